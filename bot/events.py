@@ -1,0 +1,76 @@
+"""What a front end tells the engine. Ids are opaque strings; times are seconds since the Unix epoch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bot.audience import PUBLIC, Audience
+
+MESSAGE = "message"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Room:
+    id: str
+    server: str  # a DM is a server of its own, so that whatever stops at a server's edge stops there too
+    name: str = ""
+    parent: str | None = None
+    audience: Audience = PUBLIC
+    is_dm: bool = False
+    is_adult: bool = False
+    server_size: int = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Author:
+    id: str  # the account
+    name: str
+    character: str | None = None  # set where the account speaks through a proxy
+    persona: str | None = None  # set on the posts of our own cast
+    is_bot: bool = False
+    is_manager: bool = False
+    roles: frozenset[str] = frozenset()
+
+    @property
+    def label(self) -> str:
+        return self.character or self.name
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Attachment:
+    name: str
+    media_type: str
+    size: int
+    url: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
+    """Something that happened in a room: a chat message, a game move, a review comment."""
+
+    id: str
+    room: Room
+    author: Author
+    at: float
+    text: str
+    kind: str = MESSAGE
+    reply_to: str | None = None
+    quote: "Event | None" = None  # the event replied to, where the front end has it at hand
+    pings_bot: bool = False
+    pinged: tuple[str, ...] = ()  # the other people and groups that it pings, as the text names them after an @
+    attachments: tuple[Attachment, ...] = ()
+
+
+def joined(fragments: Sequence[Event]) -> Event:
+    """Read several events by one author as one, under the id of the last."""
+    if len(fragments) == 1:
+        return fragments[0]
+    replying = next((fragment for fragment in fragments if fragment.reply_to), fragments[-1])
+    return replace(
+        fragments[-1],
+        text="\n".join(fragment.text for fragment in fragments),
+        reply_to=replying.reply_to,
+        quote=replying.quote,
+        pings_bot=any(fragment.pings_bot for fragment in fragments),
+        pinged=tuple(name for fragment in fragments for name in fragment.pinged),
+        attachments=tuple(attachment for fragment in fragments for attachment in fragment.attachments),
+    )

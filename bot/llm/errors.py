@@ -1,0 +1,23 @@
+"""How a model call can fail. Messages are for the log, never for a channel."""
+
+from typing import Literal
+
+
+class ModelError(Exception):
+    """No usable answer came, even after retries."""
+
+
+class RefusedError(ModelError):
+    """The model declined to answer."""
+
+
+class MalformedError(ModelError):
+    """The model is up, but its answer was empty or did not fit the form."""
+
+
+class OverBudgetError(ModelError):
+    """A daily token limit is spent, so no call was made."""
+
+    def __init__(self, limit: Literal["member", "server", "total"]) -> None:
+        super().__init__(f"the daily {limit} token limit is spent")
+        self.limit = limit

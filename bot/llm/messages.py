@@ -1,0 +1,87 @@
+"""What goes to a model and what comes back, in no vendor's terms."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+OnText = Callable[[str], None]
+"""Called as a reply streams in, with all of its text so far. After a retry that starts again from nothing."""
+
+
+@dataclass(frozen=True, slots=True)
+class Image:
+    media_type: str
+    data: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: Mapping[str, Any]  # a JSON Schema
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str  # JSON as the model wrote it, so possibly invalid
+
+
+@dataclass(frozen=True, slots=True)
+class ToolResult:
+    call_id: str
+    text: str
+    failed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: Literal["user", "assistant"]
+    text: str = ""
+    images: tuple[Image, ...] = ()
+    tool_calls: tuple[ToolCall, ...] = ()  # on an assistant message
+    tool_results: tuple[ToolResult, ...] = ()  # on the user message that follows it
+    native: object = None  # what its provider needs back in a tool loop, such as signed reasoning
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Request:
+    """Roles alternate, starting and ending with the user."""
+
+    system: str  # the same from turn to turn, so that providers can cache it
+    context: str = ""  # the rest of the system prompt, which changes
+    messages: tuple[Message, ...]
+    tools: tuple[ToolSpec, ...] = ()
+    may_call_tools: bool = True
+    form: type[BaseModel] | None = None  # the shape of a structured answer; `Gateway.judge` sets it
+    max_tokens: int = 1000  # of visible output; a model that reasons gets more
+    temperature: float | None = None  # sent only where the model takes one
+
+
+@dataclass(slots=True)
+class Usage:
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Tag:
+    """Whom a call is for, and why."""
+
+    server: str
+    member: str
+    persona: str
+    purpose: str
+    tally: Usage | None = None  # the call's tokens are added to this too
+
+
+def estimate_tokens(text: str) -> int:
+    """A little high for English, and about right for scripts that take several bytes a letter."""
+    return (len(text.encode(errors="replace")) * 3 + 9) // 10

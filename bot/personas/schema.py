@@ -1,0 +1,65 @@
+"""What a persona's YAML file may hold."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from bot.files import Form
+
+Name = Annotated[str, Field(min_length=1, max_length=80, pattern=r"^[^\r\n]*$")]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+
+
+class Trait(Form):
+    name: Name
+    description: str
+    strength: Fraction = 0.7
+    """From 0 (off) to 1 (always)."""
+
+
+class ThermalOverrides(Form):
+    heat_rate: Fraction | None = None
+    """Added by the persona's own post."""
+    decay_rate: Fraction | None = None
+    """Lost each second."""
+    ambient_absorption: Fraction | None = None
+    """Added by a person's message."""
+    mention_boost: Fraction | None = None
+    """Added instead by a message that names the persona."""
+    activation_threshold: Fraction | None = None
+    """Below this it never speaks unprompted."""
+
+
+class Example(Form):
+    member: str
+    """What somebody says."""
+    reply: str
+    """What the persona answers."""
+
+
+class Persona(Form):
+    name: Name
+    id: str = ""
+    """What its memories and settings are filed under. By default, the file's name without its ending."""
+    aliases: tuple[Name, ...] = ()
+    """Other names that it answers to."""
+    description: str = ""
+    """Who it is and how it talks."""
+    avatar: Annotated[str, Field(pattern=r"^https?://\S+$")] | None = None
+    """The address of its picture."""
+    traits: tuple[Trait, ...] = ()
+    """Its core traits. Conversation never replaces one."""
+    interests: tuple[str, ...] = ()
+    """Topics that it may join in on unasked."""
+    examples: tuple[Example, ...] = ()
+    """A few short exchanges that show its voice."""
+    rejections: Annotated[tuple[str, ...], Field(min_length=1)] = ("No. Ask me something else.",)
+    """Canned lines for an attempt to manipulate it."""
+    tools: tuple[str, ...] | None = None
+    """The tools that it may use. By default, the harmless ones."""
+    thermal: ThermalOverrides = ThermalOverrides()
+    """Values that replace those of the room's thermal profile."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.name, *self.aliases)

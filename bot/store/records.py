@@ -1,0 +1,84 @@
+"""Stored words: each is redacted on the way in, and names its sources so that it can be erased."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, delete, false, insert, or_, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from bot.redaction import redact
+from bot.store import tables
+from bot.store.database import Database
+
+
+class Source(NamedTuple):
+    """Where a record's words came from. Erasing either the event or the account takes the record with it."""
+
+    event: str | None
+    account: str | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Record:
+    kind: str
+    server: str
+    room: str
+    persona: str
+    account: str  # whom it is for or about; empty if nobody in particular
+    at: float
+    text: str
+    details: Mapping[str, Any] = field(default_factory=dict)
+    sources: Collection[Source] = ()  # written, but not read back
+    id: int = 0  # given when it is kept
+
+
+class Records:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    async def keep(self, *records: Record) -> list[Record]:
+        """Store them all or none, and return them as stored."""
+        async with self.database.transaction() as connection:
+            return [await self.keep_in(connection, record) for record in records]
+
+    async def keep_in(self, connection: AsyncConnection, record: Record) -> Record:
+        """Store one as part of a larger transaction."""
+        record = replace(record, text=_redacted(record.text), details=_redacted(record.details))
+        row = {column.name: getattr(record, column.name) for column in tables.records.c if column.name != "id"}
+        record_id = (await connection.execute(insert(tables.records).returning(tables.records.c.id), row)).scalar_one()
+        if record.sources:
+            rows = [{"record": record_id, **source._asdict()} for source in record.sources]
+            await connection.execute(insert(tables.sources), rows)
+        return replace(record, id=record_id)
+
+    async def find(self, *conditions: ColumnElement[bool], limit: int | None = None, **equal: object) -> list[Record]:
+        """The records that meet every condition and have these column values, newest first."""
+        query = select(tables.records).where(*conditions).filter_by(**equal)
+        rows = await self.database.read(query.order_by(tables.records.c.id.desc()).limit(limit))
+        return [Record(**row._asdict()) for row in rows]
+
+    async def erase(self, condition: ColumnElement[bool]) -> Sequence[int]:
+        """Remove records with all that hangs on them, and return their ids. No other code deletes words."""
+        async with self.database.transaction() as connection:
+            erased = await connection.scalars(delete(tables.records).where(condition).returning(tables.records.c.id))
+            return erased.all()
+
+
+def drawn_from(*, events: Collection[str] = (), account: str | None = None) -> ColumnElement[bool]:
+    """A condition: the record comes from one of these events, or from or is about this account."""
+    source, record = tables.sources.c, tables.records.c
+    named = or_(source.event.in_(events), source.account == account if account else false())
+    return or_(record.id.in_(select(source.record).where(named)), record.account == account if account else false())
+
+
+def _redacted(value: Any) -> Any:
+    match value:
+        case str():
+            # No database takes a lone surrogate, and PostgreSQL takes no NUL.
+            return redact(value).replace("\0", "").encode(errors="replace").decode()
+        case Mapping():
+            return {key: _redacted(item) for key, item in value.items()}
+        case list() | tuple():
+            return [_redacted(item) for item in value]
+    return value

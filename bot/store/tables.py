@@ -1,0 +1,72 @@
+"""The schema. A change here needs a migration; a test compares the two."""
+
+from sqlalchemy import JSON, BigInteger, Column, Double, ForeignKey, Index, Integer, MetaData, String, Table, Text
+
+metadata = MetaData()
+
+_Serial = BigInteger().with_variant(Integer, "sqlite")  # SQLite counts up only a key declared INTEGER
+
+# The only table that holds words, so that one step redacts and one function erases them all.
+records = Table(
+    "records",
+    metadata,
+    Column("id", _Serial, primary_key=True),
+    Column("kind", String, nullable=False),
+    Column("server", String, nullable=False),
+    Column("room", String, nullable=False),
+    Column("persona", String, nullable=False),
+    Column("account", String, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("details", JSON, nullable=False),
+    Index("records_by_persona", "server", "persona", "kind"),
+    Index("records_by_account", "account", "server", "kind"),
+    Index("records_by_time", "kind", "at"),
+    sqlite_autoincrement=True,  # an erased record's id is never handed to another
+)
+
+sources = Table(
+    "sources",
+    metadata,
+    Column("record", _Serial, ForeignKey("records.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("event", String, index=True),
+    Column("account", String, index=True),
+)
+
+# Webhook posts all have one author, so this is the only way to tell who wrote which.
+posts = Table(
+    "posts",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("server", String, nullable=False, index=True),
+    Column("persona", String, nullable=False),
+    Column("reply_to", String, nullable=False, index=True),
+)
+
+hidden = Table(
+    "hidden",
+    metadata,
+    Column("event", String, primary_key=True),
+    Column("server", String, nullable=False, index=True),
+)
+
+usage = Table(
+    "usage",
+    metadata,
+    Column("day", Integer, primary_key=True),  # UTC days since the Unix epoch
+    Column("server", String, primary_key=True),
+    Column("member", String, primary_key=True),
+    Column("persona", String, primary_key=True),
+    Column("purpose", String, primary_key=True),
+    Column("model", String, primary_key=True),
+    Column("calls", Integer, nullable=False),
+    Column("input_tokens", BigInteger, nullable=False),
+    Column("output_tokens", BigInteger, nullable=False),
+)
+
+timers = Table(
+    "timers",
+    metadata,
+    Column("record", _Serial, ForeignKey("records.id", ondelete="CASCADE"), primary_key=True),
+    Column("due", Double, nullable=False, index=True),
+)

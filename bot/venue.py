@@ -1,0 +1,60 @@
+"""The way out of the engine, which each front end implements."""
+
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from typing import Protocol
+
+from bot.events import Attachment, Event, Room
+
+
+class VenueError(Exception):
+    """The front end could not do it: the room is gone, a permission is missing, or the service is down."""
+
+
+@dataclass(frozen=True, slots=True)
+class Face:
+    name: str
+    avatar: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    name: str
+    data: bytes
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Post:
+    text: str
+    face: Face | None = None  # None is the bot's own voice, for notices
+    reply_to: str | None = None  # set only where readers could not otherwise tell what is being answered
+    files: tuple[File, ...] = ()
+
+
+class Venue(Protocol):
+    """Any of the coroutines may raise VenueError."""
+
+    max_length: int  # of a post's text
+
+    def room(self, room_id: str) -> Room | None:
+        """The room as it is now, or None if it is gone or unknown."""
+
+    def typing(self, room: Room) -> AbstractAsyncContextManager[object]:
+        """Show that somebody is writing. Entering neither waits nor fails."""
+
+    async def post(self, room: Room, post: Post) -> str:
+        """Return the new post's id."""
+
+    async def edit(self, room: Room, post_id: str, post: Post) -> None: ...
+
+    async def delete(self, room: Room, post_id: str) -> None:
+        """Remove one of our posts. One that is already gone is no error."""
+
+    async def react(self, room: Room, event_id: str, emoji: str) -> None: ...
+
+    async def history(self, room: Room, *, limit: int, before: str | None = None) -> list[Event]:
+        """The latest events, oldest first. Our own posts come as a bot's."""
+
+    async def read(self, attachment: Attachment) -> bytes: ...
+
+    async def dm(self, account: str, post: Post) -> None: ...

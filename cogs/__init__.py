@@ -1,0 +1,1 @@
+"""Discord in, Discord out. No decisions are made here."""
