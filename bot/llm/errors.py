@@ -21,3 +21,11 @@ class OverBudgetError(ModelError):
     def __init__(self, limit: Literal["member", "server", "total"]) -> None:
         super().__init__(f"the daily {limit} token limit is spent")
         self.limit = limit
+
+
+class TransientError(ModelError):
+    """One attempt failed in a way that may pass: a dropped connection, a rate limit, an overloaded server."""
+
+    def __init__(self, cause: str, *, retry_after: float = 0) -> None:
+        super().__init__(cause)
+        self.retry_after = retry_after  # seconds, where the server named them

@@ -71,6 +71,12 @@ class Usage:
         return self.input_tokens + self.output_tokens
 
 
+@dataclass(frozen=True, slots=True)
+class Completion:
+    message: Message
+    usage: Usage  # zero where the server did not say
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Tag:
     """Whom a call is for, and why."""

@@ -1,0 +1,58 @@
+"""What is known about models, as `models.yaml` declares it."""
+
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from bot.files import Form, read_yaml
+
+
+class Quirks(Form):
+    """The defaults suit an unknown model on a compatible server."""
+
+    api: Literal["chat", "responses"] = "chat"
+    """Which of OpenAI's APIs to speak. A server at OPENAI_BASE_URL always gets Chat Completions."""
+    token_parameter: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
+    context: int | None = None
+    """Tokens of prompt and reply together. Given only where it is small enough to matter."""
+    reply_tokens: int | None = None
+    """A cap on visible output, whatever a request asks for."""
+    reasoning_tokens: int = 2000
+    """Added to the output limit, which hidden reasoning counts against."""
+    reasoning_effort: Literal["none", "low", "medium", "high"] | None = None
+    temperature: bool = True
+    images: bool = True
+    tools: bool = True
+    weak: bool = False
+    """A poor judge. As the utility model, it turns the cautious policy on."""
+
+
+class Defaults(Form):
+    chat: str
+    utility: str
+
+
+class Rule(Form):
+    match: tuple[str, ...]
+    where: Literal["anywhere", "vendor"] = "anywhere"
+    quirks: Quirks
+
+
+class Catalog(Form):
+    defaults: dict[str, Defaults]
+    rules: tuple[Rule, ...]
+
+    def quirks_of(self, spec: str, *, at_vendor: bool) -> Quirks:
+        declared: dict[str, Any] = {}
+        for rule in self.rules:
+            if (at_vendor or rule.where == "anywhere") and any(fnmatchcase(spec.lower(), p) for p in rule.match):
+                declared |= rule.quirks.model_dump(exclude_unset=True)
+        if not at_vendor:
+            declared["api"] = "chat"
+        return Quirks(**declared)
+
+
+@cache
+def load_catalog() -> Catalog:
+    return read_yaml(Path(__file__).with_name("models.yaml"), Catalog)

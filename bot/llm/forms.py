@@ -1,0 +1,71 @@
+"""Structured answers: the schema that asks for one, and reading what comes back."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from bot.llm.errors import MalformedError
+
+T = TypeVar("T", bound=BaseModel)
+
+# Up to the last closing tag, since some templates write the opening one themselves; or from an unclosed one on.
+_REASONING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*", re.DOTALL | re.IGNORECASE)
+
+
+@lru_cache(maxsize=256)
+def strict_schema(form: type[BaseModel]) -> dict[str, Any]:
+    """The form's JSON Schema with every field required and no others allowed. Callers share it: do not change it."""
+    schema = form.model_json_schema()
+    _tighten(schema)
+    return schema
+
+
+def read_form(form: type[T], text: str) -> T:
+    """Find the answer among reasoning, fences and prose, and validate it."""
+    problem = "it holds no JSON object"
+    for candidate in _objects_in(text):
+        try:
+            return form.model_validate(candidate)
+        except ValidationError as error:
+            # Pydantic's own message quotes the answer, which may quote a person.
+            problem = ", ".join(
+                f"{each['type']} in {next((name for name in each['loc'] if name in form.model_fields), 'it')}"
+                for each in error.errors()
+            )
+    raise MalformedError(f"the answer does not fit {form.__name__}: {problem}")
+
+
+def _objects_in(text: str) -> Iterator[dict[str, Any]]:
+    with suppress(ValueError):
+        if isinstance(whole := json.loads(text), dict):
+            yield whole
+            return
+
+    import json_repair  # seldom needed
+
+    text = _REASONING.sub("", text)
+    with suppress(ValueError, RecursionError):
+        found = json_repair.loads(text[max(text.find("{"), 0) :])
+        # Of several objects, the last is the likeliest to be the answer and not an example.
+        yield from (each for each in (found[::-1] if isinstance(found, list) else [found]) if isinstance(each, dict))
+
+
+def _tighten(node: dict[str, Any]) -> None:
+    if "properties" in node:
+        node |= {"required": list(node["properties"]), "additionalProperties": False}
+    if "oneOf" in node:
+        node["anyOf"] = node.pop("oneOf")
+        node.pop("discriminator", None)
+    if "$ref" in node and len(node) > 1:  # nothing may stand beside a reference
+        node["anyOf"] = [{"$ref": node.pop("$ref")}]
+    if node.get("default", ...) is None:
+        del node["default"]
+    children = [*node.get("$defs", {}).values(), *node.get("properties", {}).values(), *node.get("anyOf", ())]
+    for child in (*children, node.get("items")):
+        if isinstance(child, dict):
+            _tighten(child)

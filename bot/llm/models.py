@@ -1,0 +1,106 @@
+"""From the operator's settings to the models in use."""
+
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+
+from pydantic import SecretStr
+
+from bot.errors import ConfigError
+from bot.llm.catalog import Quirks, load_catalog
+from bot.settings import Settings
+
+_HOSTED = ("openai", "anthropic")  # where both have a key, the first supplies the defaults
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    provider: str
+    name: str
+    quirks: Quirks = field(default_factory=Quirks, compare=False)
+
+    def __str__(self) -> str:
+        return f"{self.provider}:{self.name}"
+
+    def output_tokens(self, visible: int) -> int:
+        """The output limit to send, for a request that wants this much to be seen."""
+        return min(visible, self.quirks.reply_tokens or visible) + self.quirks.reasoning_tokens
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Models:
+    """Each list is a fallback order."""
+
+    chat: tuple[Model, ...]
+    utility: tuple[Model, ...]
+    is_cautious: bool
+
+    @property
+    def is_embedded(self) -> bool:
+        return self.chat[0].provider == "local"
+
+
+def choose_models(settings: Settings) -> Models:
+    chat_specs, utility_specs = settings.chat_model, settings.utility_model
+    if not chat_specs:
+        provider = _default_provider(settings)
+        defaults = load_catalog().defaults[provider]
+        chat_specs = (f"{provider}:{defaults.chat}",)
+        utility_specs = utility_specs or (f"{provider}:{defaults.utility}",)
+    chat = tuple(find_model(spec, settings, "CHAT_MODEL") for spec in chat_specs)
+    utility_specs = utility_specs or tuple(dict.fromkeys(_utility_beside(model, settings) for model in chat))
+    utility = tuple(find_model(spec, settings, "UTILITY_MODEL") for spec in utility_specs)
+    is_cautious = utility[0].quirks.weak if settings.cautious is None else settings.cautious
+    return Models(chat=chat, utility=utility, is_cautious=is_cautious)
+
+
+def find_model(spec: str, settings: Settings, source: str) -> Model:
+    """The model that `provider:name` stands for. If it cannot be used, a ConfigError says so and names `source`."""
+    provider, _, name = (part.strip() for part in spec.partition(":"))
+    provider = provider.lower()
+    if provider not in (*_HOSTED, "local") or not name:
+        raise ConfigError(
+            f"{source} is {spec!r}, but a model is written openai:NAME, anthropic:NAME or local:REPO_OR_FOLDER. "
+            "For Ollama, OpenRouter and the like, write openai:NAME and set OPENAI_BASE_URL."
+        )
+    key, base_url = access_to(provider, settings)
+    if provider in _HOSTED and not (key or base_url):
+        prefix = provider.upper()
+        raise ConfigError(
+            f"{source} names {spec}, but {prefix}_API_KEY is empty. "
+            f"Set it in .env, or set {prefix}_BASE_URL to a server that needs no key."
+        )
+    if key and not (key.get_secret_value().isascii() and key.get_secret_value().isprintable()):
+        raise ConfigError(f"{provider.upper()}_API_KEY holds a character that no key has. Copy it again into .env.")
+    if provider == "local" and not find_spec("mistralrs"):
+        raise ConfigError(
+            f"The embedded model ({spec}) needs mistralrs, which is not installed. "
+            f"Run `pip install 'hearthside[local]'`, or set OPENAI_API_KEY or ANTHROPIC_API_KEY and check {source}."
+        )
+    return Model(provider, name, load_catalog().quirks_of(f"{provider}:{name}", at_vendor=not base_url))
+
+
+def access_to(provider: str, settings: Settings) -> tuple[SecretStr | None, str | None]:
+    """A provider's key and base URL."""
+    return {
+        "openai": (settings.openai_api_key, settings.openai_base_url),
+        "anthropic": (settings.anthropic_api_key, settings.anthropic_base_url),
+    }.get(provider, (None, None))
+
+
+def _default_provider(settings: Settings) -> str:
+    for provider in _HOSTED:
+        key, base_url = access_to(provider, settings)
+        if base_url:
+            raise ConfigError(
+                f"{provider.upper()}_BASE_URL is set, but CHAT_MODEL is empty. "
+                f"Name a model that the server offers, as in CHAT_MODEL={provider}:NAME."
+            )
+        if key:
+            return provider
+    return "local"
+
+
+def _utility_beside(chat: Model, settings: Settings) -> str:
+    """The vendor's cheap model; anywhere else, the chat model is the only one known to exist."""
+    key, base_url = access_to(chat.provider, settings)
+    return f"{chat.provider}:{load_catalog().defaults[chat.provider].utility}" if key and not base_url else str(chat)

@@ -1,0 +1,59 @@
+"""OpenAI, and every server that speaks its API."""
+
+from typing import Any
+
+import httpx2
+import openai
+
+from bot.llm.messages import Completion, OnText, Request
+from bot.llm.models import Model
+from bot.llm.providers import chat_completions, responses, wire
+from bot.settings import Settings
+
+# Named outright: left to itself, the SDK would take an empty OPENAI_BASE_URL for an address.
+_VENDOR_URL = "https://api.openai.com/v1"
+
+
+class OpenAIProvider:
+    def __init__(self, settings: Settings, http_client: httpx2.AsyncClient | None = None) -> None:
+        self._at_vendor = not settings.openai_base_url
+        self._client = openai.AsyncOpenAI(
+            api_key=settings.openai_api_key.get_secret_value() if settings.openai_api_key else wire.NO_KEY,
+            base_url=settings.openai_base_url or _VENDOR_URL,
+            max_retries=0,
+            timeout=wire.TIMEOUT,
+            http_client=http_client,
+        )
+
+    async def prepare(self, model: Model) -> None:
+        """Importing this module was all there is to do."""
+
+    async def complete(self, model: Model, request: Request, on_text: OnText | None) -> Completion:
+        api = responses if model.quirks.api == "responses" else chat_completions
+        body = api.body_of(model, request)
+        if self._at_vendor:
+            body["store"] = False  # or OpenAI may keep the conversation; some compatible servers refuse the field
+        answer = api.Answer(model, on_text)
+        try:
+            # Plain JSON both ways: the SDK's typed layer costs time per token, and compatible servers stray from it.
+            stream = await self._client.post(
+                api.PATH, body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[Any]
+            )
+            async with stream:
+                with wire.reading():
+                    if (whole := await wire.unstreamed(stream.response)) is not None:
+                        answer.take_whole(whole)
+                    else:
+                        async for event in stream:
+                            answer.take(event)
+                    completion: Completion = answer.finish()
+                    return completion
+        except openai.APIStatusError as error:
+            raise wire.failure(error.body, error.status_code, error.response.headers) from None
+        except openai.APIConnectionError as error:
+            raise wire.unreachable(error) from error
+        except openai.APIError as error:
+            raise wire.failure(error.body) from None
+
+    async def close(self) -> None:
+        await self._client.close()
