@@ -1,0 +1,54 @@
+"""The Discord client, asking for and keeping as little as it can."""
+
+import discord
+from discord.ext import commands
+
+from bot.settings import Settings
+from cogs.rooms import Rooms
+from cogs.translator import Translator
+from cogs.upkeep import Upkeep
+from cogs.venue import NO_PINGS, DiscordVenue
+from cogs.webhooks import Webhooks
+
+INTENTS = discord.Intents(guilds=True, messages=True, message_content=True, webhooks=True)
+PERMISSIONS = discord.Permissions(
+    view_channel=True,
+    read_message_history=True,
+    send_messages=True,
+    send_messages_in_threads=True,
+    manage_webhooks=True,
+    embed_links=True,
+    attach_files=True,
+    add_reactions=True,
+)
+
+
+class HearthBot(commands.AutoShardedBot):
+    """Open a hearth on `venue`, then add a `Listener` for that hearth."""
+
+    def __init__(self, settings: Settings) -> None:
+        discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # we never join a call
+        super().__init__(
+            command_prefix=(),
+            help_command=None,
+            intents=INTENTS,
+            allowed_mentions=NO_PINGS,
+            max_messages=None,
+            chunk_guilds_at_startup=False,
+            shard_count=settings.shard_count,
+        )
+        self.shard_ids = list(settings.shard_ids) or None
+        self.rooms = Rooms(self)
+        self._webhooks = Webhooks()
+        self.translator = Translator(self, self._webhooks)
+        self.venue = DiscordVenue(self, self.rooms, self._webhooks, self.translator)
+
+    async def setup_hook(self) -> None:
+        await self.add_cog(Upkeep(self.rooms, self._webhooks))
+
+    async def on_message(self, message: discord.Message, /) -> None:
+        """There are no prefix commands."""
+
+    async def close(self) -> None:
+        self._webhooks.cancel_lookups()
+        await super().close()

@@ -1,0 +1,21 @@
+"""The ways in which a request to Discord fails."""
+
+from enum import IntEnum
+
+import aiohttp
+import discord
+
+FAILURES = (discord.DiscordException, aiohttp.ClientError, OSError)
+
+
+class Code(IntEnum):
+    UNKNOWN_CHANNEL = 10003
+    UNKNOWN_MESSAGE = 10008
+    UNKNOWN_WEBHOOK = 10015
+    BAD_WEBHOOK_TOKEN = 50027
+    BAD_FIELD = 50035
+
+
+def describe(failure: BaseException) -> str:
+    """Safe to log: aiohttp's own wording may hold the URL, and a webhook's URL is its password."""
+    return str(failure) if isinstance(failure, discord.DiscordException) else type(failure).__name__

@@ -1,0 +1,69 @@
+"""The way in: tells the engine what people write, edit and delete."""
+
+import discord
+import structlog
+from cachetools import LRUCache
+from discord.ext.commands import Cog
+
+from bot.app import Hearth
+from bot.events import Event
+from cogs.client import HearthBot
+from cogs.failures import FAILURES, describe
+from cogs.translator import is_conversation
+
+log = structlog.get_logger()
+
+REMEMBERED_EDITS = 2000
+
+
+class Listener(Cog):
+    def __init__(self, bot: HearthBot, hearth: Hearth) -> None:
+        self._bot = bot
+        self._hearth = hearth
+        self._edits: LRUCache[int, int] = LRUCache(REMEMBERED_EDITS)
+
+    async def cog_load(self) -> None:
+        # In place of the bot's own handler: a listener beside it would cost a second task for every message.
+        self._bot.event(self.on_message)
+
+    async def cog_unload(self) -> None:
+        del self._bot.on_message
+
+    @Cog.listener()
+    async def on_ready(self) -> None:
+        log.info("discord.ready", servers=len(self._bot.guilds), shards=len(self._bot.shards))
+        await self._hearth.start()
+
+    async def on_message(self, message: discord.Message) -> None:
+        if event := await self._event(message):
+            await self._hearth.engine.hear(event)
+
+    @Cog.listener()
+    async def on_raw_message_edit(self, update: discord.RawMessageUpdateEvent) -> None:
+        message = update.message
+        # A link preview or a pin is an update too, but leaves the time of the last edit as it was.
+        version = hash((message.edited_at, message.content))
+        if message.edited_at is None or self._edits.get(message.id) == version:
+            return
+        self._edits[message.id] = version
+        if event := await self._event(message):
+            await self._hearth.engine.edited(event)
+
+    @Cog.listener()
+    async def on_raw_message_delete(self, deletion: discord.RawMessageDeleteEvent) -> None:
+        await self._hearth.engine.deleted(str(deletion.channel_id), [str(deletion.message_id)])
+
+    @Cog.listener()
+    async def on_raw_bulk_message_delete(self, deletion: discord.RawBulkMessageDeleteEvent) -> None:
+        await self._hearth.engine.deleted(str(deletion.channel_id), [str(key) for key in deletion.message_ids])
+
+    async def _event(self, message: discord.Message) -> Event | None:
+        rooms, translator = self._bot.rooms, self._bot.translator
+        if not is_conversation(message) or translator.is_ours(message):
+            return None
+        try:
+            room = rooms.of(message) or await rooms.fetch(message.channel.id)
+        except FAILURES as failure:
+            log.warning("room.unknown", room=str(message.channel.id), error=describe(failure))
+            return None
+        return translator.event(message, room) if room else None

@@ -1,0 +1,72 @@
+"""Channels, threads and DMs as Rooms, worked out once and kept until Discord says that they changed."""
+
+import discord
+from cachetools import LRUCache
+from discord.abc import GuildChannel
+
+from bot.audience import PRIVATE
+from bot.events import Room
+from cogs.audiences import audience_of
+
+CAPACITY = 10_000
+
+
+class Rooms:
+    def __init__(self, client: discord.Client) -> None:
+        self._client = client
+        self._in_servers: LRUCache[int, Room] = LRUCache(CAPACITY)
+        self._dms: LRUCache[int, Room] = LRUCache(CAPACITY)  # kept apart, as only a message can rebuild one
+
+    def of(self, message: discord.Message) -> Room | None:
+        """Where somebody else's message was written, or None if the gateway has not described that channel."""
+        channel = message.channel
+        try:
+            return self._in_servers[channel.id]
+        except KeyError:
+            if isinstance(channel, discord.DMChannel):
+                return self.dm(channel.id, message.author.id)
+            return self._remember(channel)
+
+    def get(self, channel_id: int) -> Room | None:
+        known = self._in_servers.get(channel_id) or self._dms.get(channel_id)
+        return known or self._remember(self._client.get_channel(channel_id))
+
+    async def fetch(self, channel_id: int) -> Room | None:
+        """Ask Discord. The answer is not kept, since no event would tell us when it went stale."""
+        channel = await self._client.fetch_channel(channel_id)
+        return _describe(channel) if isinstance(channel, GuildChannel | discord.Thread) else None
+
+    def dm(self, channel_id: int, account: int) -> Room:
+        if (room := self._dms.get(channel_id)) is None:
+            room = Room(id=str(channel_id), server=f"dm:{account}", audience=PRIVATE, is_dm=True)
+            self._dms[channel_id] = room
+        return room
+
+    def forget(self, channel_id: int) -> None:
+        self._in_servers.pop(channel_id, None)
+
+    def forget_server(self, guild: discord.Guild) -> None:
+        for channel in (*guild.channels, *guild.threads):
+            self.forget(channel.id)
+
+    def forget_all_servers(self) -> None:
+        self._in_servers.clear()
+
+    def _remember(self, channel: object) -> Room | None:
+        if not isinstance(channel, GuildChannel | discord.Thread):
+            return None
+        room = self._in_servers[channel.id] = _describe(channel)
+        return room
+
+
+def _describe(channel: GuildChannel | discord.Thread) -> Room:
+    home = channel.parent if isinstance(channel, discord.Thread) else channel
+    return Room(
+        id=str(channel.id),
+        server=str(channel.guild.id),
+        name=channel.name,
+        parent=str(channel.parent_id) if isinstance(channel, discord.Thread) else None,
+        audience=audience_of(channel),
+        is_adult=getattr(home, "nsfw", False),
+        server_size=channel.guild.member_count or 0,
+    )

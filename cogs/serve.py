@@ -1,0 +1,60 @@
+"""Run the hearth on Discord until the process is asked to stop."""
+
+import asyncio
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import AsyncExitStack, ExitStack, contextmanager, suppress
+
+import structlog
+
+from bot.app import Config, open_hearth
+from bot.errors import ConfigError
+from cogs.client import HearthBot
+from cogs.connection import PORTAL, stay_connected
+from cogs.listener import Listener
+
+log = structlog.get_logger()
+
+
+async def serve(config: Config) -> None:
+    """Return after SIGTERM or SIGINT. Raise ConfigError if Discord will not have us."""
+    if not (token := config.settings.discord_token):
+        raise ConfigError(f"DISCORD_TOKEN is not set. Make a bot at {PORTAL}, and put its token in .env.")
+    stop = asyncio.Event()
+    with _on_stop_signals(stop.set):
+        # Left in reverse, so that the last turns can still post: the hearth, the connection, the client.
+        async with (
+            HearthBot(config.settings) as bot,
+            AsyncExitStack() as connected,
+            open_hearth(config, bot.venue) as hearth,
+        ):
+            listener = Listener(bot, hearth)
+            await bot.add_cog(listener)
+            connection = asyncio.create_task(stay_connected(bot, token.get_secret_value()))
+            connection.add_done_callback(lambda _: stop.set())
+            connected.push_async_callback(_end, connection)
+            await stop.wait()
+            if not connection.done():
+                log.info("discord.stopping")
+            await bot.remove_cog(listener.qualified_name)
+
+
+async def _end(task: asyncio.Task[None]) -> None:
+    """Cancel the task, or raise what it failed with."""
+    task.cancel()
+    with suppress(asyncio.CancelledError):
+        await task
+
+
+@contextmanager
+def _on_stop_signals(callback: Callable[[], None]) -> Iterator[None]:
+    loop = asyncio.get_running_loop()
+    with ExitStack() as restore:
+        for number in (signal.SIGTERM, signal.SIGINT):
+            restore.callback(signal.signal, number, signal.getsignal(number))
+            try:
+                loop.add_signal_handler(number, callback)
+                restore.callback(loop.remove_signal_handler, number)
+            except NotImplementedError:  # Windows
+                signal.signal(number, lambda *_: loop.call_soon_threadsafe(callback))
+        yield

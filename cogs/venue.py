@@ -1,0 +1,209 @@
+"""The way out to Discord. discord.py already retries what is safe to retry; another layer could post twice."""
+
+import asyncio
+import io
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+
+import discord
+import structlog
+from cachetools import LRUCache
+from discord.utils import MISSING
+
+from bot.events import Attachment, Event, Room
+from bot.venue import Face, Post, VenueError
+from cogs.failures import FAILURES, Code, describe
+from cogs.framing import TEXT_LIMIT, frame, jump_link
+from cogs.rooms import Rooms
+from cogs.translator import Translator, is_conversation
+from cogs.webhooks import Home, Webhooks, avatar_url, can_wear
+
+log = structlog.get_logger()
+
+NO_PINGS = discord.AllowedMentions.none()
+TYPING_RENEWAL_SECONDS = 8  # Discord shows it for ten
+REMEMBERED_POSTS = 2000
+
+
+class DiscordVenue:
+    max_length = TEXT_LIMIT
+
+    def __init__(self, client: discord.Client, rooms: Rooms, webhooks: Webhooks, translator: Translator) -> None:
+        self._client = client
+        self._rooms = rooms
+        self._webhooks = webhooks
+        self._translator = translator
+        self._senders: LRUCache[int, discord.Webhook | None] = LRUCache(REMEMBERED_POSTS)  # None: a plain post
+
+    def room(self, room_id: str) -> Room | None:
+        return self._rooms.get(int(room_id)) if room_id.isdecimal() else None  # the terminal may share our store
+
+    @asynccontextmanager
+    async def typing(self, room: Room) -> AsyncIterator[None]:
+        if home := self._home(room):
+            self._webhooks.prepare(home)
+        indicator = asyncio.create_task(self._keep_typing(room))
+        try:
+            yield
+        finally:
+            indicator.cancel()
+
+    async def post(self, room: Room, post: Post) -> str:
+        # A webhook would post even where the moderators have silenced the bot.
+        if not self._may_speak(room):
+            raise VenueError("The bot has no permission to send messages here.")
+        with self._as_venue_error():
+            post_id = await self._post_as(post.face, room, post) if post.face else None
+            return str(post_id or await self._post_plainly(room, post))
+
+    async def edit(self, room: Room, post_id: str, post: Post) -> None:
+        attachments = _files(post) or MISSING
+        with self._as_venue_error():
+            if webhook := await self._sender(room, int(post_id)):
+                await webhook.edit_message(
+                    int(post_id),
+                    content=frame(post.text, answering=_link(room, post)),
+                    attachments=attachments,
+                    thread=_thread(room),
+                    allowed_mentions=NO_PINGS,
+                )
+            else:
+                await self._message(room, post_id).edit(
+                    content=self._plain_text(room, post), attachments=attachments, allowed_mentions=NO_PINGS
+                )
+
+    async def delete(self, room: Room, post_id: str) -> None:
+        with self._as_venue_error(unless=(Code.UNKNOWN_MESSAGE, Code.UNKNOWN_CHANNEL)):
+            if webhook := await self._sender(room, int(post_id)):
+                await webhook.delete_message(int(post_id), thread=_thread(room))
+            else:
+                await self._message(room, post_id).delete()
+
+    async def react(self, room: Room, event_id: str, emoji: str) -> None:
+        with self._as_venue_error():
+            await self._message(room, event_id).add_reaction(emoji)
+
+    async def history(self, room: Room, *, limit: int, before: str | None = None) -> list[Event]:
+        with self._as_venue_error():
+            pages = self._channel(room).history(limit=limit, before=discord.Object(before) if before else None)
+            messages = [message async for message in pages if is_conversation(message)]
+        return [self._translator.event(message, room) for message in reversed(messages)]
+
+    async def read(self, attachment: Attachment) -> bytes:
+        with self._as_venue_error():
+            return await self._client.http.get_from_cdn(attachment.url)
+
+    async def dm(self, account: str, post: Post) -> None:
+        with self._as_venue_error():
+            channel = await self._client.create_dm(discord.Object(account))
+            await self._post_plainly(self._rooms.dm(channel.id, int(account)), post)
+
+    async def _post_as(self, face: Face, room: Room, post: Post) -> int | None:
+        """Post through the webhook. None means that this cannot be done, and that nothing was posted."""
+        if not can_wear(face) or not (home := self._home(room)):
+            return None
+        for _attempt in ("known webhook", "its replacement"):
+            if not (webhook := await self._webhooks.get(home)):
+                break
+            try:
+                message = await webhook.send(
+                    frame(post.text, answering=_link(room, post)),
+                    username=face.name,
+                    avatar_url=avatar_url(face),
+                    files=_files(post),
+                    thread=_thread(room),
+                    allowed_mentions=NO_PINGS,
+                    wait=True,
+                )
+            except discord.HTTPException as refusal:
+                if refusal.code == Code.BAD_FIELD:
+                    log.warning("webhook.face_refused", room=room.id, persona=face.name, error=describe(refusal))
+                    break
+                if refusal.code not in (Code.UNKNOWN_WEBHOOK, Code.BAD_WEBHOOK_TOKEN):
+                    raise
+                self._webhooks.discard(home, webhook)
+            else:
+                self._senders[message.id] = webhook
+                return message.id
+        return None
+
+    async def _post_plainly(self, room: Room, post: Post) -> int:
+        reference = None
+        if post.reply_to and self._may_reply(room):
+            reference = self._message(room, post.reply_to).to_reference(fail_if_not_exists=False)
+        message = await self._channel(room).send(
+            self._plain_text(room, post),
+            files=_files(post),
+            reference=reference,  # type: ignore[arg-type]  # None is its default, though no overload says so
+            allowed_mentions=NO_PINGS,
+        )
+        self._senders[message.id] = None
+        return message.id
+
+    def _plain_text(self, room: Room, post: Post) -> str:
+        link = None if self._may_reply(room) else _link(room, post)
+        return frame(post.text, speaker=post.face.name if post.face else None, answering=link)
+
+    async def _sender(self, room: Room, post_id: int) -> discord.Webhook | None:
+        """The webhook that made a post of ours, which alone can change it; None for a plain post."""
+        if post_id in self._senders:
+            return self._senders[post_id]
+        message = await self._channel(room).fetch_message(post_id)
+        if message.author == self._client.user:
+            return None
+        home = self._home(room) if message.webhook_id else None
+        webhook = await self._webhooks.get(home) if home else None
+        if not webhook or webhook.id != message.webhook_id:
+            raise VenueError("That post is not ours, or the webhook that made it is out of reach.")
+        return webhook
+
+    async def _keep_typing(self, room: Room) -> None:
+        with suppress(VenueError), self._as_venue_error():
+            while self._may_speak(room):
+                await self._channel(room).typing()
+                await asyncio.sleep(TYPING_RENEWAL_SECONDS)
+
+    def _channel(self, room: Room) -> discord.PartialMessageable:
+        """Needs no cache, so it also reaches DMs and archived threads."""
+        return self._client.get_partial_messageable(int(room.id), guild_id=None if room.is_dm else int(room.server))
+
+    def _message(self, room: Room, message_id: str) -> discord.PartialMessage:
+        return self._channel(room).get_partial_message(int(message_id))
+
+    def _home(self, room: Room) -> Home | None:
+        """The channel whose webhook and permissions a room uses: its own, or a thread's parent."""
+        guild = None if room.is_dm else self._client.get_guild(int(room.server))
+        channel = guild.get_channel(int(room.parent or room.id)) if guild else None
+        return channel if isinstance(channel, Home) else None
+
+    def _may_speak(self, room: Room) -> bool:
+        if not (home := self._home(room)):
+            return True  # a DM, or a channel that only Discord can judge
+        allowed = home.permissions_for(home.guild.me)
+        return allowed.send_messages_in_threads if room.parent else allowed.send_messages
+
+    def _may_reply(self, room: Room) -> bool:
+        home = self._home(room)
+        return not home or home.permissions_for(home.guild.me).read_message_history
+
+    @contextmanager
+    def _as_venue_error(self, unless: tuple[Code, ...] = ()) -> Iterator[None]:
+        if self._client.is_closed():
+            raise VenueError("The connection to Discord is closed.")
+        try:
+            yield
+        except FAILURES as failure:
+            if not (isinstance(failure, discord.HTTPException) and failure.code in unless):
+                raise VenueError(describe(failure)) from None
+
+
+def _link(room: Room, post: Post) -> str | None:
+    return jump_link(room.server, room.id, post.reply_to) if post.reply_to else None
+
+
+def _thread(room: Room) -> discord.abc.Snowflake:
+    return discord.Object(room.id) if room.parent else MISSING
+
+
+def _files(post: Post) -> list[discord.File]:
+    return [discord.File(io.BytesIO(file.data), file.name) for file in post.files]
