@@ -1,0 +1,95 @@
+"""A model that reads a transcript tends to write one. This keeps only the persona's own lines of it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+
+from bot.personas.names import fold
+
+_REPLYING = r"[ ]\(replying[ ]to[ ].{1,100}?\)"
+_ENTRY = re.compile(rf"(?!.*{_REPLYING})(?P<name>[^:：]{{1,80}})[:：][*_\s]*+(?P<value>.*[^:：\s])\s*")
+_FIGURE = re.compile(r"[-+$€£#]?\d[^?!]{0,30}")
+
+
+def own_lines(prose: str, *, own_names: Iterable[str], others: Iterable[str]) -> str:
+    """Drop the persona's own labels, and everything from the first line that it wrote for somebody else."""
+    own, other = _label(own_names), _label(others)
+    lines = prose.split("\n")
+    if other.match(lines[0]) and not own.match(lines[0]) and not _list_length(lines, 0):
+        lines = _from_own_first_line(lines, own, other)
+
+    kept: list[str] = []
+    while (number := len(kept)) < len(lines):
+        line = lines[number]
+        if not own.match(line) and not other.match(line):
+            kept.append(line)
+        elif length := _list_length(lines, number):
+            kept += lines[number : number + length]
+        elif own.match(line):
+            kept.append(_as_address(_unlabelled(line, own), other))
+        else:
+            break
+    return "\n".join(kept)
+
+
+def _label(names: Iterable[str]) -> re.Pattern[str]:
+    spellings = {spelling for name in names for spelling in (name.strip(), fold(name)) if spelling}
+    name = "|".join(map(re.escape, sorted(spellings))) or "(?!)"
+    return re.compile(
+        rf"""
+        [ ]{{0,3}} (?P<opened>[*_]{{0,3}}) (?P<bracket>\[)? (?P<name>{name}) (?(bracket)\])
+        (?P<closed>[*_]{{0,3}}+) (?P<replying>{_REPLYING})? (?P<closed_late>[*_]{{0,3}}+)
+        (?: [ ]?[:：](?![:/)]) | (?(bracket)(?=\s|$)|(?!)) )
+        """,
+        re.VERBOSE | re.IGNORECASE,
+    )
+
+
+def _after(label: re.Match[str]) -> str:
+    """The rest of the line, with the label's emphasis if that runs on, as in `*Mira: waves*`."""
+    rest = label.string[label.end() :]
+    emphasis = "" if label["closed"] or label["closed_late"] else label["opened"]
+    if rest.startswith(emphasis[::-1]):
+        return rest[len(emphasis) :].lstrip()
+    return emphasis + rest.lstrip()
+
+
+def _unlabelled(line: str, own: re.Pattern[str]) -> str:
+    while label := own.match(line):
+        line = _after(label)
+    return line
+
+
+def _as_address(line: str, other: re.Pattern[str]) -> str:
+    """Where the persona itself is speaking, `ana: hello` is said to ana, and should not look said by her."""
+    label = other.match(line)
+    return f"{label['name']}, {_after(label)}" if label and _after(label) else line
+
+
+def _from_own_first_line(lines: list[str], own: re.Pattern[str], other: re.Pattern[str]) -> list[str]:
+    """Make sense of a reply that opens with somebody else's label."""
+    for number, line in enumerate(lines):
+        if own.match(line):
+            return lines[number:]  # it copied out the conversation before it answered
+    first, *more = filter(None, map(other.match, lines))
+    return [] if more or first["replying"] else [_as_address(lines[0], other), *lines[1:]]
+
+
+def _list_length(lines: Sequence[str], start: int) -> int:
+    """How many lines from here are a list by name, such as scores, and not a dialogue.
+
+    It takes two of three signs: a colon that introduces it, figures for values, and more than one entry.
+    """
+    entries: dict[str, tuple[int, bool]] = {}
+    for length, line in enumerate(lines[start:], 1):
+        if line.strip():
+            entry = _ENTRY.fullmatch(line)
+            if not entry or entry["name"] in entries:
+                break
+            entries[entry["name"]] = length, bool(_FIGURE.fullmatch(entry["value"]))
+
+    is_introduced = "".join(lines[:start]).rstrip("*_ \r").endswith((":", "："))
+    figures = list(takewhile(lambda entry: entry[1], entries.values()))
+    if is_introduced and len(entries) > 1 and len(figures) < 2:
+        return max(length for length, _ in entries.values())
+    return figures[-1][0] if len(figures) + is_introduced > 1 else 0
