@@ -14,6 +14,7 @@ class Room:
     server: str  # a DM is a server of its own, so that whatever stops at a server's edge stops there too
     name: str = ""
     parent: str | None = None
+    parent_name: str = ""
     audience: Audience = PUBLIC
     is_dm: bool = False
     is_adult: bool = False
@@ -33,6 +34,10 @@ class Author:
     @property
     def label(self) -> str:
         return self.character or self.name
+
+    def is_same(self, other: "Author") -> bool:
+        """Two characters of one account are two speakers."""
+        return self.id == other.id and self.character == other.character
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -26,7 +26,7 @@ class Scheduler:
         self._alarms: dict[int, Cancel] = {}
         self._alarm_ids = count()
 
-    def soon(self, job: Job) -> None:
+    def soon(self, job: Job) -> asyncio.Task[None]:
         """Start it now. If it fails, that is logged and nothing else is affected."""
 
         async def run() -> None:
@@ -39,6 +39,7 @@ class Scheduler:
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         task.add_done_callback(lambda _: job.close())  # it may have been cancelled before it began
+        return task
 
     def at(self, when: float, make_job: Callable[[], Job]) -> Cancel:
         """Start it then, unless the process has ended."""

@@ -1,5 +1,8 @@
 """Who the characters are."""
 
+from bot.personas.cast import MAX_ROOMS, Cast, Casts
+from bot.personas.library import Library, load_library
+from bot.personas.profiles import Profile
 from bot.personas.schema import Persona, Trait
 
-__all__ = ["Persona", "Trait"]
+__all__ = ["MAX_ROOMS", "Cast", "Casts", "Library", "Persona", "Profile", "Trait", "load_library"]

@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from bot.files import Form
+from bot.personas.names import fold
 
 Name = Annotated[str, Field(min_length=1, max_length=80, pattern=r"^[^\r\n]*$")]
 Fraction = Annotated[float, Field(ge=0, le=1)]
@@ -61,5 +62,13 @@ class Persona(Form):
     """Values that replace those of the room's thermal profile."""
 
     @property
+    def chain(self) -> tuple[str, ...]:
+        return ("mention", "follow-up", "thermal", "llm")
+
+    @property
     def names(self) -> tuple[str, ...]:
         return (self.name, *self.aliases)
+
+    def is_called(self, name: str) -> bool:
+        """Whether somebody who typed this into a command or a setting meant this persona."""
+        return name == self.id or fold(name) in map(fold, self.names)

@@ -27,8 +27,11 @@ class Database:
         )
 
     async def read(self, query: Executable) -> Sequence[Row[*tuple[Any, ...]]]:
-        async with self.engine.connect() as connection:
-            return (await connection.execute(query)).all()
+        async def fetch() -> Sequence[Row[*tuple[Any, ...]]]:
+            async with self.engine.connect() as connection:
+                return (await connection.execute(query)).all()
+
+        return await asyncio.shield(fetch())  # turns are often cancelled, and a cancelled query costs its connection
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[AsyncConnection]:

@@ -2,9 +2,9 @@
 
 import asyncio
 import inspect
-import random
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from random import Random
 from typing import Any, Concatenate, get_type_hints
 
 import structlog
@@ -34,13 +34,21 @@ class Use:
     persona: Persona
     event: Event
     clock: Clock
-    random: random.Random = field(default_factory=random.Random)
+    random: Random = field(default_factory=Random)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Tool:
     spec: ToolSpec
     run: Callable[[Use, str], Awaitable[str]]  # takes the arguments as JSON
+
+
+class Toolbox:
+    def __init__(self, tools: Iterable[Tool]) -> None:
+        self._tools = list(tools)
+
+    def offer(self, persona: Persona) -> list[Tool]:
+        return [tool for tool in self._tools if persona.tools is None or tool.spec.name in persona.tools]
 
 
 class _NoTitles(GenerateJsonSchema):

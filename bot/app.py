@@ -1,0 +1,102 @@
+"""The one place where the parts are built and joined."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+import structlog
+
+from bot.attention import Attention, Gate
+from bot.clock import MINUTE, Clock, SystemClock
+from bot.engine import Engine
+from bot.errors import ConfigError
+from bot.llm import Gateway, Models, Provider, choose_models, open_gateway
+from bot.personas import Casts, Library, load_library
+from bot.routing import Briefing, Classifier, Router, Writer
+from bot.scenes import Admission, Journal, Scenes
+from bot.scheduler import Scheduler
+from bot.settings import Settings
+from bot.speech import Notices, Voice
+from bot.store import Records, open_database
+from bot.tools import BASIC_TOOLS, Toolbox
+from bot.venue import Venue
+
+log = structlog.get_logger()
+
+GRACE_SECONDS = 5  # for running turns at shutdown; well inside the ten that Docker allows
+
+
+@dataclass(frozen=True, slots=True)
+class Config:
+    settings: Settings
+    library: Library
+    models: Models
+
+
+def load_config(settings: Settings) -> Config:
+    """Check all that can be checked without connecting to anything."""
+    try:
+        settings.data_dir.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ConfigError(f"{settings.data_dir} cannot be made ({error.strerror}). Set DATA_DIR to a folder.") from None
+    return Config(settings, load_library(settings), choose_models(settings))
+
+
+@dataclass
+class Hearth:
+    """What a front end holds."""
+
+    engine: Engine
+    casts: Casts
+    gateway: Gateway
+    records: Records
+    scheduler: Scheduler
+    is_started: bool = False
+
+    async def start(self) -> None:
+        """Call once the venue can post."""
+        if not self.is_started:
+            self.is_started = True
+            self.scheduler.soon(self.gateway.prepare())
+            await self.scheduler.resume()
+
+    async def idle(self) -> None:
+        """Wait until every turn and its after-work is done."""
+        await self.scheduler.idle()
+
+
+@asynccontextmanager
+async def open_hearth(
+    config: Config, venue: Venue, clock: Clock | None = None, providers: Mapping[str, Provider] | None = None
+) -> AsyncIterator[Hearth]:
+    settings, clock = config.settings, clock or SystemClock()
+    url = settings.database_url and settings.database_url.get_secret_value()
+    async with open_database(url or None, settings.data_dir) as database:
+        records = Records(database)
+        scheduler = Scheduler(clock, records)
+        async with open_gateway(settings, config.models, database, scheduler, providers) as gateway:
+            casts, journal = Casts(config.library), Journal(records)
+            lively = await journal.rooms_active_since(clock.now() - 10 * MINUTE)
+            scenes = Scenes(venue, Admission(database), scheduler, lively)
+            attention = Attention(settings, clock, casts, scenes, journal, Gate(gateway, clock))
+            router = Router(
+                Classifier(gateway, clock, casts, scenes),
+                Briefing(gateway, clock, casts, scenes),
+                Writer(gateway, clock, Toolbox(BASIC_TOOLS)),
+                reflective=settings.enable_reflective_mode,
+            )
+            voice, notices = Voice(venue, clock, scenes), Notices(venue, clock)
+            engine = Engine(scenes, attention, router, voice, notices, journal, scheduler)
+            log.info(
+                "hearth.open",
+                data_dir=str(settings.data_dir),
+                personas=[persona.name for persona in config.library.personas],
+                chat=str(config.models.chat[0]),
+                utility=str(config.models.utility[0]),
+                cautious=config.models.is_cautious,
+            )
+            try:
+                yield Hearth(engine, casts, gateway, records, scheduler)
+            finally:
+                engine.turns.close()
+                await scheduler.close(GRACE_SECONDS)

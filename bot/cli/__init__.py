@@ -1,0 +1,10 @@
+"""The `hearthside` command. Each command imports what it needs when it runs, so that none pays for another's."""
+
+import typer
+
+from bot.cli import running
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+app.callback(invoke_without_command=True)(running.default)
+app.command()(running.run)
+app.command()(running.chat)

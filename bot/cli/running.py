@@ -1,0 +1,51 @@
+"""The commands that bring the cast to life."""
+
+import asyncio
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from bot.cli.startup import started
+from bot.errors import ConfigError
+
+GETTING_ON_DISCORD = (
+    "To get onto Discord, make a bot at https://discord.com/developers/applications with Message Content Intent on.\n"
+    "Put its token in .env as DISCORD_TOKEN and run `hearthside` again: it will print the invite link."
+)
+
+
+def default(context: typer.Context) -> None:
+    """Give a Discord server a cast of characters.
+
+    With no command: Discord where there is a DISCORD_TOKEN, else the terminal.
+    """
+    if context.invoked_subcommand:
+        return
+    with started() as settings:
+        has_token = settings.discord_token is not None
+    if has_token:
+        run()
+    else:
+        typer.echo(GETTING_ON_DISCORD, err=True)
+        chat()
+
+
+def run() -> None:
+    """Join Discord, and log the invite link."""
+    with started(quiet=False) as settings:
+        if not settings.discord_token:
+            raise ConfigError(f"DISCORD_TOKEN is empty.\n{GETTING_ON_DISCORD}")
+        from bot.app import load_config
+        from cogs.serve import serve
+
+        asyncio.run(serve(load_config(settings)))
+
+
+def chat(name: Annotated[str, typer.Option("--as", help="The name that the cast knows you by.")] = "Guest") -> None:
+    """Talk to the cast in this terminal. Piped lines are answered one by one."""
+    with started() as settings, suppress(KeyboardInterrupt):
+        from bot.app import load_config
+        from bot.cli.terminal import converse
+
+        asyncio.run(converse(load_config(settings), name))

@@ -1,0 +1,67 @@
+"""The terminal front end: the same engine, with one person in one room."""
+
+import asyncio
+import signal
+import sys
+import threading
+from contextlib import suppress
+
+from bot.app import Config, open_hearth
+from bot.cli.terminal_venue import ROOM, TerminalVenue
+from bot.controls import explain_heat, explain_trace
+from bot.events import Author, Event
+
+EMBEDDED_NOTE = (
+    "No model key is set, so this is the small embedded model. It is for trying things out: it rambles, and has no "
+    "tools. Put OPENAI_API_KEY or ANTHROPIC_API_KEY in .env for the real thing."
+)
+
+
+async def converse(config: Config, name: str) -> None:
+    venue = TerminalVenue(config.settings.data_dir / "files")
+    author = Author(id=f"terminal:{name.casefold()}", name=name, is_manager=True)
+    if config.models.is_embedded:
+        venue.hint(EMBEDDED_NOTE)
+    with suppress(asyncio.CancelledError):
+        _cancel_on_sigterm()
+        async with open_hearth(config, venue) as hearth:
+            await hearth.gateway.prepare()  # in the open, so that a download shows its progress before the prompt
+            await hearth.start()
+            cast, clock = hearth.casts.at(ROOM), hearth.scheduler.clock
+            names = ", ".join(persona.name for persona in cast)
+            venue.hint(f"By the fire: {names}. Name one to talk to them. /why, /heat, /quit.")
+            while (line := await _read_line(f"{name}: ")) not in (None, "/quit"):
+                if line == "/why":
+                    traces = hearth.engine.scenes[ROOM.id].traces
+                    venue.tell(explain_trace(traces[-1], cast) if traces else "Nothing has been said yet.")
+                elif line == "/heat":
+                    venue.tell(explain_heat(hearth.engine.attention.heat(ROOM).read(clock.now()), cast))
+                elif line and line.startswith("/"):
+                    venue.tell("The commands are /why, /heat and /quit.")
+                elif line:
+                    event = Event(id=venue.new_id(), room=ROOM, author=author, at=clock.now(), text=line)
+                    await hearth.engine.hear(event)
+                    await hearth.idle()
+
+
+def _cancel_on_sigterm() -> None:
+    loop, task = asyncio.get_running_loop(), asyncio.current_task()
+    if task and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(task.cancel))
+
+
+async def _read_line(prompt: str) -> str | None:
+    """The next line, or None at the end. A pool's thread would hold up the exit until somebody pressed Enter."""
+    loop = asyncio.get_running_loop()
+    lines: asyncio.Queue[str | None] = asyncio.Queue()
+
+    def read() -> None:
+        try:
+            line = input(prompt if sys.stdin.isatty() else "").removeprefix("\ufeff").strip()
+        except EOFError:
+            line = None
+        with suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(lines.put_nowait, line)
+
+    threading.Thread(target=read, daemon=True).start()
+    return await lines.get()

@@ -1,0 +1,79 @@
+"""The terminal as a venue: one private room, printed line by line."""
+
+import re
+import sys
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
+from itertools import count
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from bot.audience import PRIVATE
+from bot.events import Attachment, Event, Room
+from bot.venue import Post, VenueError
+
+ROOM = Room(id="terminal", server="terminal", name="terminal", audience=PRIVATE, is_dm=True)
+
+_CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class TerminalVenue:
+    max_length = sys.maxsize
+
+    def __init__(self, files_dir: Path) -> None:
+        self._files_dir = files_dir
+        self._out = Console(highlight=False, soft_wrap=True)
+        self._aside = Console(highlight=False, soft_wrap=True, stderr=True)
+        self._ids = count(time.time_ns() // 1000)  # so that no two runs share an id
+
+    def new_id(self) -> str:
+        return str(next(self._ids))
+
+    def tell(self, text: str) -> None:
+        """Answer a command."""
+        self._out.print(Text(_CONTROL_CODES.sub("", text)))
+
+    def hint(self, text: str) -> None:
+        """Say something that is no part of the conversation, where a pipe will not pick it up."""
+        self._aside.print(Text(_CONTROL_CODES.sub("", text), style="dim"))
+
+    def room(self, room_id: str) -> Room | None:
+        return ROOM if room_id == ROOM.id else None
+
+    @asynccontextmanager
+    async def typing(self, room: Room) -> AsyncIterator[None]:
+        with self._out.status("") if self._out.is_terminal else nullcontext():
+            yield
+
+    async def post(self, room: Room, post: Post) -> str:
+        post_id = self.new_id()
+        if post.face:
+            self._out.print(Text.assemble((f"{post.face.name}: ", "bold cyan"), _CONTROL_CODES.sub("", post.text)))
+        else:
+            self.hint(post.text)
+        for file in post.files:
+            self._files_dir.mkdir(exist_ok=True)
+            (path := self._files_dir / f"{post_id}-{Path(file.name).name}").write_bytes(file.data)
+            self.hint(f"Saved as {path}")
+        return post_id
+
+    async def edit(self, room: Room, post_id: str, post: Post) -> None:
+        await self.post(room, post)
+
+    async def delete(self, room: Room, post_id: str) -> None:
+        """What is printed stays printed."""
+
+    async def react(self, room: Room, event_id: str, emoji: str) -> None:
+        self.hint(emoji)
+
+    async def history(self, room: Room, *, limit: int, before: str | None = None) -> list[Event]:
+        return []
+
+    async def read(self, attachment: Attachment) -> bytes:
+        raise VenueError("the terminal has no attachments")
+
+    async def dm(self, account: str, post: Post) -> None:
+        await self.post(ROOM, post)

@@ -1,0 +1,42 @@
+"""Decisions and temperatures in plain words."""
+
+from collections.abc import Mapping
+
+from bot.attention import feel
+from bot.personas import Cast
+from bot.routing import Level
+from bot.scenes import Trace, Verdict
+
+_VERBS = {Verdict.SPEAK: "chose to speak", Verdict.SILENT: "kept quiet", Verdict.ASK: "was put to the gate"}
+_PATHS = {
+    Level.SIMPLE: "a fast reply",
+    Level.COMPLEX_LOW: "character agency, with up to two look-ups",
+    Level.COMPLEX_MID: "the reflective tool loop",
+    Level.COMPLEX_HIGH: "the long reflective tool loop",
+    Level.MANIPULATION: "a canned rejection",
+}
+
+
+def explain_trace(trace: Trace, cast: Cast) -> str:
+    lines = [
+        f"{cast.name_of(one.persona)} {_VERBS[one.verdict]}: {one.reason.rstrip('.')} ({one.adapter} adapter). "
+        f"Temperature {one.temperature:.2f}, threshold {one.threshold:.2f}."
+        for one in trace.decisions
+    ]
+    if trace.route:
+        lines.append(f"Route: {_PATHS[Level(trace.route)]} ({trace.route}).")
+    if trace.tools:
+        lines.append(f"Tools: {', '.join(trace.tools)}.")
+    if trace.mishap:
+        lines.append(f"It came to nothing: {trace.mishap.rstrip('.')}.")
+    if trace.usage.total:
+        lines.append(f"Took {trace.seconds:.1f} s and {trace.usage.total:,} tokens.")
+    return "\n".join(lines)
+
+
+def explain_heat(temperatures: Mapping[str, float], cast: Cast) -> str:
+    return "\n".join(
+        f"{cast.name_of(key)}: {value:.2f}, {feel(value)} "
+        f"(may join in from {cast.profiles[key].activation_threshold:.2f}, {cast.profiles[key].name} profile)"
+        for key, value in temperatures.items()
+    )

@@ -1,0 +1,71 @@
+"""The way of a message: hear, attend, route, answer, and then the after-work."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import structlog
+
+from bot.attention import Attention
+from bot.clock import deadline
+from bot.events import Event
+from bot.routing import Router
+from bot.scenes import Journal, Scenes, Turn, Turns
+from bot.scheduler import Scheduler
+from bot.speech import Notices, Voice
+
+log = structlog.get_logger()
+
+
+@dataclass
+class Engine:
+    scenes: Scenes
+    attention: Attention
+    router: Router
+    voice: Voice
+    notices: Notices
+    journal: Journal
+    scheduler: Scheduler
+
+    def __post_init__(self) -> None:
+        self.turns = Turns(self.scheduler, self._take)
+
+    async def hear(self, event: Event) -> None:
+        if heard := await self.scenes.add(event):
+            await self._attend([*self.turns.continued_by(heard), heard], is_new=True)
+
+    async def edited(self, event: Event) -> None:
+        await self._revise(event.room.id, [event.id], await self.scenes.update(event))
+
+    async def deleted(self, room_id: str, event_ids: Collection[str]) -> None:
+        self.scenes[room_id].remove(event_ids)
+        await self._revise(room_id, event_ids, None)
+
+    async def _revise(self, room_id: str, event_ids: Collection[str], new: Event | None) -> None:
+        for fragments in self.turns.withdraw(room_id, event_ids):
+            if left := [kept for old in fragments if (kept := new if old.id in event_ids else old)]:
+                await self._attend(left, is_new=False)
+        await self.journal.forget(event_ids)
+
+    async def _attend(self, fragments: Sequence[Event], *, is_new: bool) -> None:
+        if turn := await self.attention.consider(fragments, is_new=is_new):
+            self.turns.add(turn)
+
+    async def _take(self, turn: Turn) -> None:
+        began = self.scheduler.clock.now()
+        try:
+            async with deadline(self.scheduler.clock, turn.deadline):
+                await self.scenes.fill(turn.room)
+                await self.attention.ask_gate(turn)
+                for persona in self.attention.speakers(turn):
+                    async with self.voice.typing(turn):
+                        text = await self.router.answer(turn, persona)
+                    await self.voice.say(turn, persona, text)
+                    self.notices.all_well(turn)
+        except Exception as error:
+            await self.notices.explain(turn, error)
+        finally:
+            trace = turn.trace
+            trace.seconds = round(self.scheduler.clock.now() - began, 2)
+            if turn.replies:
+                log.info("turn.answered", route=trace.route, seconds=trace.seconds, text=turn.event.text)
+                self.scheduler.soon(self.journal.note(turn))

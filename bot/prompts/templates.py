@@ -1,0 +1,31 @@
+"""Filling in the template files of this folder."""
+
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+_STRENGTHS = ((0.85, "always"), (0.6, "usually"), (0.35, "sometimes"), (0, "once in a while"))
+
+
+def render(template: str, /, **values: object) -> str:
+    return _environment().get_template(f"{template}.md").render(values).strip()
+
+
+def how_often(strength: float) -> str:
+    """Models follow a word better than a number."""
+    return next(word for floor, word in _STRENGTHS if strength >= floor)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.filters |= {"how_often": how_often, "one_line": lambda text: " ".join(text.split())}
+    return environment

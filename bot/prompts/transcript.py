@@ -1,0 +1,75 @@
+"""Events as a model reads them: every speaker labelled, and no more than fits."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from bot.events import MESSAGE, Author, Event
+from bot.llm import Message, estimate_tokens
+from bot.personas import Cast, Persona
+from bot.prompts.templates import render
+
+QUOTE_TOKENS = 60
+LINE_TOKENS = 700  # so that one wall of text cannot crowd out the rest
+
+
+def label(author: Author, cast: Cast) -> str:
+    name = " ".join(author.label.replace(":", " ").split())
+    passes_for_persona = not author.persona and any(persona.is_called(name) for persona in cast)
+    return f"{name} (a member)" if passes_for_persona else name
+
+
+def line(event: Event, cast: Cast, *, with_quote: bool = False) -> str:
+    """`name: text`, with further lines indented so that none can pass for another speaker's."""
+    head = label(event.author, cast)
+    if event.kind != MESSAGE:
+        head += f" ({event.kind})"
+    if with_quote and (quote := event.quote):
+        words = clip(" ".join(quote.text.split()), QUOTE_TOKENS)
+        head += f" (replying to {label(quote.author, cast)}" + (f', who said "{words}")' if words else ")")
+    files = (f"[attached {attachment.name}]" for attachment in event.attachments)
+    text = " ".join([event.text, *files]).strip() or "[says nothing, but wants your attention]"
+    return f"{head}: " + "\n  ".join(text.splitlines())
+
+
+def in_context(event: Event, earlier: Sequence[Event], cast: Cast, tokens: int) -> tuple[Message, ...]:
+    """An event after as many earlier ones as fit, for a model that judges it from outside."""
+    message = clip(line(event, cast, with_quote=True), tokens)
+    lines = _latest_that_fit((line(past, cast) for past in reversed(earlier)), tokens - estimate_tokens(message))
+    return (Message("user", render("message_in_context", room=event.room, earlier="\n".join(lines), message=message)),)
+
+
+def conversation(
+    earlier: Sequence[Event], current: Sequence[Event], persona: Persona, cast: Cast, tokens: int
+) -> tuple[tuple[Message, ...], list[Event]]:
+    """The room as this persona lived it, and the events that fitted. `current` is what to answer, and always stays."""
+
+    def text(event: Event, *, with_quote: bool = False) -> str:
+        return event.text if event.author.persona == persona.id else line(event, cast, with_quote=with_quote)
+
+    texts = [clip(text(event, with_quote=True), tokens // len(current)) for event in current]
+    spare = tokens - sum(map(estimate_tokens, texts))
+    texts[:0] = _latest_that_fit((text(event) for event in reversed(earlier)), spare)
+    events = [*earlier, *current][-len(texts) :]
+    runs = groupby(zip(events, texts, strict=True), key=lambda pair: pair[0].author.persona == persona.id)
+    messages = [Message("assistant" if own else "user", "\n".join(text for _, text in run)) for own, run in runs]
+    if messages[0].role == "assistant":  # many servers insist that the user speaks first
+        messages.insert(0, Message("user", "[earlier messages are not shown]"))
+    return tuple(messages), events
+
+
+def clip(text: str, tokens: int) -> str:
+    """Cut from the middle, since a long message tends to open with its subject and close with its question."""
+    if (size := estimate_tokens(text)) <= tokens:
+        return text
+    half = max(len(text) * (tokens - 3) // size // 2, 1)
+    return f"{text[:half]} […] {text[-half:]}"
+
+
+def _latest_that_fit(newest_first: Iterable[str], tokens: int) -> list[str]:
+    kept = []
+    for text in newest_first:
+        text = clip(text, LINE_TOKENS)
+        if (tokens := tokens - estimate_tokens(text) - 1) < 0:
+            break
+        kept.append(text)
+    return kept[::-1]

@@ -1,0 +1,8 @@
+"""How hard to think, and the thinking."""
+
+from bot.routing.briefing import Briefing
+from bot.routing.classifier import Classifier, Level
+from bot.routing.router import Router
+from bot.routing.writer import Writer
+
+__all__ = ["Briefing", "Classifier", "Level", "Router", "Writer"]

@@ -1,0 +1,55 @@
+"""How much work a message needs, and what it is after."""
+
+from enum import StrEnum
+from typing import Literal
+
+import structlog
+from pydantic import BaseModel
+
+from bot.clock import Clock, deadline
+from bot.llm import Gateway, ModelError, Request, estimate_tokens
+from bot.personas import Casts
+from bot.prompts import in_context, render
+from bot.scenes import Scenes, Turn
+
+log = structlog.get_logger()
+
+CONTEXT_MESSAGES = 6
+MAX_SECONDS = 20  # a finished reply may be waiting on it
+
+
+class Level(StrEnum):
+    SIMPLE = "SIMPLE"
+    COMPLEX_LOW = "COMPLEX_LOW"
+    COMPLEX_MID = "COMPLEX_MID"
+    COMPLEX_HIGH = "COMPLEX_HIGH"
+    MANIPULATION = "MANIPULATION"
+
+
+class Classification(BaseModel):
+    complexity: Level
+    intents: list[Literal["voice", "image_self", "image_other", "search", "memory"]] = []
+
+
+class Classifier:
+    def __init__(self, gateway: Gateway, clock: Clock, casts: Casts, scenes: Scenes) -> None:
+        self._gateway = gateway
+        self._clock = clock
+        self._casts = casts
+        self._scenes = scenes
+
+    async def classify(self, turn: Turn) -> Classification:
+        """A weak or failed classifier says SIMPLE: a wrong rejection or a botched tool is worse than a plain reply."""
+        if self._gateway.models.is_cautious:
+            return Classification(complexity=Level.SIMPLE)
+        system = render("classifier", principles=self._casts.library.principles)
+        earlier = self._scenes[turn.room.id].before(turn.fragments)[-CONTEXT_MESSAGES:]
+        tokens = self._gateway.prompt_tokens(utility=True) - estimate_tokens(system)
+        messages = in_context(turn.event, earlier, self._casts.at(turn.room), tokens)
+        request = Request(system=system, messages=messages, temperature=0, max_tokens=60)
+        try:
+            async with deadline(self._clock, self._clock.now() + MAX_SECONDS):
+                return await self._gateway.judge(Classification, request, turn.tag("classifier"))
+        except (ModelError, TimeoutError) as error:
+            log.warning("classifier.failed", cause=repr(error))
+            return Classification(complexity=Level.SIMPLE)

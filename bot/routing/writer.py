@@ -1,0 +1,57 @@
+"""Getting a persona's words from the chat model, in one call or after using tools."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from bot.clock import Clock, deadline
+from bot.llm import Gateway, MalformedError, Message, Request
+from bot.prompts import render
+from bot.routing.briefing import Brief
+from bot.speech import clean
+from bot.tools import Toolbox, Use, run_calls
+
+SECONDS_TO_ANSWER = 25  # of the turn's deadline are kept back from tools
+
+
+class Writer:
+    def __init__(self, gateway: Gateway, clock: Clock, toolbox: Toolbox) -> None:
+        self._gateway = gateway
+        self._clock = clock
+        self._toolbox = toolbox
+
+    async def at_once(self, brief: Brief) -> str:
+        return await self._answer(brief, brief.request)
+
+    async def with_tools(self, brief: Brief, *, steps: int, reflective: bool) -> str:
+        """Out of steps or of time, it still answers."""
+        turn = brief.turn
+        if not (tools := self._toolbox.offer(brief.persona)):
+            return await self.at_once(brief)
+        use = Use(persona=brief.persona, event=turn.event, clock=self._clock)
+        context = f"{brief.request.context}\n{render('tools', reflective=reflective)}"
+        request = replace(brief.request, context=context, tools=tuple(tool.spec for tool in tools))
+        with suppress(TimeoutError):
+            async with deadline(self._clock, turn.deadline - SECONDS_TO_ANSWER):
+                for _ in range(steps):
+                    message = await self._gateway.write(request, turn.tag("reply", brief.persona))
+                    if not message.tool_calls:
+                        if text := _cleaned(brief, message):
+                            return text
+                        break
+                    turn.is_committed = True  # starting again would roll the dice twice
+                    turn.trace.tools += tuple(call.name for call in message.tool_calls)
+                    results = Message("user", tool_results=await run_calls(message.tool_calls, tools, use))
+                    request = replace(request, messages=(*request.messages, message, results))
+        *earlier, last = request.messages
+        nudged = replace(last, text=f"{last.text}\n{render('answer_now')}".strip())
+        return await self._answer(brief, replace(request, messages=(*earlier, nudged), may_call_tools=False))
+
+    async def _answer(self, brief: Brief, request: Request) -> str:
+        for _ in range(2):
+            if text := _cleaned(brief, await self._gateway.write(request, brief.turn.tag("reply", brief.persona))):
+                return text
+        raise MalformedError("nothing was left of the reply once it was cleaned")
+
+
+def _cleaned(brief: Brief, message: Message) -> str:
+    return clean(message.text, own_names=brief.persona.names, others=brief.others)

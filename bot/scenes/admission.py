@@ -1,0 +1,42 @@
+"""The one filter on what personas may see, for live events, refills, quotes and history alike."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sqlalchemy import select
+
+from bot.events import Event
+from bot.store import Database, tables
+
+
+class Admission:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def admits(self, event: Event) -> bool:
+        """Enough for a live event, which nobody can have hidden yet."""
+        return not event.author.is_bot or event.author.persona is not None
+
+    async def sift(self, events: Sequence[Event]) -> list[Event]:
+        """Those of some earlier events that may be seen, with our own posts put down to their personas."""
+        if not events:
+            return []
+        query = select(tables.hidden.c.event).where(tables.hidden.c.event.in_([event.id for event in events]))
+        hidden = {event_id for (event_id,) in await self._database.read(query)}
+        return [event for event in await self.attribute(events) if event.id not in hidden and self.admits(event)]
+
+    async def attribute(self, events: Sequence[Event]) -> list[Event]:
+        """Mark which persona wrote each of our own posts, and in answer to what."""
+        ids = [event.id for event in events if event.author.is_bot]
+        rows = await self._database.read(select(tables.posts).where(tables.posts.c.id.in_(ids))) if ids else ()
+        posts = {row.id: row for row in rows}
+        return [
+            replace(event, author=replace(event.author, persona=post.persona), reply_to=post.reply_to)
+            if (post := posts.get(event.id))
+            else event
+            for event in events
+        ]
+
+    async def hide(self, events: Sequence[Event]) -> None:
+        for event in events:
+            await self._database.upsert(tables.hidden, {"event": event.id, "server": event.room.server})

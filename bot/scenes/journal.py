@@ -1,0 +1,72 @@
+"""What is kept of an answered turn: who wrote which post, the exchange, and the decision."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import asdict
+from functools import partial
+from itertools import groupby
+
+from sqlalchemy import insert
+
+from bot.events import Event
+from bot.scenes.turns import Turn
+from bot.store import Record, Records, Source, drawn_from, tables
+
+LINE, DECISION = "line", "decision"
+
+
+class Journal:
+    def __init__(self, records: Records) -> None:
+        self._records = records
+
+    async def note(self, turn: Turn) -> None:
+        server = turn.room.server
+        posts = [
+            {"id": post.id, "server": server, "persona": post.author.persona, "reply_to": post.reply_to}
+            for post in turn.replies
+        ]
+        async with self._records.database.transaction() as connection:
+            await connection.execute(insert(tables.posts), posts)
+            for record in () if turn.is_withdrawn else _records_of(turn):
+                await self._records.keep_in(connection, record)
+
+    async def forget(self, event_ids: Collection[str]) -> None:
+        await self._records.erase(drawn_from(events=event_ids))
+
+    async def last_partner(self, event: Event) -> str | None:
+        """The id of the persona that last answered this author on this server."""
+        found = await self._records.find(kind=DECISION, server=event.room.server, account=event.author.id, limit=1)
+        return found[0].persona if found else None
+
+    async def rooms_active_since(self, when: float) -> set[str]:
+        return {record.room for record in await self._records.find(tables.records.c.at >= when, kind=DECISION)}
+
+
+def _records_of(turn: Turn) -> Iterator[Record]:
+    event = turn.event
+    record = partial(Record, server=turn.room.server, room=turn.room.id, account=event.author.id)
+    asked = [Source(fragment.id, event.author.id) for fragment in turn.fragments]
+    yield record(
+        kind=DECISION,
+        persona=turn.replies[0].author.id,
+        at=event.at,
+        text="\n".join(post.text for post in turn.replies),
+        details=asdict(turn.trace),
+        sources=[*asked, *(Source(post.id, None) for post in turn.replies)],
+    )
+    if turn.is_rejected:
+        return
+    heard: set[str] = set()
+    for persona, parts in groupby(turn.replies, key=lambda post: post.author.id):
+        posts = list(parts)
+        if persona not in heard:
+            heard.add(persona)
+            details = {"event": event.id, "speaker": event.author.label, "character": event.author.character}
+            yield record(kind=LINE, persona=persona, at=event.at, text=event.text, details=details, sources=asked)
+        yield record(
+            kind=LINE,
+            persona=persona,
+            at=posts[0].at,
+            text="\n".join(post.text for post in posts),
+            details={"event": posts[0].id, "speaker": posts[0].author.name, "to": event.author.label},
+            sources=[*asked, *(Source(post.id, None) for post in posts)],
+        )

@@ -1,0 +1,114 @@
+"""Each room's window of recent events. It lives in memory only, and is refilled from the venue."""
+
+import asyncio
+from collections import deque
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import structlog
+from cachetools import LRUCache
+
+from bot.events import Event, Room
+from bot.personas import MAX_ROOMS
+from bot.scenes.admission import Admission
+from bot.scenes.trace import Trace
+from bot.scheduler import Scheduler
+from bot.venue import Venue, VenueError
+
+log = structlog.get_logger()
+
+WINDOW = 50
+
+
+class Scene:
+    __slots__ = ("events", "refill", "traces")
+
+    def __init__(self) -> None:
+        self.events: deque[Event] = deque(maxlen=WINDOW)
+        self.traces: deque[Trace] = deque(maxlen=WINDOW)
+        self.refill: asyncio.Task[None] | None = None
+
+    def find(self, event_id: str | None) -> Event | None:
+        return next((event for event in reversed(self.events) if event.id == event_id), None)
+
+    def before(self, fragments: Sequence[Event]) -> list[Event]:
+        """What led up to these: earlier events, and whatever the cast has said since about earlier events."""
+        own = {fragment.id for fragment in fragments}
+        events = list(self.events)
+        if len(own) == 1 and events and events[-1].id in own:
+            return events[:-1]
+        end = next((index for index, event in enumerate(events) if event.id == fragments[-1].id), None)
+        if end is None:
+            end = sum(event.at <= fragments[-1].at for event in events)
+        since = (event for event in events[end:] if event.author.persona and event.reply_to not in own)
+        return [event for event in (*events[:end], *since) if event.id not in own]
+
+    def remove(self, event_ids: Collection[str]) -> None:
+        self.events = deque((event for event in self.events if event.id not in event_ids), WINDOW)
+
+
+class Scenes:
+    def __init__(self, venue: Venue, admission: Admission, scheduler: Scheduler, lively: Collection[str]) -> None:
+        """`lively` are the rooms where a conversation was going on when the last run ended."""
+        self.admission = admission
+        self._venue = venue
+        self._scheduler = scheduler
+        self._lively = set(lively)
+        self._scenes: LRUCache[str, Scene] = LRUCache(MAX_ROOMS)
+
+    def __getitem__(self, room_id: str) -> Scene:
+        if (scene := self._scenes.get(room_id)) is None:
+            scene = self._scenes[room_id] = Scene()
+        return scene
+
+    async def add(self, event: Event) -> Event | None:
+        """Take in a live event. Return it with its quote sifted, or None if it may not be seen."""
+        if not self.admission.admits(event):
+            return None
+        self[event.room.id].events.append(event)
+        if event.room.id in self._lively:  # this may be a follow-up, which only the earlier lines can show
+            await self.fill(event.room)
+        return await self._with_quote(event) if event.reply_to else event
+
+    async def update(self, event: Event) -> Event | None:
+        """As `add`, for an edited event."""
+        scene = self[event.room.id]
+        if not self.admission.admits(event):
+            scene.remove([event.id])
+            return None
+        if old := scene.find(event.id):
+            scene.events[scene.events.index(old)] = event
+        return await self._with_quote(event) if event.reply_to else event
+
+    def hide(self, events: Sequence[Event]) -> None:
+        """Keep these out of every later prompt, in this run and the next."""
+        self[events[0].room.id].remove({event.id for event in events})
+        self._scheduler.soon(self.admission.hide(events))
+
+    async def fill(self, room: Room) -> None:
+        """Fetch what was said before we began to listen. Only a room where somebody may speak is worth the call."""
+        scene = self[room.id]
+        scene.refill = scene.refill or self._scheduler.soon(self._refill(room, scene))
+        await asyncio.shield(scene.refill)
+        self._lively.discard(room.id)
+
+    async def _refill(self, room: Room, scene: Scene) -> None:
+        if not (space := WINDOW - len(scene.events)):
+            return
+        try:
+            history = await self._venue.history(room, limit=space, before=scene.events[0].id if scene.events else None)
+        except VenueError as error:
+            log.warning("history.unavailable", room=room.id, cause=str(error))
+            return
+        earlier = [event for event in await self.admission.sift(history) if not scene.find(event.id)]
+        scene.events = deque([*earlier, *scene.events], WINDOW)
+
+    async def _with_quote(self, event: Event) -> Event:
+        if quote := self[event.room.id].find(event.reply_to):
+            return replace(event, quote=quote)
+        if not event.quote:
+            return event
+        if seen := await self.admission.sift([event.quote]):
+            return replace(event, quote=seen[0])
+        (hidden,) = await self.admission.attribute([event.quote])  # whom it answers still counts
+        return replace(event, quote=replace(hidden, text="", attachments=()))

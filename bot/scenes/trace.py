@@ -1,0 +1,40 @@
+"""Why an event was or was not answered, and what that took."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from bot.llm import Usage
+
+
+class Verdict(StrEnum):
+    SPEAK = "speak"
+    SILENT = "silent"
+    ASK = "ask"  # the gate has yet to say
+
+
+class Decision(NamedTuple):
+    persona: str
+    verdict: Verdict
+    adapter: str
+    reason: str
+    temperature: float
+    threshold: float
+
+
+@dataclass(slots=True)
+class Trace:
+    event: str
+    at: float
+    decisions: list[Decision]  # those who speak come first, in their order
+    route: str | None = None
+    intents: tuple[str, ...] = ()
+    tools: tuple[str, ...] = ()
+    context: tuple[str, ...] = ()  # the ids of the events that the prompt held
+    posts: tuple[str, ...] = ()
+    usage: Usage = field(default_factory=Usage)
+    seconds: float = 0
+    mishap: str | None = None  # why it came to nothing, though somebody meant to speak
+
+    def who(self, verdict: Verdict) -> list[str]:
+        return [decision.persona for decision in self.decisions if decision.verdict is verdict]

@@ -1,0 +1,125 @@
+"""Turns: one at a time in each room, cancellable until something has been posted or done."""
+
+import asyncio
+import secrets
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from dataclasses import dataclass, field
+
+import structlog
+
+from bot.events import Event, joined
+from bot.llm import Tag
+from bot.personas import Persona
+from bot.scenes.trace import Trace
+from bot.scheduler import Scheduler
+
+log = structlog.get_logger()
+
+DEADLINE_SECONDS = 90
+MAX_FRAGMENTS = 5  # so that somebody who never stops typing still gets an answer
+MAX_WAITING = 8
+
+
+@dataclass(eq=False)
+class Turn:
+    fragments: Sequence[Event]
+    trace: Trace
+    is_prompted: bool = True  # somebody is waiting for it
+    guidance: str = ""  # from whatever started the turn, such as a reminder
+    is_committed: bool = False  # something was posted or done, so it can no longer start again
+    is_withdrawn: bool = False  # its words were edited or deleted after that, and must not be kept
+    is_rejected: bool = False
+    replies: list[Event] = field(default_factory=list)
+    deadline: float = 0
+    id: str = field(default_factory=lambda: secrets.token_hex(4))
+    task: asyncio.Task[None] | None = None
+
+    def __post_init__(self) -> None:
+        self.event = joined(self.fragments)
+        self.room = self.event.room
+
+    def tag(self, purpose: str, persona: Persona | None = None) -> Tag:
+        return Tag(
+            server=self.room.server,
+            member=self.event.author.id,
+            persona=persona.id if persona else "",
+            purpose=purpose,
+            tally=self.trace.usage,
+        )
+
+
+class Turns:
+    def __init__(self, scheduler: Scheduler, take: Callable[[Turn], Awaitable[None]]) -> None:
+        self._scheduler = scheduler
+        self._take = take
+        self._queues: dict[str, list[Turn]] = {}  # by room; the first is running
+        self._is_closed = False
+
+    def add(self, turn: Turn) -> None:
+        for older in self.of(turn.room.id):
+            # Speaking unasked is only worth it on the latest line, and never ahead of somebody who asked.
+            if not older.is_prompted and not older.is_committed and (turn.is_prompted or not older.task):
+                self.cancel(older, "the room moved on")
+        if self._is_closed or len(self.of(turn.room.id)) > MAX_WAITING:
+            turn.trace.mishap = "too many messages were waiting"
+            log.warning("turn.dropped", room=turn.room.id)
+            return
+        queue = self._queues.setdefault(turn.room.id, [])
+        queue.append(turn)
+        if len(queue) == 1:
+            self._start(turn)
+
+    def of(self, room_id: str) -> list[Turn]:
+        return [turn for turn in self._queues.get(room_id, ()) if not turn.trace.mishap]
+
+    def cancel(self, turn: Turn, why: str) -> None:
+        turn.trace.mishap = why
+        if turn.task:
+            turn.task.cancel()
+        else:
+            self._queues[turn.room.id].remove(turn)
+
+    def continued_by(self, event: Event) -> Sequence[Event]:
+        """If the event adds to its author's unanswered turn, cancel that turn and return its fragments."""
+        if event.room.id not in self._queues or event.pinged or event.reply_to:
+            return ()
+        for turn in reversed(self.of(event.room.id)):
+            is_open = not turn.is_committed and not turn.guidance and len(turn.fragments) < MAX_FRAGMENTS
+            if is_open and turn.event.author.is_same(event.author):
+                self.cancel(turn, "its author added to it")
+                return turn.fragments
+        return ()
+
+    def withdraw(self, room_id: str, event_ids: Collection[str]) -> list[Sequence[Event]]:
+        """These events have changed. Cancel the turns that can still start again, and return their fragments."""
+        cancelled = []
+        for turn in self.of(room_id):
+            if any(fragment.id in event_ids for fragment in turn.fragments):
+                turn.is_withdrawn = True
+                if not turn.is_committed:
+                    self.cancel(turn, "it was edited or deleted")
+                    cancelled.append(turn.fragments)
+        return cancelled
+
+    def close(self) -> None:
+        """Let the running turns finish, and start no more."""
+        self._is_closed = True
+        for queue in self._queues.values():
+            del queue[1:]
+
+    def _start(self, turn: Turn) -> None:
+        async def run() -> None:
+            structlog.contextvars.bind_contextvars(turn=turn.id, room=turn.room.id)
+            await self._take(turn)
+
+        def start_next(_: object) -> None:
+            queue = self._queues[turn.room.id]
+            queue.remove(turn)
+            if queue:
+                self._start(queue[0])
+            else:
+                del self._queues[turn.room.id]
+
+        turn.deadline = self._scheduler.clock.now() + DEADLINE_SECONDS
+        turn.task = self._scheduler.soon(run())
+        turn.task.add_done_callback(start_next)

@@ -1,0 +1,39 @@
+import pytest
+
+from bot.settings import Settings
+from tests.world import World
+
+PERSONAS = {
+    "mira": "name: Mira\ndescription: A dry-witted astronomer who loves the night sky, telescopes and meteors.\n"
+    "traits:\n  - name: deadpan\n    description: Understates everything.\n    strength: 0.8\n",
+    "rook": "name: Rook\naliases: [Rookie]\ndescription: A gruff innkeeper who knows ale, roads and local gossip.\n"
+    "rejections: [Not under my roof.]\n",
+}
+
+
+@pytest.fixture(autouse=True)
+def _no_outside_settings(monkeypatch):
+    for name in Settings.model_fields:
+        monkeypatch.delenv(name.upper(), raising=False)
+
+
+@pytest.fixture
+def settings(tmp_path):
+    (folder := tmp_path / "personas").mkdir()
+    for name, text in PERSONAS.items():
+        (folder / f"{name}.yaml").write_text(text, encoding="utf-8")
+    return Settings(
+        personas_dir=folder,
+        data_dir=tmp_path / "data",
+        openai_api_key="test",
+        chat_model="openai:chat",
+        utility_model="openai:utility",
+    )
+
+
+@pytest.fixture
+async def world(settings):
+    world = World(settings)
+    await world.restart()
+    yield world
+    await world.stop()

@@ -1,0 +1,142 @@
+"""The two edges that tests replace: the model and the venue."""
+
+import asyncio
+import json
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from itertools import count
+
+from bot.events import Author, Event
+from bot.llm import Completion, Message, Request, ToolCall, Usage
+
+NOON = 1_780_315_200.0  # Monday 1 June 2026, 12:00 UTC
+REPLY = "The sky is clear tonight."
+
+
+@dataclass
+class Call:
+    model: str
+    request: Request
+
+    @property
+    def kind(self):
+        """The first field of a structured answer, or "reply"."""
+        return next(iter(self.request.form.model_fields)) if self.request.form else "reply"
+
+    @property
+    def prompt(self):
+        messages = self.request.messages
+        texts = (text for one in messages for text in (one.text, *(result.text for result in one.tool_results)))
+        return "\n".join([self.request.system, self.request.context, *texts])
+
+
+def use_tool(name, **arguments):
+    return Message("assistant", tool_calls=(ToolCall(f"call-{name}", name, json.dumps(arguments)),))
+
+
+class FakeModel:
+    """Answers each kind of call from `script`: a value, an exception to raise, or a function of the call."""
+
+    def __init__(self):
+        self.calls = []
+        self.script = {
+            "reply": REPLY,
+            "complexity": {"complexity": "SIMPLE"},
+            "speaker": {"speaker": None, "confidence": "high", "reason": "Nobody was asked."},
+        }
+        self._holds = {}
+
+    def asked(self, kind):
+        return [call for call in self.calls if call.kind == kind]
+
+    @property
+    def last_prompt(self):
+        return self.asked("reply")[-1].prompt
+
+    def classify(self, level, *intents):
+        self.script["complexity"] = {"complexity": level, "intents": intents}
+
+    def choose(self, name):
+        self.script["speaker"] = {"speaker": name, "confidence": "high", "reason": "It is their subject."}
+
+    def hold(self, kind):
+        """Calls of this kind wait until the returned event is set."""
+        self._holds[kind] = asyncio.Event()
+        return self._holds[kind]
+
+    async def complete(self, model, request, on_text):
+        self.calls.append(call := Call(str(model), request))
+        if call.kind in self._holds:
+            await self._holds[call.kind].wait()
+        answer = self.script[call.kind]
+        answer = answer(call) if callable(answer) else answer
+        if isinstance(answer, Exception):
+            raise answer
+        if not isinstance(answer, Message):
+            answer = Message("assistant", answer if isinstance(answer, str) else json.dumps(answer))
+        if on_text and answer.text:
+            on_text(answer.text)
+        return Completion(answer, Usage(len(call.prompt) // 4, len(answer.text) // 4))
+
+    async def prepare(self, model):
+        pass
+
+    async def close(self):
+        pass
+
+
+class FakeVenue:
+    """Keeps each room's events as Discord would: our own posts come back as a bot's."""
+
+    max_length = 1900
+
+    def __init__(self, clock):
+        self.clock = clock
+        self.rooms = {}
+        self.events = []
+        self.posts = {}  # those still standing, by id
+        self.files = {}  # by attachment URL
+        self.reactions = []
+        self.dms = []
+        self.failure = None
+        self._ids = count(1000)
+
+    def new_id(self):
+        return str(next(self._ids))
+
+    def room(self, room_id):
+        return self.rooms.get(room_id)
+
+    def typing(self, room):
+        return nullcontext()
+
+    async def post(self, room, post):
+        if self.failure:
+            raise self.failure
+        author = Author(id="webhook", name=post.face.name if post.face else "Hearthside", is_bot=True)
+        self.events.append(
+            event := Event(id=self.new_id(), room=room, author=author, at=self.clock.now(), text=post.text)
+        )
+        self.posts[event.id] = post
+        return event.id
+
+    async def edit(self, room, post_id, post):
+        self.posts[post_id] = post
+        self.events = [replace(event, text=post.text) if event.id == post_id else event for event in self.events]
+
+    async def delete(self, room, post_id):
+        self.posts.pop(post_id, None)
+        self.events = [event for event in self.events if event.id != post_id]
+
+    async def react(self, room, event_id, emoji):
+        self.reactions.append((event_id, emoji))
+
+    async def history(self, room, *, limit, before=None):
+        events = [event for event in self.events if event.room.id == room.id]
+        return [event for event in events if not before or int(event.id) < int(before)][-limit:]
+
+    async def read(self, attachment):
+        return self.files[attachment.url]
+
+    async def dm(self, account, post):
+        self.dms.append((account, post))
