@@ -17,7 +17,7 @@ class Quirks(Form):
     context: int | None = None
     """Tokens of prompt and reply together. Given only where it is small enough to matter."""
     reply_tokens: int | None = None
-    """A cap on visible output, whatever a request asks for."""
+    """A cap on prose, whatever a request asks for. A structured answer has to reach its end."""
     reasoning_tokens: int = 2000
     """Added to the output limit, which hidden reasoning counts against."""
     reasoning_effort: Literal["none", "low", "medium", "high"] | None = None

@@ -21,9 +21,10 @@ class Model:
     def __str__(self) -> str:
         return f"{self.provider}:{self.name}"
 
-    def output_tokens(self, visible: int) -> int:
+    def output_tokens(self, visible: int, *, is_prose: bool = True) -> int:
         """The output limit to send, for a request that wants this much to be seen."""
-        return min(visible, self.quirks.reply_tokens or visible) + self.quirks.reasoning_tokens
+        cap = self.quirks.reply_tokens if is_prose else None
+        return min(visible, cap or visible) + self.quirks.reasoning_tokens
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

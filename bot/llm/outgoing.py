@@ -37,7 +37,7 @@ def fit_to(model: Model, request: Request) -> Request:
         request,
         messages=request.messages if quirks.images else tuple(map(_without_images, request.messages)),
         tools=request.tools if quirks.tools else (),
-        max_tokens=model.output_tokens(request.max_tokens),
+        max_tokens=model.output_tokens(request.max_tokens, is_prose=not request.form),
         temperature=request.temperature if quirks.temperature else None,
     )
 
