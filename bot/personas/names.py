@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import regex
 
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 # Differences that people do not type and Unicode does not decompose.
 _PLAIN = str.maketrans("’‘ʼıøłđ", "'''iold")
 _UNSPOKEN = regex.compile(
@@ -83,7 +84,8 @@ class Names:
 
 def _fold_text(text: str) -> str:
     # Letter by letter, since normalising a whole text is quadratic in a run of combining marks.
-    return text.lower() if text.isascii() else "".join(map(_fold_character, text))
+    text = text.lower()
+    return text if text.isascii() else _NOT_ASCII.sub(lambda run: "".join(map(_fold_character, run[0])), text)
 
 
 @lru_cache(maxsize=8192)
