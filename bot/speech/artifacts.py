@@ -36,7 +36,7 @@ _BROKEN_CALL = re.compile(r'(?:\[\s*)?\{\s*"name"\s*:\s*"[\w.-]+"\s*,\s*"argumen
 
 def without_artifacts(prose: str) -> str:
     prose = _TOKEN.sub("", _TOOL_MARKUP.sub("", _ANOTHER_TURN.sub("", prose)))
-    if not ("<s>" in prose and "</s>" in prose.rstrip()[:-1]):  # as a pair in mid-text, they are HTML
+    if "<s>" not in prose.lstrip()[1:]:  # opened in mid-text, it is HTML
         prose = _SEQUENCE_MARK.sub("", prose)
     return _without_json_calls(prose)
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import takewhile
 
 from bot.personas.names import fold
 
@@ -37,7 +36,7 @@ def _label(names: Iterable[str]) -> re.Pattern[str]:
     name = "|".join(map(re.escape, sorted(spellings))) or "(?!)"
     return re.compile(
         rf"""
-        [ ]{{0,3}} (?P<opened>[*_]{{0,3}}) (?P<bracket>\[)? (?P<name>{name}) (?(bracket)\])
+        [ ]{{0,3}} (?:-\#[ ]++)*+ (?P<opened>[*_]{{0,3}}) (?P<bracket>\[)? (?P<name>{name}) (?(bracket)\])
         (?P<closed>[*_]{{0,3}}+) (?P<replying>{_REPLYING})? (?P<closed_late>[*_]{{0,3}}+)
         (?: [ ]?[:：](?![:/)]) | (?(bracket)(?=\s|$)|(?!)) )
         """,
@@ -80,16 +79,19 @@ def _list_length(lines: Sequence[str], start: int) -> int:
 
     It takes two of three signs: a colon that introduces it, figures for values, and more than one entry.
     """
-    entries: dict[str, tuple[int, bool]] = {}
-    for length, line in enumerate(lines[start:], 1):
-        if line.strip():
-            entry = _ENTRY.fullmatch(line)
-            if not entry or entry["name"] in entries:
-                break
-            entries[entry["name"]] = length, bool(_FIGURE.fullmatch(entry["value"]))
-
     is_introduced = "".join(lines[:start]).rstrip("*_ \r").endswith((":", "："))
-    figures = list(takewhile(lambda entry: entry[1], entries.values()))
-    if is_introduced and len(entries) > 1 and len(figures) < 2:
-        return max(length for length, _ in entries.values())
-    return figures[-1][0] if len(figures) + is_introduced > 1 else 0
+    names: set[str] = set()
+    length = figures = 0
+    for number, line in enumerate(lines[start:], 1):
+        if not line.strip():
+            continue
+        entry = _ENTRY.fullmatch(line)
+        if not entry or entry["name"] in names:
+            break
+        if _FIGURE.fullmatch(entry["value"]):
+            figures += 1
+        elif not is_introduced or (figures and entry["value"].endswith(("?", "!"))):
+            break
+        names.add(entry["name"])
+        length = number
+    return length if is_introduced + (figures > 0) + (len(names) > 1) >= 2 else 0
