@@ -145,7 +145,7 @@ def _tokens(expression: str) -> deque[str]:
 def _without_thousands_commas(text: str) -> str:
     if _OF_SEVERAL.keys().isdisjoint(re.findall(r"(\w+)\s*\(", text)):
         return _THOUSANDS.sub(lambda number: number[0].replace(",", ""), text)
-    if any(", " in text or ",0" in number for number in _THOUSANDS.findall(text)):
+    if re.search(r"\d,0\d\d", text) or (", " in text and _THOUSANDS.search(text)):
         raise ToolError(
             "The commas are ambiguous. Leave out those that mark thousands, and put a space after the rest."
         )
