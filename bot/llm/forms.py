@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -15,6 +14,7 @@ T = TypeVar("T", bound=BaseModel)
 
 # Up to the last closing tag, since some templates write the opening one themselves; or from an unclosed one on.
 _REASONING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*", re.DOTALL | re.IGNORECASE)
+_OBJECT_START = re.compile(r"""\{\s*["']?\w+["']?\s*:""")
 
 
 @lru_cache(maxsize=256)
@@ -40,19 +40,19 @@ def read_form(form: type[T], text: str) -> T:
     raise MalformedError(f"the answer does not fit {form.__name__}: {problem}")
 
 
-def _objects_in(text: str) -> Iterator[dict[str, Any]]:
-    with suppress(ValueError):
+def _objects_in(text: str) -> list[Any]:
+    with suppress(ValueError, RecursionError):
         if isinstance(whole := json.loads(text), dict):
-            yield whole
-            return
+            return [whole]
 
     import json_repair  # seldom needed
 
-    text = _REASONING.sub("", text)
-    with suppress(ValueError, RecursionError):
-        found = json_repair.loads(text[max(text.find("{"), 0) :])
-        # Of several objects, the last is the likeliest to be the answer and not an example.
-        yield from (each for each in (found[::-1] if isinstance(found, list) else [found]) if isinstance(each, dict))
+    if start := _OBJECT_START.search(text := _REASONING.sub("", text)):
+        with suppress(ValueError, RecursionError):
+            found = json_repair.loads(text[start.start() :])
+            # Of several objects, the last is the likeliest to be the answer and not an example.
+            return found[::-1] if isinstance(found, list) else [found]
+    return []
 
 
 def _tighten(node: dict[str, Any]) -> None:

@@ -1,0 +1,103 @@
+import asyncio
+from dataclasses import replace
+
+import pytest
+from sqlalchemy import select
+
+from bot.clock import HOUR
+from bot.llm import ModelError, OverBudgetError, Usage, estimate_tokens
+from bot.store import tables
+from tests.llm.fakes import TAG, ScriptedProvider, ask, says
+
+PROMPT = estimate_tokens("You are Mira.") + estimate_tokens("Hello?")
+
+
+def spent_limit(gateway, server="inn", member="ana"):
+    try:
+        gateway.budget.check(server, member)
+    except OverBudgetError as error:
+        return error.limit
+    return None
+
+
+@pytest.mark.parametrize(
+    ("setting", "ana_elsewhere", "neighbour", "stranger"),
+    [
+        ("daily_tokens_per_member", "member", None, None),
+        ("daily_tokens_per_server", None, "server", None),
+        ("daily_tokens_total", "total", "total", "total"),
+    ],
+)
+async def test_each_limit_stops_only_those_it_covers(scripted, setting, ana_elsewhere, neighbour, stranger):
+    gateway = await scripted(provider := ScriptedProvider(says("Hi", 40, 10)), **{setting: 100})
+    await gateway.write(ask(), TAG)
+    await gateway.write(ask(), TAG)
+    with pytest.raises(OverBudgetError):
+        await gateway.write(ask(), TAG)
+    assert len(provider.asked) == 2
+    others = [("mill", "ana"), ("inn", "bo"), ("mill", "bo")]
+    assert [spent_limit(gateway, *who) for who in others] == [ana_elsewhere, neighbour, stranger]
+
+
+async def test_a_limit_of_zero_allows_nothing(scripted):
+    assert spent_limit(await scripted(ScriptedProvider(), daily_tokens_per_server=0)) == "server"
+
+
+async def test_spending_outlasts_a_restart_but_not_midnight(scripted, scheduler, clock):
+    async def start():
+        return await scripted(ScriptedProvider(says("Hi", 90, 10)), daily_tokens_per_server=100)
+
+    await (await start()).write(ask(), TAG)
+    await scheduler.idle()
+    restarted = await start()
+    clock.advance(12 * HOUR - 1)
+    assert spent_limit(restarted) == "server"
+    clock.advance(1)
+    assert spent_limit(restarted) is None and spent_limit(await start()) is None
+
+
+async def test_calls_add_up_in_the_table_and_the_tally(scripted, scheduler, database):
+    gateway, tag = await scripted(ScriptedProvider(says("Hi", 40, 10))), replace(TAG, tally=Usage())
+    await asyncio.gather(gateway.write(ask(), tag), gateway.write(ask(), tag))
+    await scheduler.idle()
+    assert tag.tally == Usage(80, 20)
+    assert await database.read(select(tables.usage)) == [
+        (20_000, "inn", "ana", "mira", "reply", "openai:first", 2, 80, 20)
+    ]
+
+
+async def test_a_call_in_flight_holds_its_estimate_until_it_ends(scripted):
+    gateway = await scripted(provider := ScriptedProvider(says("Hi", 5, 5)), daily_tokens_per_server=500)
+    provider.may_answer.clear()
+    call = asyncio.create_task(gateway.write(ask(max_tokens=500), TAG))
+    await provider.busy.wait()
+    assert spent_limit(gateway) == "server"
+    provider.may_answer.set()
+    await call
+    assert spent_limit(gateway) is None
+
+
+async def test_a_cancelled_call_counts_its_prompt_and_what_had_come(scripted):
+    gateway = await scripted(provider := ScriptedProvider(), daily_tokens_per_server=500)
+    provider.may_answer.clear()
+    provider.streams, tag = "Once upon a time", replace(TAG, tally=Usage())
+    call = asyncio.create_task(gateway.write(ask(), tag))
+    await provider.busy.wait()
+    call.cancel()
+    await asyncio.wait([call])
+    assert call.cancelled() and tag.tally == Usage(PROMPT, estimate_tokens("Once upon a time"))
+    assert spent_limit(gateway) is None
+
+
+@pytest.mark.parametrize(
+    ("outcome", "cost"),
+    [
+        pytest.param(says("Good evening"), Usage(PROMPT, estimate_tokens("Good evening")), id="no count: estimated"),
+        pytest.param(says("", 10, 100), Usage(30, 300), id="all spent on reasoning: every try"),
+        pytest.param(ModelError("HTTP 401"), Usage(), id="turned away: free"),
+    ],
+)
+async def test_what_a_call_costs(scripted, outcome, cost):
+    gateway, tag = await scripted(ScriptedProvider(outcome)), replace(TAG, tally=Usage())
+    await asyncio.gather(gateway.write(ask(), tag), return_exceptions=True)
+    assert tag.tally == cost
