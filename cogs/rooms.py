@@ -66,6 +66,7 @@ def _describe(channel: GuildChannel | discord.Thread) -> Room:
         server=str(channel.guild.id),
         name=channel.name,
         parent=str(channel.parent_id) if isinstance(channel, discord.Thread) else None,
+        parent_name=home.name if home and home is not channel else "",
         audience=audience_of(channel),
         is_adult=getattr(home, "nsfw", False),
         server_size=channel.guild.member_count or 0,
