@@ -21,7 +21,7 @@ def simcord_bot(settings: Settings) -> HearthBot:
 async def server(simcord_env: simcord.Env, settings: Settings) -> Server:
     """A simulated server that the bot has joined, with no engine listening."""
     server = Server(simcord_env, settings)
-    await simcord_env.settle()
+    await server.settle()
     return server
 
 

@@ -50,6 +50,9 @@ class Server:
         engine.edited = tap(engine.edited, self.edited.append)
         engine.deleted = tap(engine.deleted, lambda _room, ids: self.deleted.extend(ids))
 
+    async def settle(self) -> None:
+        await self.env.settle(idle=0.001)  # the default pause between looks adds up to seconds
+
     def room(self, channel: Any = None) -> Room:
         room = self.venue.room(str((channel or self.general).id))
         assert room
@@ -62,19 +65,19 @@ class Server:
     async def channel_where_the_bot_lacks(self, permission: str) -> simcord.ChannelHandle:
         denial = discord.PermissionOverwrite(**{permission: False})
         channel = self.guild.create_text_channel("strict", overwrites={self.bot.user: denial})
-        await self.env.settle()
+        await self.settle()
         return channel
 
     async def thread(self, kind: discord.ChannelType = discord.ChannelType.public_thread) -> simcord.ChannelHandle:
         await self.live(self.general).create_thread(name="side quest", type=kind)
-        await self.env.settle()
+        await self.settle()
         return self.general.threads[-1]
 
     async def replay(self, event: str, message: discord.Message, **changes: Any) -> None:
         """Send a message down the gateway again, with fields that the simulator cannot set."""
         payload = await self.bot.http.get_message(message.channel.id, message.id)
         self.env.backend.emit(event, {**payload, "guild_id": str(self.guild.id), **changes})
-        await self.env.settle()
+        await self.settle()
 
     async def restart(self) -> None:
         await self.env.restart_bot(new_bot(self._settings))

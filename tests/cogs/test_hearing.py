@@ -49,7 +49,7 @@ async def test_join_notices_and_pins_are_no_events(inn: Server) -> None:
     inn.guild.create_system_message(
         inn.general, discord.MessageType.pins_add.value, author=inn.ben, referenced_message=line
     )
-    await inn.env.settle()
+    await inn.settle()
     assert inn.heard == await inn.venue.history(inn.room(), limit=10) and len(inn.heard) == 1
 
 
@@ -136,7 +136,7 @@ async def test_our_own_edits_are_not_passed_on(inn: Server) -> None:
     for face in (Face("Mira"), None):
         post_id = await inn.venue.post(inn.room(), Post(text="Thinking", face=face))
         await inn.venue.edit(inn.room(), post_id, Post(text="Done", face=face))
-    await inn.env.settle()
+    await inn.settle()
     assert not inn.edited and not inn.heard
 
 
@@ -144,7 +144,7 @@ async def test_single_and_bulk_deletions_are_passed_on(inn: Server) -> None:
     first, *rest = messages = [await inn.ana.send(inn.general, f"line {number}") for number in range(3)]
     await inn.ana.delete(first)
     await inn.live(inn.general).delete_messages(rest)
-    await inn.env.settle()
+    await inn.settle()
     assert sorted(inn.deleted) == [str(message.id) for message in messages]
 
 
@@ -152,7 +152,7 @@ async def test_a_message_in_a_thread_that_the_gateway_has_dropped_still_finds_it
     thread = await inn.thread()
     message = await inn.ana.send(thread, "anyone here?")
     await inn.live(thread).edit(archived=True)
-    await inn.env.settle()
+    await inn.settle()
     assert inn.venue.room(str(thread.id)) is None
     await inn.replay("MESSAGE_CREATE", message, id="7")
     assert [event.room.parent for event in inn.heard] == [str(inn.general.id)] * 2

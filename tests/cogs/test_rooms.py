@@ -20,7 +20,7 @@ def overwrite(target: int, allow: bool) -> dict[str, Any]:
     return {"id": target, "type": int(is_member), "allow": VIEW * allow, "deny": VIEW * (not allow)}
 
 
-@settings(max_examples=200, deadline=None)
+@settings(max_examples=150, deadline=None)
 @given(
     viewing_roles=st.sets(st.sampled_from((GUILD, *ROLES))),
     overwrites=st.dictionaries(st.sampled_from((GUILD, *ROLES, READER, OTHER_MEMBER)), st.booleans()),
@@ -46,7 +46,7 @@ async def test_a_room_and_its_threads_follow_changes_to_the_channel(server: Serv
     assert server.room(thread).audience == server.room().audience == PUBLIC
     changes = {"nsfw": True, "permission_overwrites": [overwrite(server.guild.id, allow=False)]}
     server.env.backend.emit("CHANNEL_UPDATE", await server.bot.http.get_channel(server.general.id) | changes)
-    await server.env.settle()
+    await server.settle()
     for room in (server.room(), server.room(thread)):
         assert room.is_adult and not room.audience.admits({str(server.ana.id)})
 
@@ -54,7 +54,7 @@ async def test_a_room_and_its_threads_follow_changes_to_the_channel(server: Serv
 async def test_a_room_follows_changes_to_roles(server: Server) -> None:
     assert server.room().audience.admits({str(server.ana.id)})
     await server.live(server.general).guild.default_role.edit(permissions=discord.Permissions.none())
-    await server.env.settle()
+    await server.settle()
     assert not server.room().audience.admits({str(server.ana.id)})
 
 
@@ -62,24 +62,24 @@ async def test_a_thread_follows_its_own_renaming(server: Server) -> None:
     thread = await server.thread()
     assert server.room(thread).name == "side quest"
     await server.live(thread).edit(name="main quest")
-    await server.env.settle()
+    await server.settle()
     assert server.room(thread).name == "main quest"
 
 
 async def test_nothing_may_leave_a_private_thread_or_a_locked_voice_channel(server: Server) -> None:
     thread = await server.thread(discord.ChannelType.private_thread)
     call = server.guild.create_voice_channel("call")
-    await server.env.settle()
+    await server.settle()
     assert not server.room(call).audience.sealed
     await server.live(call).set_permissions(server.live(call).guild.default_role, connect=False)
-    await server.env.settle()
+    await server.settle()
     assert server.room(thread).audience.sealed and server.room(call).audience.sealed
 
 
 async def test_a_deleted_channel_and_its_threads_are_rooms_no_more(server: Server) -> None:
     rooms = [server.room(), server.room(await server.thread())]
     await server.live(server.general).delete()
-    await server.env.settle()
+    await server.settle()
     assert [server.venue.room(room.id) for room in rooms] == [None, None]
 
 

@@ -31,8 +31,8 @@ async def test_our_webhook_is_found_again_after_a_restart_and_nobody_elses_is_us
 
 async def test_a_webhook_deleted_without_a_word_is_made_again(server: Server) -> None:
     await server.venue.post(server.room(), MIRA)
-    await server.env.settle()
-    await server.venue.post(server.room(), MIRA)
+    await server.settle()
+    await server.venue.post(server.room(), MIRA)  # news of its making empties the cache, and this fills it again
     server.env.backend.webhooks.clear()
     server.env.backend.webhook_tokens.clear()
     await server.venue.post(server.room(), ROOK)
@@ -42,20 +42,20 @@ async def test_a_webhook_deleted_without_a_word_is_made_again(server: Server) ->
 async def test_a_webhook_that_a_moderator_moved_does_not_carry_posts_to_another_channel(server: Server) -> None:
     elsewhere = server.guild.create_text_channel("elsewhere")
     await server.venue.post(server.room(), MIRA)
-    await server.env.settle()
-    await server.venue.post(server.room(), MIRA)
+    await server.settle()
+    await server.venue.post(server.room(), MIRA)  # news of its making empties the cache, and this fills it again
     (webhook,) = await server.live(server.general).webhooks()
     await webhook.edit(channel=elsewhere)
-    await server.env.settle()
+    await server.settle()
     await server.venue.post(server.room(), ROOK)
     assert server.general.last_message.author.name == "Rook" and not elsewhere.history()
 
 
 async def test_threads_and_forum_posts_use_their_parents_webhook(server: Server) -> None:
     thread, forum = await server.thread(), server.guild.create_forum_channel("tales")
-    await server.env.settle()
+    await server.settle()
     tale, _ = await server.live(forum).create_thread(name="a tale", content="Once")
-    await server.env.settle()
+    await server.settle()
     for place, parent in ((thread, server.general), (tale, forum)):
         await server.venue.post(server.room(place), MIRA)
         assert int(server.requests("POST", "/webhooks/")[-1].params["thread_id"]) == place.id
@@ -174,7 +174,7 @@ async def test_history_is_oldest_first_with_our_posts_as_a_bots_bare_words(serve
 async def test_typing_shows_and_readies_the_webhook(server: Server) -> None:
     async with server.venue.typing(server.room()):
         assert not server.requests("POST", "/typing"), "entering waited for Discord"
-        await server.env.settle()
+        await server.settle()
         assert server.requests("POST", "/typing") and server.webhooks_made == 1
 
 
