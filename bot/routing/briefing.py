@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from bot.clock import Clock
-from bot.llm import Gateway, Request, estimate_tokens
+from bot.llm import Gateway, Message, Request, estimate_tokens
 from bot.personas import Casts, Persona
 from bot.prompts import clip, conversation, label, render
 from bot.scenes import Scenes, Turn
@@ -28,8 +28,11 @@ class Briefing:
     async def prepare(self, turn: Turn, persona: Persona) -> Brief:
         cast, tokens = self._casts.at(turn.room), self._gateway.prompt_tokens()
         company = [other.name for other in cast if other.id != persona.id]
+        # A tiny model recites rules and quoted examples back, but does carry on a conversation that it is shown.
+        is_tiny = self._gateway.models.chat[0].quirks.weak
+        rehearsal = _rehearsal(persona, label(turn.event.author, cast)) if is_tiny else ()
         system = render(
-            "persona",
+            "persona_for_tiny_models" if is_tiny else "persona",
             persona=persona,
             description=clip(persona.description, tokens // 2),
             traits=[trait for trait in persona.traits if trait.strength],
@@ -42,11 +45,18 @@ class Briefing:
             company=company,
             is_prompted=turn.is_prompted,
             guidance=turn.guidance,
+            is_tiny=is_tiny,
         )
-        tokens = max(tokens - estimate_tokens(system + context), tokens // 5)
+        spent = estimate_tokens("".join([system, context, *(message.text for message in rehearsal)]))
+        tokens = max(tokens - spent, tokens // 5)
         earlier = self._scenes[turn.room.id].before(turn.fragments)
         messages, events = conversation(earlier, [turn.event, *turn.replies], persona, cast, tokens)
         turn.trace.context = tuple(event.id for event in events)
         others = {label(event.author, cast) for event in events if event.author.persona != persona.id}
-        request = Request(system=system, context=context, messages=messages)
+        request = Request(system=system, context=context, messages=(*rehearsal, *messages))
         return Brief(turn, persona, request, frozenset({*others, *company}))
+
+
+def _rehearsal(persona: Persona, member: str) -> tuple[Message, ...]:
+    pairs = ((Message("user", f"{member}: {one.member}"), Message("assistant", one.reply)) for one in persona.examples)
+    return tuple(message for pair in pairs for message in pair)

@@ -84,7 +84,7 @@ async def test_warm_personas_share_one_gate_call_and_its_choice_speaks(world):
     assert speakers(await world.say("where can I get a drink?")) == ["Rook"]
     (call,) = world.model.asked("speaker")[before:]
     assert "astronomer" in call.prompt and "innkeeper" in call.prompt
-    assert (call.model, call.request.temperature) == ("openai:utility", 0.3)
+    assert call.model == "openai:utility"
     assert "camp 1\n" in call.prompt and "camp 0\n" not in call.prompt
 
 

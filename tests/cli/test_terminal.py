@@ -1,0 +1,42 @@
+import pytest
+from typer.testing import CliRunner
+
+from bot.cli import app
+from tests.fakes import REPLY, FakeModel
+
+
+@pytest.fixture
+def model(settings, monkeypatch, tmp_path):
+    """The environment of an operator who has a model key and no Discord token."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("OPENAI_API_KEY", "test")
+    monkeypatch.setattr("bot.llm.gateway.real_providers", lambda settings: {"openai": model})
+    return (model := FakeModel())
+
+
+def test_without_a_token_it_opens_the_terminal_and_says_how_to_get_onto_discord(model):
+    result = CliRunner().invoke(app, input="hello\nRook, an ale\n\nand another\n")
+    assert (result.exit_code, result.stdout) == (0, f"Mira: {REPLY}\nRook: {REPLY}\nRook: {REPLY}\n")
+    assert "DISCORD_TOKEN" in result.stderr
+
+
+def test_the_cast_knows_you_by_the_name_that_you_give(model):
+    CliRunner().invoke(app, ["chat", "--as", "Zoë"], input="hello\n")
+    assert model.last_prompt.endswith("Zoë: hello")
+
+
+def test_why_and_heat_explain_and_quit_ends(model):
+    result = CliRunner().invoke(app, ["chat"], input="Rook, hello\n/why\n/heat\n/quit\nRook, more\n")
+    assert "Rook chose to speak: named in the message" in result.stdout
+    assert "Rook: 0.65, hot" in result.stdout
+    assert len(model.asked("reply")) == 1
+
+
+def test_a_reply_is_printed_as_it_is_but_cannot_steer_the_terminal(model):
+    model.script["reply"] = "[bold]so[/] \x1b[2Jthere"
+    assert CliRunner().invoke(app, ["chat"], input="hi\n").stdout == "Mira: [bold]so[/] [2Jthere\n"
+
+
+def test_run_without_a_token_says_where_to_get_one(model):
+    result = CliRunner().invoke(app, ["run"])
+    assert result.exit_code == 1 and "discord.com/developers" in result.stderr
