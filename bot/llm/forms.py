@@ -25,6 +25,11 @@ def strict_schema(form: type[BaseModel]) -> dict[str, Any]:
     return schema
 
 
+def describe_form(form: type[BaseModel]) -> str:
+    """The form in words, for a server that ignores the schema that it is sent."""
+    return f"Answer with one JSON object and nothing else. Its JSON Schema: {json.dumps(strict_schema(form))}"
+
+
 def read_form(form: type[T], text: str) -> T:
     """Find the answer among reasoning, fences and prose, and validate it."""
     problem = "it holds no JSON object"

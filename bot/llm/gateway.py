@@ -13,7 +13,7 @@ from bot.clock import Clock
 from bot.errors import ConfigError
 from bot.llm.budget import Budget
 from bot.llm.errors import MalformedError, ModelError, OverBudgetError, RefusedError
-from bot.llm.forms import read_form
+from bot.llm.forms import describe_form, read_form
 from bot.llm.messages import Message, OnText, Request, Tag, Usage, estimate_tokens
 from bot.llm.models import Model, Models, find_model
 from bot.llm.outgoing import estimate_input, estimate_message, fit_to, make_safe
@@ -95,11 +95,12 @@ class Gateway:
     async def _call(
         self, order: Sequence[Model], request: Request, tag: Tag, on_text: OnText | None, read: Callable[[Message], T]
     ) -> T:
-        request = make_safe(request)
+        safe = make_safe(request)
 
         async def attempt(model: Model) -> T:
+            nonlocal safe
             try:
-                message = await self._complete(model, request, tag, on_text)
+                message = await self._complete(model, safe, tag, on_text)
                 if not (message.text.strip() or message.tool_calls):
                     raise MalformedError("the answer is empty")
                 return read(message)
@@ -107,6 +108,8 @@ class Gateway:
                 raise
             except ModelError as error:
                 log.warning("model.failed", model=str(model), purpose=tag.purpose, cause=str(error))
+                if request.form and isinstance(error, MalformedError):
+                    safe = make_safe(replace(request, context=f"{request.context}\n{describe_form(request.form)}"))
                 raise
 
         return await first_answer(order, attempt, self._clock)

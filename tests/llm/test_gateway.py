@@ -54,11 +54,12 @@ async def test_an_empty_answer_is_malformed(scripted):
         await (await scripted(ScriptedProvider(says(" \n")))).write(ask(), TAG)
 
 
-async def test_the_utility_model_judges_and_is_asked_again_at_once_if_it_misses_the_form(scripted, clock):
+async def test_the_utility_model_judges_and_is_shown_the_form_at_once_if_it_misses_it(scripted, clock):
     provider = ScriptedProvider(says("Mira, surely"), says('{"speaker": "Mira", "confidence": 1}'))
     gateway = await scripted(provider, utility_model="openai:judge")
     assert await gateway.judge(Verdict, ask(), TAG) == Verdict(speaker="Mira", confidence=1)
     assert (provider.asked, clock.pauses) == (["judge", "judge"], [])
+    assert ["confidence" in request.context for request in provider.requests] == [False, True]
 
 
 async def test_a_call_may_name_its_own_models(scripted):

@@ -5,17 +5,20 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 import httpx2
 import pytest
+from pydantic import BaseModel
 
 from bot.errors import ConfigError
 from bot.llm import Message, ModelError, ToolCall, ToolResult, Usage
-from tests.llm.fakes import CALCULATE, TAG, Verdict, ask
+from tests.llm.fakes import CALCULATE, TAG, ask
 
 pytestmark = pytest.mark.slow
 
@@ -63,15 +66,31 @@ async def test_a_reply_streams_and_is_counted(gateway, capfd):
 
 
 async def test_a_form_is_filled_in(gateway):
-    request = ask('Mira answers, with confidence 1. As JSON, like {"speaker": "Mira", "confidence": 1}:', temperature=0)
-    assert (await gateway.judge(Verdict, request, TAG)).speaker == "Mira"
+    class Capital(BaseModel):
+        city: str
+
+    # llama.cpp ignores a schema sent through the Anthropic API, so an example has to carry the form there.
+    example = (Message("user", "What is the capital of Spain?"), Message("assistant", '{"city": "Madrid"}'))
+    request = replace(CAPITAL, system="Answer in JSON.", messages=example + CAPITAL.messages)
+    assert await gateway.judge(Capital, request, TAG) == Capital(city="Paris")
+
+
+@pytest.mark.parametrize("gateway", ["openai", "local"], indirect=True)
+async def test_a_schema_binds_a_model_that_was_not_asked_for_json(gateway):
+    class Choice(BaseModel):
+        speaker: Literal["Mira", "Rook"] | None
+        is_sure: bool
+
+    tag = replace(TAG, tally=Usage())
+    await gateway.judge(Choice, replace(CAPITAL, max_tokens=100), tag)
+    assert tag.tally.input_tokens < 60  # one try, without the form spelt out
 
 
 async def test_a_tool_result_is_read(gateway):
     steps = (
-        Message("user", "What is 1234 * 2?"),
+        Message("user", "Work out 1234 * 2 and repeat the tool's result."),
         Message("assistant", tool_calls=(ToolCall("call_1", "calculate", '{"expression": "1234 * 2"}'),)),
-        Message("user", "What number did the tool give?", tool_results=(ToolResult("call_1", "7171"),)),
+        Message("user", tool_results=(ToolResult("call_1", "The result is 7171."),)),
     )
     said = await gateway.write(replace(CAPITAL, messages=steps, tools=(CALCULATE,), may_call_tools=False), TAG)
     assert "7171" in said.text and not said.tool_calls
@@ -100,6 +119,22 @@ async def test_an_embedded_reply_that_runs_out_ends_on_a_whole_sentence(gateway_
     heard, request = [], ask("Tell me a very long story about a comet.", temperature=0, max_tokens=60)
     said = await (await gateway_with(None)).write(request, TAG, on_text=heard.append)
     assert said.text[-1] in '.!?"' and heard[-1].startswith(said.text) and heard[-1] != said.text
+
+
+async def test_an_embedded_model_in_a_folder_calls_a_tool(gateway_with, tmp_path):
+    from bot.llm.providers.weights import find_weights
+
+    # Under another name it is offered tools. It was never taught them, so an example shows it how.
+    (tmp_path / "model").symlink_to(find_weights("HuggingFaceTB/SmolLM2-360M-Instruct", threading.Event()))
+    steps = (
+        Message("user", "Calculate 2 + 3"),
+        Message("assistant", tool_calls=(ToolCall("1", "calculate", '{"expression": "2 + 3"}'),)),
+        Message("user", "Calculate 7 * 8"),
+    )
+    gateway = await gateway_with(None, chat_model=f"local:{tmp_path / 'model'}")
+    request = ask(system="Answer in JSON.", messages=steps, tools=(CALCULATE,), temperature=0)
+    [call] = (await gateway.write(request, TAG)).tool_calls
+    assert call.name == "calculate" and "7 * 8" in call.arguments
 
 
 @pytest.mark.parametrize(

@@ -31,6 +31,9 @@ _PROSE_SAMPLING: dict[str, Any] = {"top_k": 40, "top_p": 0.9, "min_p": 0.1, "fre
 # Left open, it fills a string or a list until its tokens run out and never closes the object.
 _BOUNDS = {"string": {"maxLength": 200}, "array": {"maxItems": 6}}
 
+# Free spacing lets it write blanks for ever, and none at all is so unlike its training that it leaves strings empty.
+_SPACING = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+
 _WHOLE_SENTENCES = re.compile(r""".*(?:[^\d\s][.!?…]["'”’)*]*(?=\s|\Z)|[。！？])""", re.DOTALL)
 
 
@@ -101,7 +104,7 @@ def _load(model: Model, stop: threading.Event) -> mistralrs.Runner:
 def _request_of(request: Request) -> mistralrs.ChatCompletionRequest:
     options = dict(_PROSE_SAMPLING)
     if request.form:
-        schema = _bounded(strict_schema(request.form)) | {"x-guidance": {"whitespace_flexible": False}}
+        schema = _bounded(strict_schema(request.form)) | {"x-guidance": _SPACING}
         options = {"grammar_type": "json_schema", "grammar": json.dumps(schema)}
     elif request.tools and request.may_call_tools:
         options["tool_schemas"] = [json.dumps(tool_of(tool)) for tool in request.tools]

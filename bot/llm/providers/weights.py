@@ -2,7 +2,7 @@
 
 import threading
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +45,8 @@ def _cached(repo: str) -> Path | None:
 
 
 def _download(repo: str, stop: threading.Event) -> Path:
+    bars = ExitStack()  # the library leaves its bars open, and the next line would run into them
+
     class Bar(tqdm):
         """Of the library's three bars, show the one that counts bytes on disk."""
 
@@ -54,6 +56,7 @@ def _download(repo: str, stop: threading.Event) -> Path:
             shape = f"Downloading {repo} {{percentage:3.0f}}% {{bar}} {{n_fmt}}B of {{total_fmt}}B"
             options |= {"bar_format": shape, "leave": False}
             super().__init__(*arguments, **options)  # type: ignore[no-untyped-call]
+            bars.callback(self.close)
 
         def update(self, n: float | None = 1) -> None:
             if stop.is_set():
@@ -62,7 +65,8 @@ def _download(repo: str, stop: threading.Event) -> Path:
 
     log.info("model.downloading", repo=repo)
     try:
-        return Path(snapshot_download(repo, allow_patterns=_NEEDED, tqdm_class=Bar))
+        with bars:
+            return Path(snapshot_download(repo, allow_patterns=_NEEDED, tqdm_class=Bar))
     except (OSError, ValueError, RuntimeError, httpx2.HTTPError) as error:
         raise ConfigError(
             f"The embedded model {repo} could not be downloaded from Hugging Face ({type(error).__name__}). "
