@@ -1,6 +1,8 @@
 """The commands that bring the cast to life."""
 
 import asyncio
+import signal
+import sys
 from contextlib import suppress
 from typing import Annotated
 
@@ -34,6 +36,7 @@ def default(context: typer.Context) -> None:
 def run() -> None:
     """Join Discord, and log the invite link."""
     with started(quiet=False) as settings:
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # until `serve` takes over, there is nothing to finish
         if not settings.discord_token:
             raise ConfigError(f"DISCORD_TOKEN is empty.\n{GETTING_ON_DISCORD}")
         from bot.app import load_config
