@@ -8,8 +8,8 @@ import structlog
 
 from bot.attention import Attention, Gate
 from bot.clock import MINUTE, Clock, SystemClock
+from bot.controls import Controls, ConversationCommands, InsightCommands, PersonaCommands, RoomCommands
 from bot.engine import Engine
-from bot.errors import ConfigError
 from bot.llm import Gateway, Models, Provider, choose_models, open_gateway
 from bot.personas import Casts, Library, load_library
 from bot.routing import Briefing, Classifier, Router, Writer
@@ -17,7 +17,7 @@ from bot.scenes import Admission, Journal, Scenes
 from bot.scheduler import Scheduler
 from bot.settings import Settings
 from bot.speech import Notices, Voice
-from bot.store import Records, open_database
+from bot.store import Choices, Records, open_database
 from bot.tools import BASIC_TOOLS, Toolbox
 from bot.venue import Venue
 
@@ -35,10 +35,6 @@ class Config:
 
 def load_config(settings: Settings) -> Config:
     """Check all that can be checked without connecting to anything."""
-    try:
-        settings.data_dir.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise ConfigError(f"{settings.data_dir} cannot be made ({error.strerror}). Set DATA_DIR to a folder.") from None
     return Config(settings, load_library(settings), choose_models(settings))
 
 
@@ -47,6 +43,7 @@ class Hearth:
     """What a front end holds."""
 
     engine: Engine
+    controls: Controls
     casts: Casts
     gateway: Gateway
     records: Records
@@ -70,14 +67,14 @@ async def open_hearth(
     config: Config, venue: Venue, clock: Clock | None = None, providers: Mapping[str, Provider] | None = None
 ) -> AsyncIterator[Hearth]:
     settings, clock = config.settings, clock or SystemClock()
-    url = settings.database_url and settings.database_url.get_secret_value()
-    async with open_database(url or None, settings.data_dir) as database:
-        records = Records(database)
+    async with open_database(settings.database_address, settings.data_dir) as database:
+        records, choices = Records(database), Choices(database)
+        await choices.load()
         scheduler = Scheduler(clock, records)
         async with open_gateway(settings, config.models, database, scheduler, providers) as gateway:
-            casts, journal = Casts(config.library), Journal(records)
+            casts, journal = Casts(config.library, choices), Journal(records)
             lively = await journal.rooms_active_since(clock.now() - 10 * MINUTE)
-            scenes = Scenes(venue, Admission(database), scheduler, lively)
+            scenes = Scenes(venue, Admission(database, choices), scheduler, lively)
             attention = Attention(settings, clock, casts, scenes, journal, Gate(gateway, clock))
             router = Router(
                 Classifier(gateway, clock, casts, scenes),
@@ -86,7 +83,13 @@ async def open_hearth(
                 reflective=settings.enable_reflective_mode,
             )
             voice, notices = Voice(venue, clock, scenes), Notices(venue, clock)
-            engine = Engine(scenes, attention, router, voice, notices, journal, scheduler)
+            engine = Engine(scenes, attention, router, voice, notices, journal, scheduler, afterwork=[])
+            commands = [
+                InsightCommands(casts, scenes, journal, attention, clock),
+                ConversationCommands(engine, casts, choices, venue),
+                PersonaCommands(casts, choices),
+                RoomCommands(casts, choices, engine.turns, clock),
+            ]
             log.info(
                 "hearth.open",
                 data_dir=str(settings.data_dir),
@@ -96,7 +99,7 @@ async def open_hearth(
                 cautious=config.models.is_cautious,
             )
             try:
-                yield Hearth(engine, casts, gateway, records, scheduler)
+                yield Hearth(engine, Controls(casts, commands), casts, gateway, records, scheduler)
             finally:
                 engine.turns.close()
                 await scheduler.close(GRACE_SECONDS)

@@ -1,6 +1,6 @@
 """The way of a message: hear, attend, route, answer, and then the after-work."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 import structlog
@@ -10,7 +10,7 @@ from bot.clock import deadline
 from bot.events import Event
 from bot.routing import Router
 from bot.scenes import Journal, Scenes, Turn, Turns
-from bot.scheduler import Scheduler
+from bot.scheduler import Job, Scheduler
 from bot.speech import Notices, Voice
 
 log = structlog.get_logger()
@@ -25,6 +25,7 @@ class Engine:
     notices: Notices
     journal: Journal
     scheduler: Scheduler
+    afterwork: Sequence[Callable[[Turn], Job]]
 
     def __post_init__(self) -> None:
         self.turns = Turns(self.scheduler, self._take)
@@ -37,7 +38,7 @@ class Engine:
         await self._revise(event.room.id, [event.id], await self.scenes.update(event))
 
     async def deleted(self, room_id: str, event_ids: Collection[str]) -> None:
-        self.scenes[room_id].remove(event_ids)
+        self.scenes[room_id].delete(event_ids)
         await self._revise(room_id, event_ids, None)
 
     async def _revise(self, room_id: str, event_ids: Collection[str], new: Event | None) -> None:
@@ -68,4 +69,10 @@ class Engine:
             trace.seconds = round(self.scheduler.clock.now() - began, 2)
             if turn.replies:
                 log.info("turn.answered", route=trace.route, seconds=trace.seconds, text=turn.event.text)
-                self.scheduler.soon(self.journal.note(turn))
+                self.scheduler.soon(self._afterwards(turn))
+
+    async def _afterwards(self, turn: Turn) -> None:
+        await self.journal.note(turn)
+        if turn.is_first_hearing and not turn.is_rejected and not turn.is_withdrawn:
+            for work in self.afterwork:
+                self.scheduler.soon(work(turn))

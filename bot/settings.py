@@ -59,6 +59,10 @@ class Settings(BaseSettings):
     log_format: Literal["text", "json"] = "text"
     log_text: bool = False
 
+    @property
+    def database_address(self) -> str | None:
+        return self.database_url.get_secret_value() if self.database_url else None
+
     @field_validator("log_level", "log_format", mode="before")
     @classmethod
     def _any_case(cls, value: str) -> str:

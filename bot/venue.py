@@ -23,12 +23,20 @@ class File:
     data: bytes
 
 
+@dataclass(frozen=True, slots=True)
+class Button:
+    label: str
+    command: str  # run for whoever presses it, as if they had typed it: "trait undo change=12"
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Post:
     text: str
     face: Face | None = None  # None is the bot's own voice, for notices
     reply_to: str | None = None  # set only where readers could not otherwise tell what is being answered
     files: tuple[File, ...] = ()
+    buttons: tuple[Button, ...] = ()
+    is_small_print: bool = False
 
 
 class Venue(Protocol):

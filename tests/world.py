@@ -7,6 +7,7 @@ from dataclasses import replace
 from bot.app import load_config, open_hearth
 from bot.audience import PRIVATE
 from bot.clock import ManualClock
+from bot.controls import Caller
 from bot.events import Author, Event, Room
 from tests.fakes import NOON, FakeModel, FakeVenue
 
@@ -69,6 +70,13 @@ class World:
     async def chatter(self, lines, **how):
         """Two people talk among themselves. Return what the bot posts meanwhile."""
         return [post for n in range(lines) for post in await self.say(f"camp {n}", by=(ANA, BEN)[n % 2], **how)]
+
+    async def command(self, line, *, by=OWNER, where=GENERAL, **rights):
+        """Type a command, and return its answer's text."""
+        command, values = self.hearth.controls.parse(line)
+        self.answer = await self.hearth.controls.run(Caller(author=by, room=where, **rights), command.path, values)
+        await self.hearth.idle()
+        return self.answer.text
 
     async def edit(self, event, text):
         self.venue.events[self.venue.events.index(event)] = edited = replace(event, text=text)

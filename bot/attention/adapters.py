@@ -24,6 +24,7 @@ class Cue:
     cast: Cast
     called: Mapping[str, str]  # the ids of the personas that it addresses, and how
     temperatures: Mapping[str, float]
+    closed: str | None  # why nobody may speak at all
     objection: str | None  # to speaking unprompted
 
 
@@ -67,6 +68,8 @@ ADAPTERS: dict[str, Callable[[Cue, Persona], Opinion | None]] = {
 def decide(cue: Cue, persona: Persona) -> Decision:
     """The first opinion wins, and the default is silence."""
     temperature, threshold = cue.temperatures[persona.id], cue.cast.profiles[persona.id].activation_threshold
+    if cue.closed:
+        return Decision(persona.id, Verdict.SILENT, "mode", cue.closed, temperature, threshold)
     for name in persona.chain:
         try:
             opinion = ADAPTERS[name](cue, persona)

@@ -18,6 +18,8 @@ from bot.settings import Settings
 MAX_NAMED = 4
 SECONDS_TO_BANTER = 30  # of the turn's deadline must be left for one persona to answer another
 
+_MENTIONS_ONLY = "in this channel personas speak only when spoken to"
+
 
 class _RoomState(NamedTuple):
     heat: Heat
@@ -50,15 +52,28 @@ class Attention:
             pacing.count_line()
             if not event.author.is_bot:
                 heat.absorb(called if len(fragments) == 1 else cast.named_in(fragments[-1]), now)
-        objection = self._gate.objection or pacing.objection(now)
-        cue = Cue(event, scene.before(fragments), cast, called, heat.read(now), objection)
-        trace = Trace(event.id, event.at, [decide(cue, persona) for persona in cast])
+        objection = _MENTIONS_ONLY if cast.mode == "mention" else self._gate.objection or pacing.objection(now)
+        cue = Cue(event, scene.before(fragments), cast, called, heat.read(now), self.why_closed(cast), objection)
+        trace = Trace(tuple(one.id for one in fragments), event.at, [decide(cue, persona) for persona in cast])
         scene.traces.append(trace)
         if all(decision.verdict is Verdict.SILENT for decision in trace.decisions):
             return None
         trace.decisions = _take_turns(trace.decisions, list(called))
         is_prompted = any(one.verdict is not Verdict.SILENT and one.adapter != "llm" for one in trace.decisions)
         return Turn(fragments, trace, is_prompted=is_prompted)
+
+    def summon(self, persona: str, event: Event, reason: str, *, guidance: str = "") -> Turn:
+        """A turn that no new message asked for: a reroll, say, or a reminder."""
+        temperature = self.heat(event.room).read(self._clock.now())[persona]
+        threshold = self._casts.at(event.room).profiles[persona].activation_threshold
+        decision = Decision(persona, Verdict.SPEAK, "request", reason, temperature, threshold)
+        self._scenes[event.room.id].traces.append(trace := Trace((event.id,), event.at, [decision]))
+        return Turn([event], trace, guidance=guidance, is_first_hearing=False)
+
+    def why_closed(self, cast: Cast) -> str | None:
+        if cast.mode == "off":
+            return "this channel is switched off"
+        return "this channel is muted" if cast.muted_until > self._clock.now() else None
 
     async def ask_gate(self, turn: Turn) -> None:
         """Turn every `ask` in the turn's trace into `speak` or `silent`."""
@@ -109,10 +124,10 @@ class Attention:
         called = dict.fromkeys(cast.named_in(event), "named in the message")
         if event.quote and (author := event.quote.author.persona) and author in cast.personas:
             called = {author: "the message replies to its post"} | called
-        if not called and (event.pings_bot or event.room.is_dm) and cast.personas:
+        if not called and (how := _how_it_calls_the_bot(event, cast)) and cast.personas:
             partner = await self._journal.last_partner(event)
             host = partner if partner and partner in cast.personas else next(iter(cast.personas))
-            called[host] = "this is a private conversation" if event.room.is_dm else "the bot was pinged"
+            called[host] = how
         return called
 
     def _state(self, room: Room, cast: Cast, now: float) -> _RoomState:
@@ -120,6 +135,14 @@ class Attention:
             state = self._rooms[room.id] = _RoomState(Heat(), Pacing(self._settings))
         state.heat.tune(cast.profiles, now)
         return state
+
+
+def _how_it_calls_the_bot(event: Event, cast: Cast) -> str | None:
+    if event.pings_bot:
+        return "the bot was pinged"
+    if event.room.is_dm:
+        return "this is a private conversation"
+    return "every message is answered in this channel" if cast.mode == "always" else None
 
 
 def _take_turns(decisions: Sequence[Decision], called: Sequence[str]) -> list[Decision]:

@@ -1,10 +1,13 @@
 """Each persona's temperature in one room."""
 
+from bisect import bisect_right
 from collections.abc import Collection, Mapping
 
+from bot.clock import HOUR
 from bot.personas import Profile
 
 COLD_CAST, HOT_CAST, BALANCE = 0.3, 0.8, 0.1
+SAMPLE_SECONDS = 45  # changes closer together than this are merged, which bounds a busy room's history
 
 _FEELS = ((0.2, "cold"), (0.5, "warming"), (0.8, "hot"))
 
@@ -16,12 +19,14 @@ def feel(temperature: float) -> str:
 class Heat:
     """Nothing ticks: cooling is worked out when the temperatures are read or changed."""
 
-    __slots__ = ("_at", "_profiles", "_temperatures")
+    __slots__ = ("_at", "_past", "_profiles", "_temperatures", "posts")
 
     def __init__(self) -> None:
         self._profiles: Mapping[str, Profile] = {}
         self._temperatures: dict[str, float] = {}
         self._at = 0.0
+        self._past: list[tuple[float, dict[str, float]]] = []  # the last hour's changes
+        self.posts: list[tuple[float, str]] = []  # when in the last hour, and by whom
 
     def tune(self, profiles: Mapping[str, Profile], now: float) -> None:
         """Set who is here, each under which profile. Those who stay keep their temperature."""
@@ -36,22 +41,43 @@ class Heat:
         for persona, profile in self._profiles.items():
             gain = profile.mention_boost if persona in named else profile.ambient_absorption
             self._temperatures[persona] = min(1.0, self._temperatures[persona] + gain)
+        self._note(now)
 
     def exert(self, persona: str, now: float) -> None:
         """A persona has spoken."""
         self._temperatures, self._at = self._cooled(now), now
         if profile := self._profiles.get(persona):
             self._temperatures[persona] = min(1.0, self._temperatures[persona] + profile.heat_rate)
+        self._note(now)
+        self.posts = [*(post for post in self.posts if now - post[0] <= HOUR), (now, persona)]
 
     def read(self, now: float) -> dict[str, float]:
-        """The temperatures that count: a cold cast reads warmer, and a hot one cooler."""
-        cooled = self._cooled(now)
-        mean = sum(cooled.values()) / (len(cooled) or 1)
-        offset = BALANCE if mean < COLD_CAST else -BALANCE if mean > HOT_CAST else 0
-        return {persona: min(1.0, max(0.0, value + offset)) for persona, value in cooled.items()}
+        return _balanced(self._cooled(now))
+
+    def recall(self, then: float) -> dict[str, float]:
+        """About what `read` gave at some time in the last hour."""
+        index = bisect_right(self._past, then, key=lambda change: change[0])
+        at, values = self._past[index - 1] if index else (then, {})
+        lost = {persona: profile.decay_rate * (then - at) for persona, profile in self._profiles.items()}
+        return _balanced({persona: max(0.0, values.get(persona, 0.0) - lost[persona]) for persona in lost})
+
+    def _note(self, now: float) -> None:
+        past = self._past
+        if len(past) > 1 and now - past[-2][0] < SAMPLE_SECONDS:
+            past.pop()
+        past.append((now, self._temperatures))
+        while len(past) > 1 and now - past[1][0] > HOUR:
+            del past[0]
 
     def _cooled(self, now: float) -> dict[str, float]:
         if (elapsed := now - self._at) <= 0:
             return self._temperatures
         profiles = self._profiles
         return {key: max(0.0, value - profiles[key].decay_rate * elapsed) for key, value in self._temperatures.items()}
+
+
+def _balanced(temperatures: dict[str, float]) -> dict[str, float]:
+    """The temperatures that count: a cold cast reads warmer, and a hot one cooler."""
+    mean = sum(temperatures.values()) / (len(temperatures) or 1)
+    offset = BALANCE if mean < COLD_CAST else -BALANCE if mean > HOT_CAST else 0
+    return {persona: min(1.0, max(0.0, value + offset)) for persona, value in temperatures.items()}

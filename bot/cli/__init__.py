@@ -2,9 +2,10 @@
 
 import typer
 
-from bot.cli import running
+from bot.cli import decisions, running
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(running.default)
 app.command()(running.run)
 app.command()(running.chat)
+app.command()(decisions.decisions)

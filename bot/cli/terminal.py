@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from bot.app import Config, open_hearth
 from bot.cli.terminal_venue import ROOM, TerminalVenue
-from bot.controls import explain_heat, explain_trace
+from bot.controls import Answer, Caller, Controls, RefusalError
 from bot.events import Author, Event
 
 EMBEDDED_NOTE = (
@@ -27,21 +27,23 @@ async def converse(config: Config, name: str) -> None:
         async with open_hearth(config, venue) as hearth:
             await hearth.gateway.prepare()  # in the open, so that a download shows its progress before the prompt
             await hearth.start()
-            cast, clock = hearth.casts.at(ROOM), hearth.scheduler.clock
-            names = ", ".join(persona.name for persona in cast)
-            venue.hint(f"By the fire: {names}. Name one to talk to them. /why, /heat, /quit.")
-            while (line := await _read_line(f"{name}: ")) not in (None, "/quit"):
-                if line == "/why":
-                    traces = hearth.engine.scenes[ROOM.id].traces
-                    venue.tell(explain_trace(traces[-1], cast) if traces else "Nothing has been said yet.")
-                elif line == "/heat":
-                    venue.tell(explain_heat(hearth.engine.attention.heat(ROOM).read(clock.now()), cast))
-                elif line and line.startswith("/"):
-                    venue.tell("The commands are /why, /heat and /quit.")
+            names = ", ".join(persona.name for persona in hearth.casts.at(ROOM))
+            venue.hint(f"By the fire: {names}. Name one to talk to them. Try /why, /heat, /help and /quit.")
+            while (line := await _read_line(f"{name}: ")) is not None and line != "/quit":
+                if line.startswith("/") and not line.startswith("//"):
+                    venue.tell(await _command(hearth.controls, Caller(author=author, room=ROOM), line))
                 elif line:
-                    event = Event(id=venue.new_id(), room=ROOM, author=author, at=clock.now(), text=line)
-                    await hearth.engine.hear(event)
-                    await hearth.idle()
+                    now = hearth.scheduler.clock.now()
+                    await hearth.engine.hear(Event(id=venue.new_id(), room=ROOM, author=author, at=now, text=line))
+                await hearth.idle()
+
+
+async def _command(controls: Controls, caller: Caller, line: str) -> Answer:
+    try:
+        command, values = controls.parse(line)
+    except RefusalError as refusal:
+        return Answer(str(refusal))
+    return await controls.run(caller, command.path, values)
 
 
 def _cancel_on_sigterm() -> None:

@@ -3,7 +3,7 @@
 import re
 import sys
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, nullcontext
 from itertools import count
 from pathlib import Path
@@ -12,8 +12,9 @@ from rich.console import Console
 from rich.text import Text
 
 from bot.audience import PRIVATE
+from bot.controls import Answer
 from bot.events import Attachment, Event, Room
-from bot.venue import Post, VenueError
+from bot.venue import Button, File, Post, VenueError
 
 ROOM = Room(id="terminal", server="terminal", name="terminal", audience=PRIVATE, is_dm=True)
 
@@ -32,9 +33,9 @@ class TerminalVenue:
     def new_id(self) -> str:
         return str(next(self._ids))
 
-    def tell(self, text: str) -> None:
-        """Answer a command."""
-        self._out.print(Text(_CONTROL_CODES.sub("", text)))
+    def tell(self, answer: Answer) -> None:
+        self._out.print(Text(_CONTROL_CODES.sub("", answer.text).replace("**", "")))
+        self._hand_over(answer.files, answer.buttons)
 
     def hint(self, text: str) -> None:
         """Say something that is no part of the conversation, where a pipe will not pick it up."""
@@ -49,16 +50,12 @@ class TerminalVenue:
             yield
 
     async def post(self, room: Room, post: Post) -> str:
-        post_id = self.new_id()
         if post.face:
             self._out.print(Text.assemble((f"{post.face.name}: ", "bold cyan"), _CONTROL_CODES.sub("", post.text)))
         else:
             self.hint(post.text)
-        for file in post.files:
-            self._files_dir.mkdir(exist_ok=True)
-            (path := self._files_dir / f"{post_id}-{Path(file.name).name}").write_bytes(file.data)
-            self.hint(f"Saved as {path}")
-        return post_id
+        self._hand_over(post.files, post.buttons)
+        return self.new_id()
 
     async def edit(self, room: Room, post_id: str, post: Post) -> None:
         await self.post(room, post)
@@ -77,3 +74,11 @@ class TerminalVenue:
 
     async def dm(self, account: str, post: Post) -> None:
         await self.post(ROOM, post)
+
+    def _hand_over(self, files: Iterable[File], buttons: Iterable[Button]) -> None:
+        for file in files:
+            self._files_dir.mkdir(exist_ok=True)
+            (path := self._files_dir / f"{self.new_id()}-{Path(file.name).name}").write_bytes(file.data)
+            self.hint(f"Saved as {path}")
+        for button in buttons:
+            self.hint(f"{button.label}: /{button.command}")

@@ -1,5 +1,24 @@
-"""What people can ask of the bot itself, from any front end."""
+"""What people can ask of the bot itself. Every rule is here, so that each front end only translates."""
 
-from bot.controls.explaining import explain_heat, explain_trace
+from bot.controls.commands import Answer, Caller, Command, Parameter, RefusalError
+from bot.controls.conversation import ConversationCommands
+from bot.controls.explaining import explain_trace
+from bot.controls.insight import InsightCommands
+from bot.controls.panel import Controls
+from bot.controls.personas import PersonaCommands
+from bot.controls.rooms import RoomCommands, welcome
 
-__all__ = ["explain_heat", "explain_trace"]
+__all__ = [
+    "Answer",
+    "Caller",
+    "Command",
+    "Controls",
+    "ConversationCommands",
+    "InsightCommands",
+    "Parameter",
+    "PersonaCommands",
+    "RefusalError",
+    "RoomCommands",
+    "explain_trace",
+    "welcome",
+]

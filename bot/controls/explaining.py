@@ -17,10 +17,10 @@ _PATHS = {
 }
 
 
-def explain_trace(trace: Trace, cast: Cast) -> str:
+def explain_trace(trace: Trace, names: Mapping[str, str]) -> str:
     lines = [
-        f"{cast.name_of(one.persona)} {_VERBS[one.verdict]}: {one.reason.rstrip('.')} ({one.adapter} adapter). "
-        f"Temperature {one.temperature:.2f}, threshold {one.threshold:.2f}."
+        f"{names.get(one.persona, one.persona)} {_VERBS[one.verdict]}: {one.reason.rstrip('.')} "
+        f"({one.adapter} adapter). Temperature {one.temperature:.2f}, threshold {one.threshold:.2f}."
         for one in trace.decisions
     ]
     if trace.route:
@@ -36,7 +36,7 @@ def explain_trace(trace: Trace, cast: Cast) -> str:
 
 def explain_heat(temperatures: Mapping[str, float], cast: Cast) -> str:
     return "\n".join(
-        f"{cast.name_of(key)}: {value:.2f}, {feel(value)} "
+        f"{number}. {cast.personas[key].name}: {value:.2f}, {feel(value)} "
         f"(may join in from {cast.profiles[key].activation_threshold:.2f}, {cast.profiles[key].name} profile)"
-        for key, value in temperatures.items()
+        for number, (key, value) in enumerate(temperatures.items(), 1)
     )

@@ -1,4 +1,4 @@
-"""Who is present in a room, and under which thermal profile."""
+"""Who is present in a room, and under which rules."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,21 +9,24 @@ from bot.personas.library import Library
 from bot.personas.names import Names
 from bot.personas.profiles import Profile, profile_by_name
 from bot.personas.schema import Persona
+from bot.store import Choices, Chosen, Mode
 
 MAX_ROOMS = 5000  # kept in memory, here and in every other table by room; the least recently used go first
+LARGE_SERVER = 200  # members; above this, a bot that joins in unasked would be a nuisance to somebody
 
 
 class Cast:
-    def __init__(self, personas: Sequence[Persona], profile: Profile) -> None:
+    def __init__(
+        self, personas: Sequence[Persona], profiles: dict[str, Profile], mode: Mode, muted_until: float
+    ) -> None:
         self.personas = {persona.id: persona for persona in personas}
-        self.profiles = {persona.id: profile.overridden(persona.thermal) for persona in personas}
+        self.profiles = profiles
+        self.mode = mode
+        self.muted_until = muted_until
         self._names = Names({persona.id: persona.names for persona in personas})
 
     def __iter__(self) -> Iterator[Persona]:
         return iter(self.personas.values())
-
-    def name_of(self, persona_id: str) -> str:
-        return self.personas[persona_id].name if persona_id in self.personas else persona_id
 
     def named_in(self, event: Event) -> tuple[str, ...]:
         """The ids of those whom the event names, in its order."""
@@ -31,15 +34,44 @@ class Cast:
 
 
 class Casts:
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, choices: Choices) -> None:
         self.library = library
-        self._by_profile: dict[str, Cast] = {}
-        self._by_room: LRUCache[str, tuple[Room, Cast]] = LRUCache(MAX_ROOMS)
+        self._choices = choices
+        self._by_room: LRUCache[str, tuple[Room, int, Cast]] = LRUCache(MAX_ROOMS)
+        self._shared: LRUCache[str, Cast] = LRUCache(MAX_ROOMS)  # most rooms are alike
+
+    def replace(self, library: Library) -> None:
+        self.library = library
+        self._by_room.clear()
+        self._shared.clear()
+
+    def of(self, server: str) -> list[Persona]:
+        """All of a server's personas, enabled or not, with their nicknames there among their aliases."""
+        nicknames = self._choices.own(server).nicknames
+        return [
+            persona.model_copy(update={"aliases": (*persona.aliases, nickname)})
+            if (nickname := nicknames.get(persona.id))
+            else persona
+            for persona in self.library.personas
+        ]
 
     def at(self, room: Room) -> Cast:
-        known_room, cast = self._by_room.get(room.id, (None, None))
-        if not cast or known_room is not room:  # a changed room comes as a new object
-            profile = profile_by_name(self.library.profiles, room.name, room.parent_name)
-            cast = self._by_profile.get(profile.name) or Cast(self.library.personas, profile)
-            self._by_profile[profile.name], self._by_room[room.id] = cast, (room, cast)
-        return cast
+        known = self._by_room.get(room.id)
+        if not known or known[0] is not room or known[1] != self._choices.version:  # a changed room is a new object
+            known = self._by_room[room.id] = (room, self._choices.version, self._gather(room))
+        return known[2]
+
+    def _gather(self, room: Room) -> Cast:
+        chosen, profiles = self._choices.at(room), self.library.profiles
+        profile = profiles.get(chosen.profile or "") or profile_by_name(profiles, room.name, room.parent_name)
+        mode = chosen.mode or ("mention" if room.server_size > LARGE_SERVER else "normal")
+        if (key := f"{profile.name} {mode} {chosen.model_dump_json()}") not in self._shared:
+            personas = [persona for persona in self.of(room.server) if chosen.enabled.get(persona.id, True)]
+            tuned = {persona.id: self._profile_of(persona, chosen, profile) for persona in personas}
+            self._shared[key] = Cast(personas, tuned, mode, chosen.muted_until or 0)
+        return self._shared[key]
+
+    def _profile_of(self, persona: Persona, chosen: Chosen, rooms_profile: Profile) -> Profile:
+        """A profile that a moderator picked for this very persona holds whole; the room's yields to its YAML."""
+        picked = self.library.profiles.get(chosen.profiles.get(persona.id, ""))
+        return picked or rooms_profile.overridden(persona.thermal)

@@ -6,24 +6,31 @@ from dataclasses import replace
 from sqlalchemy import select
 
 from bot.events import Event
-from bot.store import Database, tables
+from bot.store import Choices, Database, tables
+
+OUT_OF_CHARACTER = ("//", "((")
 
 
 class Admission:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, choices: Choices) -> None:
         self._database = database
+        self._choices = choices
 
     def admits(self, event: Event) -> bool:
         """Enough for a live event, which nobody can have hidden yet."""
-        return not event.author.is_bot or event.author.persona is not None
+        if event.author.persona:
+            return True
+        return not event.author.is_bot and not event.text.lstrip().startswith(OUT_OF_CHARACTER)
 
     async def sift(self, events: Sequence[Event]) -> list[Event]:
-        """Those of some earlier events that may be seen, with our own posts put down to their personas."""
+        """Those of one room's earlier events that may be seen, with our own posts put down to their personas."""
         if not events:
             return []
         query = select(tables.hidden.c.event).where(tables.hidden.c.event.in_([event.id for event in events]))
         hidden = {event_id for (event_id,) in await self._database.read(query)}
-        return [event for event in await self.attribute(events) if event.id not in hidden and self.admits(event)]
+        began = self._choices.own(events[0].room.server, events[0].room.id).scene_began or 0
+        visible = [event for event in events if event.id not in hidden and event.at >= began]
+        return [event for event in await self.attribute(visible) if self.admits(event)]
 
     async def attribute(self, events: Sequence[Event]) -> list[Event]:
         """Mark which persona wrote each of our own posts, and in answer to what."""

@@ -4,14 +4,23 @@ from collections.abc import Collection, Iterator
 from dataclasses import asdict
 from functools import partial
 from itertools import groupby
+from typing import NamedTuple
 
-from sqlalchemy import insert
+from sqlalchemy import insert, select
 
-from bot.events import Event
+from bot.events import Event, Room
+from bot.scenes.trace import Trace
 from bot.scenes.turns import Turn
 from bot.store import Record, Records, Source, drawn_from, tables
 
 LINE, DECISION = "line", "decision"
+
+
+class Reply(NamedTuple):
+    persona: str
+    account: str  # whom it answered
+    reply_to: str
+    posts: list[str]
 
 
 class Journal:
@@ -19,11 +28,8 @@ class Journal:
         self._records = records
 
     async def note(self, turn: Turn) -> None:
-        server = turn.room.server
-        posts = [
-            {"id": post.id, "server": server, "persona": post.author.persona, "reply_to": post.reply_to}
-            for post in turn.replies
-        ]
+        asked = {"server": turn.room.server, "room": turn.room.id, "account": turn.event.author.id}
+        posts = [{"id": one.id, "persona": one.author.id, "reply_to": one.reply_to, **asked} for one in turn.replies]
         async with self._records.database.transaction() as connection:
             await connection.execute(insert(tables.posts), posts)
             for record in () if turn.is_withdrawn else _records_of(turn):
@@ -36,6 +42,24 @@ class Journal:
         """The id of the persona that last answered this author on this server."""
         found = await self._records.find(kind=DECISION, server=event.room.server, account=event.author.id, limit=1)
         return found[0].persona if found else None
+
+    async def reply_with(self, room: Room, post_id: str) -> Reply | None:
+        """The whole of the reply that this post is a part of."""
+        posts, read = tables.posts, self._records.database.read
+        for post in await read(select(posts).filter_by(id=post_id, room=room.id)):
+            parts = await read(select(posts.c.id).filter_by(reply_to=post.reply_to, persona=post.persona))
+            return Reply(post.persona, post.account, post.reply_to, [part.id for part in parts])
+        return None
+
+    async def trace_of(self, room: Room, event_id: str | None) -> Trace | None:
+        """The stored decision that this message or post belongs to; with no id, the room's latest."""
+        about = [drawn_from(events=[event_id])] if event_id else []
+        found = await self._records.find(*about, kind=DECISION, server=room.server, room=room.id, limit=1)
+        return Trace.from_json(found[0].details) if found else None
+
+    async def decisions(self, limit: int, server: str | None) -> list[Record]:
+        there = [tables.records.c.server == server] if server else []
+        return await self._records.find(*there, kind=DECISION, limit=limit)
 
     async def rooms_active_since(self, when: float) -> set[str]:
         return {record.room for record in await self._records.find(tables.records.c.at >= when, kind=DECISION)}
@@ -58,15 +82,16 @@ def _records_of(turn: Turn) -> Iterator[Record]:
     heard: set[str] = set()
     for persona, parts in groupby(turn.replies, key=lambda post: post.author.id):
         posts = list(parts)
+        sources = [*asked, *(Source(post.id, None) for post in posts)]  # the exchange goes if either half does
         if persona not in heard:
             heard.add(persona)
             details = {"event": event.id, "speaker": event.author.label, "character": event.author.character}
-            yield record(kind=LINE, persona=persona, at=event.at, text=event.text, details=details, sources=asked)
+            yield record(kind=LINE, persona=persona, at=event.at, text=event.text, details=details, sources=sources)
         yield record(
             kind=LINE,
             persona=persona,
             at=posts[0].at,
             text="\n".join(post.text for post in posts),
             details={"event": posts[0].id, "speaker": posts[0].author.name, "to": event.author.label},
-            sources=[*asked, *(Source(post.id, None) for post in posts)],
+            sources=sources,
         )

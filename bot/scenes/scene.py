@@ -40,11 +40,17 @@ class Scene:
         end = next((index for index, event in enumerate(events) if event.id == fragments[-1].id), None)
         if end is None:
             end = sum(event.at <= fragments[-1].at for event in events)
-        since = (event for event in events[end:] if event.author.persona and event.reply_to not in own)
+        later = own.union(event.id for event in events[end:])
+        since = (event for event in events[end:] if event.author.persona and event.reply_to not in later)
         return [event for event in (*events[:end], *since) if event.id not in own]
 
     def remove(self, event_ids: Collection[str]) -> None:
         self.events = deque((event for event in self.events if event.id not in event_ids), WINDOW)
+
+    def delete(self, event_ids: Collection[str]) -> None:
+        """The reasons go too, since the gate's can repeat what was said."""
+        self.remove(event_ids)
+        self.traces = deque((one for one in self.traces if not any(key in event_ids for key in one.events)), WINDOW)
 
 
 class Scenes:

@@ -1,8 +1,11 @@
 """Why an event was or was not answered, and what that took."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
+
+from pydantic import TypeAdapter
 
 from bot.llm import Usage
 
@@ -24,7 +27,7 @@ class Decision(NamedTuple):
 
 @dataclass(slots=True)
 class Trace:
-    event: str
+    events: tuple[str, ...]  # the ids of the fragments that were read as one
     at: float
     decisions: list[Decision]  # those who speak come first, in their order
     route: str | None = None
@@ -35,6 +38,11 @@ class Trace:
     usage: Usage = field(default_factory=Usage)
     seconds: float = 0
     mishap: str | None = None  # why it came to nothing, though somebody meant to speak
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        """The reverse of `asdict`, after a trip through JSON."""
+        return TypeAdapter(cls).validate_python(stored)
 
     def who(self, verdict: Verdict) -> list[str]:
         return [decision.persona for decision in self.decisions if decision.verdict is verdict]

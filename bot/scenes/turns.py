@@ -26,6 +26,7 @@ class Turn:
     trace: Trace
     is_prompted: bool = True  # somebody is waiting for it
     guidance: str = ""  # from whatever started the turn, such as a reminder
+    is_first_hearing: bool = True  # False for a reroll or a reminder, from which nothing is learned again
     is_committed: bool = False  # something was posted or done, so it can no longer start again
     is_withdrawn: bool = False  # its words were edited or deleted after that, and must not be kept
     is_rejected: bool = False
@@ -79,12 +80,16 @@ class Turns:
         else:
             self._queues[turn.room.id].remove(turn)
 
+    def cancel_all(self, room_id: str, why: str) -> None:
+        for turn in self.of(room_id):
+            self.cancel(turn, why)
+
     def continued_by(self, event: Event) -> Sequence[Event]:
         """If the event adds to its author's unanswered turn, cancel that turn and return its fragments."""
         if event.room.id not in self._queues or event.pinged or event.reply_to:
             return ()
         for turn in reversed(self.of(event.room.id)):
-            is_open = not turn.is_committed and not turn.guidance and len(turn.fragments) < MAX_FRAGMENTS
+            is_open = not turn.is_committed and turn.is_first_hearing and len(turn.fragments) < MAX_FRAGMENTS
             if is_open and turn.event.author.is_same(event.author):
                 self.cancel(turn, "its author added to it")
                 return turn.fragments

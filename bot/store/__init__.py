@@ -1,6 +1,18 @@
 """Everything that outlives the process."""
 
+from bot.store.choices import WHOLE_SERVER, Choices, Chosen, Mode
 from bot.store.database import Database, open_database
 from bot.store.records import Record, Records, Source, drawn_from
 
-__all__ = ["Database", "Record", "Records", "Source", "drawn_from", "open_database"]
+__all__ = [
+    "WHOLE_SERVER",
+    "Choices",
+    "Chosen",
+    "Database",
+    "Mode",
+    "Record",
+    "Records",
+    "Source",
+    "drawn_from",
+    "open_database",
+]

@@ -54,6 +54,7 @@ class Database:
 async def open_database(url: str | None, data_dir: Path) -> AsyncIterator[Database]:
     """Open `url`, or by default the SQLite file in `data_dir`."""
     address = _address(url, data_dir)
+    _make(data_dir)
     engine = create_async_engine(address, hide_parameters=True)
     event.listen(engine.sync_engine, "connect", _set_pragmas)
     try:
@@ -67,6 +68,13 @@ async def open_database(url: str | None, data_dir: Path) -> AsyncIterator[Databa
         yield Database(engine)
     finally:
         await engine.dispose()
+
+
+def _make(data_dir: Path) -> None:
+    try:
+        data_dir.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ConfigError(f"{data_dir} cannot be made ({error.strerror}). Set DATA_DIR to a folder.") from None
 
 
 def _address(url: str | None, data_dir: Path) -> URL:

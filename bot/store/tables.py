@@ -39,7 +39,9 @@ posts = Table(
     metadata,
     Column("id", String, primary_key=True),
     Column("server", String, nullable=False, index=True),
+    Column("room", String, nullable=False),
     Column("persona", String, nullable=False),
+    Column("account", String, nullable=False),  # whom it answered
     Column("reply_to", String, nullable=False, index=True),
 )
 
@@ -69,4 +71,12 @@ timers = Table(
     metadata,
     Column("record", _Serial, ForeignKey("records.id", ondelete="CASCADE"), primary_key=True),
     Column("due", Double, nullable=False, index=True),
+)
+
+choices = Table(
+    "choices",
+    metadata,
+    Column("server", String, primary_key=True),
+    Column("room", String, primary_key=True),
+    Column("chosen", JSON, nullable=False),
 )

@@ -28,7 +28,8 @@ def upgrade() -> None:
     op.create_table(
         "posts",
         Column("id", String, primary_key=True),
-        *(Column(name, String, nullable=False, index=name != "persona") for name in ("server", "persona", "reply_to")),
+        *(Column(name, String, nullable=False) for name in ("room", "persona", "account")),
+        *(Column(name, String, nullable=False, index=True) for name in ("server", "reply_to")),
     )
     op.create_table(
         "hidden", Column("event", String, primary_key=True), Column("server", String, nullable=False, index=True)

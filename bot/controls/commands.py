@@ -1,0 +1,118 @@
+"""What a command is. Each is one method, which every front end offers in its own way."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+
+from bot.events import Author, Room
+from bot.venue import Button, File
+
+F = TypeVar("F", bound=Callable[..., Awaitable[Any]])
+
+
+class RefusalError(Exception):
+    """The command was not carried out. The message tells the caller why, and what would work."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Caller:
+    author: Author
+    room: Room
+    may_moderate: bool = False  # may remove other people's messages here
+    may_read_back: bool = True  # may read what was said here before they looked
+
+    @property
+    def is_manager(self) -> bool:
+        """Everybody manages their own DM."""
+        return self.author.is_manager or self.room.is_dm
+
+    @property
+    def is_moderator(self) -> bool:
+        return self.may_moderate or self.is_manager
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """For the caller's eyes only. A front end pages a long text at line ends."""
+
+    text: str
+    files: tuple[File, ...] = ()
+    buttons: tuple[Button, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    """Annotates each of a command's parameters."""
+
+    help: str
+    suggest: str | None = None  # a method beside the command: (caller, the values typed so far) -> what might fit
+    least: float | None = None  # for a number its value; for a text, unused
+    most: int | None = None  # for a number its value; for a text its length
+
+
+Suggest = Callable[[Caller, Mapping[str, Any]], Awaitable[Sequence[str]]]
+Rank = Literal["anyone", "moderator", "manager"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Parameter:
+    name: str
+    type: type  # str, int, float, bool or Persona, which is given by name
+    option: Option
+    is_required: bool
+    choices: tuple[str, ...] = ()
+    suggest: Suggest | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Command:
+    path: str  # such as "trait set"
+    help: str
+    rank: Rank
+    menu: str | None  # its entry in a message's menu, which passes that message's id as `message`
+    parameters: tuple[Parameter, ...]
+    run: Callable[..., Awaitable[Answer]]
+
+    @property
+    def usage(self) -> str:
+        names = (one.name if one.is_required else f"[{one.name}]" for one in self.parameters)
+        return " ".join([f"/{self.path}", *names])
+
+
+def command(path: str, *, rank: Rank = "anyone", menu: str | None = None) -> Callable[[F], F]:
+    """Mark an async method `(self, caller, ...) -> Answer`. Its docstring is its help, of 100 characters at most."""
+
+    def mark(method: F) -> F:
+        vars(method)["command"] = {"path": path, "rank": rank, "menu": menu}
+        return method
+
+    return mark
+
+
+def commands_of(group: object) -> Iterator[Command]:
+    for name, function in vars(type(group)).items():
+        if marks := getattr(function, "command", None):
+            method, hints = getattr(group, name), get_type_hints(function, include_extras=True)
+            _caller, *rest = inspect.signature(method).parameters.values()
+            parameters = tuple(_parameter(group, one, hints[one.name]) for one in rest)
+            yield Command(**marks, help=inspect.getdoc(method) or "", parameters=parameters, run=method)
+
+
+def _parameter(group: object, parameter: inspect.Parameter, hint: Any) -> Parameter:
+    option = None
+    while get_origin(hint) in (Annotated, Union, UnionType):
+        hint, *extras = (part for part in get_args(hint) if part is not NoneType)
+        option = next((extra for extra in extras if isinstance(extra, Option)), option)
+    if not option:
+        raise TypeError(f"{type(group).__name__}: annotate `{parameter.name}` with an Option")
+    choices = get_args(hint) if get_origin(hint) is Literal else ()
+    return Parameter(
+        name=parameter.name,
+        type=str if choices else hint,
+        option=option,
+        is_required=parameter.default is parameter.empty,
+        choices=choices,
+        suggest=getattr(group, option.suggest) if option.suggest else None,
+    )

@@ -1,0 +1,85 @@
+"""Commands that steer the conversation under way."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated
+
+from bot.controls.commands import Answer, Caller, Option, RefusalError, command
+from bot.engine import Engine
+from bot.personas import Casts
+from bot.scenes import Reply
+from bot.store import Choices
+from bot.venue import Post, Venue
+
+MessageLink = Annotated[str | None, Option("A message's link or id; by default the latest")]
+
+
+def message_id(link: str) -> str:
+    return re.split("[/-]", link.rstrip("/"))[-1]
+
+
+@dataclass
+class ConversationCommands:
+    engine: Engine
+    casts: Casts
+    choices: Choices
+    venue: Venue
+
+    @command("stop")
+    async def stop(self, caller: Caller) -> Answer:
+        """Cancel the answer that is being written for you."""
+        if not (turns := self.engine.turns.of(caller.room.id)):
+            raise RefusalError("Nobody is writing just now.")
+        own = [one for one in turns if caller.is_moderator or one.event.author.id == caller.author.id]
+        if not own:
+            raise RefusalError("That answer is for somebody else. Only they or a moderator can stop it.")
+        for turn in own:
+            self.engine.turns.cancel(turn, "it was stopped")
+        return Answer("Stopped.")
+
+    @command("reroll", menu="Reroll")
+    async def reroll(self, caller: Caller, message: MessageLink = None) -> Answer:
+        """Replace a persona's answer to you with a fresh one."""
+        reply, cast = await self._own_reply(caller, message), self.casts.at(caller.room)
+        scene = self.engine.scenes[caller.room.id]
+        if not (asked := scene.find(reply.reply_to)):
+            raise RefusalError("I can no longer see the message that it answered, so it cannot be rerolled.")
+        if reply.persona not in cast.personas or self.engine.attention.why_closed(cast):
+            raise RefusalError("That persona may not speak here just now.")
+        await self._remove(caller, reply)
+        self.engine.turns.add(self.engine.attention.summon(reply.persona, asked, "a reroll was asked for"))
+        return Answer("Rerolling.")
+
+    @command("delete", menu="Delete persona post")
+    async def delete(self, caller: Caller, message: MessageLink = None) -> Answer:
+        """Remove a persona's answer to you, from the channel and from its memory."""
+        await self._remove(caller, await self._own_reply(caller, message))
+        return Answer("Deleted and forgotten.")
+
+    @command("scene new")
+    async def new_scene(self, caller: Caller) -> Answer:
+        """Start this channel's conversation afresh: personas no longer see the messages above."""
+        room, now = caller.room, self.engine.scheduler.clock.now()
+        await self.choices.change(room.server, room.id, lambda _: {"scene_began": now})
+        self.engine.turns.cancel_all(room.id, "a new scene began")
+        self.engine.scenes[room.id].events.clear()
+        if not self.engine.attention.why_closed(self.casts.at(room)):
+            # Everybody here shares the context, so everybody is told.
+            await self.venue.post(room, Post(text=f"{caller.author.label} began a new scene.", is_small_print=True))
+        return Answer("A new scene has begun. Long-term memories are kept.")
+
+    async def _own_reply(self, caller: Caller, link: str | None) -> Reply:
+        await self.engine.scenes.fill(caller.room)
+        scene = self.engine.scenes[caller.room.id]
+        latest = next((event.id for event in reversed(scene.events) if event.author.persona), "")
+        reply = await self.engine.journal.reply_with(caller.room, message_id(link) if link else latest)
+        if not reply:
+            raise RefusalError("That works only on a persona's post in this channel.")
+        if not caller.is_moderator and reply.account != caller.author.id:
+            raise RefusalError("Only the person who was answered, or a moderator, can do that.")
+        return reply
+
+    async def _remove(self, caller: Caller, reply: Reply) -> None:
+        for post_id in reply.posts:
+            await self.venue.delete(caller.room, post_id)
+        await self.engine.deleted(caller.room.id, reply.posts)

@@ -1,0 +1,77 @@
+"""What each server's moderators chose. All of it is kept in memory too, since every message needs it."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict
+from sqlalchemy import select
+
+from bot.events import Room
+from bot.store import tables
+from bot.store.database import Database
+
+Mode = Literal["off", "mention", "normal", "always"]
+
+WHOLE_SERVER = ""  # in place of a room's id
+
+
+class Chosen(BaseModel):
+    """One room's or server's choices. None, or no entry, leaves it to the place around it."""
+
+    model_config = ConfigDict(frozen=True)
+
+    mode: Mode | None = None
+    profile: str | None = None
+    muted_until: float | None = None
+    member_traits: bool | None = None
+    # By persona id:
+    enabled: dict[str, bool] = {}
+    profiles: dict[str, str] = {}
+    nicknames: dict[str, str] = {}
+    # Never inherited:
+    scene_began: float | None = None
+
+    def under(self, nearer: Self) -> Self:
+        changes = {
+            name: getattr(self, name) | value if isinstance(value, dict) else value
+            for name, value in nearer
+            if value is not None
+        }
+        return self.model_copy(update=changes)
+
+
+_NOTHING = Chosen()
+
+
+class Choices:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._chosen: dict[tuple[str, str], Chosen] = {}
+        self._changing = asyncio.Lock()
+        self.version = 0  # counts changes, so that what is worked out from them can be cached
+
+    async def load(self) -> None:
+        rows = await self._database.read(select(tables.choices))
+        self._chosen = {(row.server, row.room): Chosen.model_validate(row.chosen) for row in rows}
+
+    def own(self, server: str, room_id: str = WHOLE_SERVER) -> Chosen:
+        return self._chosen.get((server, room_id), _NOTHING)
+
+    def at(self, room: Room) -> Chosen:
+        """What holds in a room: its own choices, over its parent's, over the server's."""
+        chosen = self.own(room.server)
+        for place in (room.parent, room.id):
+            if place and (nearer := self._chosen.get((room.server, place))):
+                chosen = chosen.under(nearer)
+        return chosen
+
+    async def change(self, server: str, room_id: str, changes: Callable[[Chosen], dict[str, object]]) -> None:
+        """Set the fields that `changes` returns, given the place's own choices as they stand."""
+        async with self._changing:
+            old = self.own(server, room_id)
+            new = old.model_copy(update=changes(old))
+            row = {"server": server, "room": room_id, "chosen": new.model_dump(exclude_defaults=True)}
+            await self._database.upsert(tables.choices, row)
+            self._chosen[server, room_id] = new
+            self.version += 1
