@@ -18,6 +18,7 @@ class Room:
     audience: Audience = PUBLIC
     is_dm: bool = False
     is_adult: bool = False
+    can_post: bool = True
     server_size: int = 0
 
 

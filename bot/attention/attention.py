@@ -72,7 +72,7 @@ class Attention:
 
     def why_closed(self, cast: Cast) -> str | None:
         if cast.mode == "off":
-            return "this channel is switched off"
+            return "this channel is switched off, or the bot may not post in it"
         return "this channel is muted" if cast.muted_until > self._clock.now() else None
 
     async def ask_gate(self, turn: Turn) -> None:

@@ -65,6 +65,8 @@ class Casts:
         chosen, profiles = self._choices.at(room), self.library.profiles
         profile = profiles.get(chosen.profile or "") or profile_by_name(profiles, room.name, room.parent_name)
         mode = chosen.mode or ("mention" if room.server_size > LARGE_SERVER else "normal")
+        if not room.can_post:  # an answer would be paid for and then refused
+            mode = "off"
         if (key := f"{profile.name} {mode} {chosen.model_dump_json()}") not in self._shared:
             personas = [persona for persona in self.of(room.server) if chosen.enabled.get(persona.id, True)]
             tuned = {persona.id: self._profile_of(persona, chosen, profile) for persona in personas}
