@@ -71,11 +71,12 @@ class World:
         """Two people talk among themselves. Return what the bot posts meanwhile."""
         return [post for n in range(lines) for post in await self.say(f"camp {n}", by=(ANA, BEN)[n % 2], **how)]
 
-    async def command(self, line, *, by=OWNER, where=GENERAL, **rights):
+    async def command(self, line, *, by=OWNER, where=GENERAL, wait=True, **rights):
         """Type a command, and return its answer's text."""
         command, values = self.hearth.controls.parse(line)
         self.answer = await self.hearth.controls.run(Caller(author=by, room=where, **rights), command.path, values)
-        await self.hearth.idle()
+        if wait:
+            await self.hearth.idle()
         return self.answer.text
 
     async def edit(self, event, text):

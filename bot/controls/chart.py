@@ -52,8 +52,8 @@ def draw_heat(rows: Sequence[Row], *, minutes: float = 60) -> bytes:
         _draw_strip(pen, row, colour)
     for quarter in range(5):
         ago = round(minutes * (4 - quarter) / 4)
-        pen.text(quarter / 4, 0, f"{ago} min ago" if ago else "now", "mt", down=8)
-    pen.text(0.5, 0, "line: temperature      dashes: may join in above this      dot: a post", "mt", down=32)
+        pen.text(quarter / 4, 0, f"{ago} min ago" if ago else "now", "ma", down=8)
+    pen.text(0.5, 0, "line: temperature      dashes: may join in above this      dot: a post", "ma", down=32)
     picture = io.BytesIO()
     image.reduce(SCALE).save(picture, "PNG")
     return picture.getvalue()

@@ -40,3 +40,14 @@ def test_a_reply_is_printed_as_it_is_but_cannot_steer_the_terminal(model):
 def test_run_without_a_token_says_where_to_get_one(model):
     result = CliRunner().invoke(app, ["run"])
     assert result.exit_code == 1 and "discord.com/developers" in result.stderr
+
+
+def test_the_terminal_has_the_same_controls_as_discord(model):
+    result = CliRunner().invoke(app, ["chat"], input="/persona disable Mira\nhello\n// aside\n/nonsense\n")
+    assert result.stdout.splitlines()[1:] == [f"Rook: {REPLY}", "There is no such command. /help lists them."]
+
+
+def test_the_operator_can_list_past_decisions(model):
+    CliRunner().invoke(app, ["chat"], input="Rook, hello\n")
+    assert "rook chose to speak: named in the message" in CliRunner().invoke(app, ["decisions"]).stdout
+    assert CliRunner().invoke(app, ["decisions", "--server", "other"]).stdout == ""
