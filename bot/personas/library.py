@@ -1,10 +1,12 @@
 """Reading all that the operator wrote: personas, thermal profiles and principles."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from bot.errors import ConfigError
-from bot.files import Form, read_yaml, shipped
+from bot.files import Form, find_yaml, read_yaml, shipped, yaml_files
 from bot.personas.names import fold
 from bot.personas.profiles import Profiles, load_profiles
 from bot.personas.schema import Persona
@@ -12,7 +14,8 @@ from bot.settings import Settings
 
 
 class PrinciplesForm(Form):
-    principles: tuple[str, ...] = ()
+    principles: tuple[str, ...] | None = None
+    """What every persona holds to. By default, the shipped list."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,31 +23,80 @@ class Library:
     personas: tuple[Persona, ...]  # the default host comes first
     profiles: Profiles
     principles: tuple[str, ...]
+    files: Mapping[Path, Persona] = field(default_factory=dict)
 
 
 def load_library(settings: Settings) -> Library:
-    personas = _load_personas(settings.personas_dir)
+    """Raise a ConfigError that lists every problem, if there is any."""
+    library, problems = reread_library(settings, Library((), {}, ()))
+    if problems:
+        raise ConfigError("\n".join(problems))
+    return library
+
+
+def reread_library(settings: Settings, last: Library) -> tuple[Library, list[str]]:
+    """The files as they are now, with what `last` had in place of each broken one, and the problems."""
+    problems: list[str] = []
+    files = _read_personas(settings.personas_dir, last.files, problems)
+    personas = list(files.values())
     if wanted := settings.default_persona:
         personas.sort(key=lambda persona: not persona.is_called(wanted))
-        if not personas[0].is_called(wanted):
+        if not problems and not personas[0].is_called(wanted):  # otherwise it may be in a broken file
             names = ", ".join(persona.name for persona in personas)
-            raise ConfigError(f"DEFAULT_PERSONA is {wanted!r}, but the cast is {names}. Name one of those.")
-    own = settings.data_dir / "principles.yaml"
-    principles = read_yaml(own if own.exists() else shipped("data") / own.name, PrinciplesForm).principles
-    return Library(tuple(personas), load_profiles(settings.data_dir), principles)
+            problems.append(f"DEFAULT_PERSONA is {wanted!r}, but the cast is {names}. Name one of those.")
+    profiles, principles = last.profiles, last.principles
+    with noting(problems):
+        profiles = load_profiles(settings.data_dir)
+    with noting(problems):
+        principles = _read_principles(settings.data_dir)
+    return Library(tuple(personas), profiles, principles, files), problems
 
 
-def _load_personas(folder: Path) -> list[Persona]:
-    paths = sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in (".yaml", ".yml"))
+def library_paths(settings: Settings) -> list[Path]:
+    """Every file that the library is read from."""
+    data = [*yaml_files(settings.data_dir), *yaml_files(shipped("data"))]
+    return yaml_files(settings.personas_dir) + [path for path in data if path.stem.lower() in ("thermal", "principles")]
+
+
+@contextmanager
+def noting(problems: list[str]) -> Iterator[None]:
+    """Add a ConfigError's lines to the list and go on, so that one run finds every problem."""
+    try:
+        yield
+    except ConfigError as error:
+        problems.extend(str(error).splitlines())
+
+
+def _read_principles(data_dir: Path) -> tuple[str, ...]:
+    for path in (find_yaml(data_dir, "principles"), shipped("data") / "principles.yaml"):
+        if path and (principles := read_yaml(path, PrinciplesForm).principles) is not None:
+            return principles
+    return ()
+
+
+def _read_personas(folder: Path, last: Mapping[Path, Persona], problems: list[str]) -> Mapping[Path, Persona]:
+    paths = yaml_files(folder)
     if not paths:
-        raise ConfigError(f"There is no persona in {folder}. Put a .yaml file there, or correct PERSONAS_DIR.")
-    personas = []
-    claims: dict[tuple[str, str], Path] = {}
+        problems.append(f"There is no persona in {folder}. Put a .yaml file there, or correct PERSONAS_DIR.")
+    files = {path: last[path] for path in paths if path in last}
     for path in paths:
-        persona = read_yaml(path, Persona)
-        persona = persona.model_copy(update={"id": persona.id or path.stem})
-        for kind, name in (("id", persona.id), *(("name", name) for name in persona.names)):
+        with noting(problems):
+            persona = read_yaml(path, Persona)
+            files[path] = persona.model_copy(update={"id": persona.id or path.stem})
+    while clash := _first_clash(files):
+        first, second, claim = clash
+        problems.append(f"{first} and {second} both claim the {claim}. Change one of them.")
+        newcomer = first if files[second] == last.get(second) else second
+        del files[newcomer]
+        if newcomer in last:
+            files[newcomer] = last[newcomer]
+    return dict(sorted(files.items())) or last
+
+
+def _first_clash(files: Mapping[Path, Persona]) -> tuple[Path, Path, str] | None:
+    claims: dict[tuple[str, str], Path] = {}
+    for path, persona in files.items():
+        for kind, name in (*(("name", name) for name in persona.names), ("id", persona.id)):
             if (rival := claims.setdefault((kind, fold(name)), path)) != path:
-                raise ConfigError(f"{rival} and {path} both claim the {kind} {name!r}. Change one of them.")
-        personas.append(persona)
-    return personas
+                return rival, path, f"{kind} {name!r}"
+    return None

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bot.files import read_yaml, shipped
+from bot.errors import ConfigError
+from bot.files import find_yaml, read_yaml, shipped
 from bot.personas.schema import ThermalOverrides
 
 DEFAULT_PROFILE = "chat"
@@ -30,20 +31,24 @@ class Profile:
 
 
 Profiles = dict[str, Profile]
+ThermalFile = dict[str, ProfileForm]
 
 
 def load_profiles(data_dir: Path) -> Profiles:
     """A new profile takes the values that it leaves out from chat, and its room words come before the shipped ones."""
-    forms = read_yaml(shipped("data") / "thermal.yaml", dict[str, ProfileForm])
-    profiles = {name: Profile(name, **form.model_dump(exclude_none=True)) for name, form in forms.items()}
-    if (own := data_dir / "thermal.yaml").exists():
-        for name, form in read_yaml(own, dict[str, ProfileForm]).items():
-            if name in profiles:
-                profiles[name] = profiles[name].overridden(form)
-            else:
-                profiles = {
-                    name: replace(profiles[DEFAULT_PROFILE], name=name, room_words=()).overridden(form)
-                } | profiles
+    standard = shipped("data") / "thermal.yaml"
+    forms = read_yaml(standard, ThermalFile)
+    # In a checkout, this is also the file that the operator edits.
+    values = forms.get(DEFAULT_PROFILE, ProfileForm()).model_dump(exclude_none=True, exclude={"room_words"})
+    if missing := [field for field in ThermalOverrides.model_fields if field not in values]:
+        raise ConfigError(f"{standard}: {DEFAULT_PROFILE}: the other profiles build on it. Add {', '.join(missing)}.")
+    profiles = {name: Profile(name, **values).overridden(form) for name, form in forms.items()}
+    if own := find_yaml(data_dir, "thermal"):
+        forms = read_yaml(own, ThermalFile)
+        profiles = {name: profile.overridden(forms.get(name, ProfileForm())) for name, profile in profiles.items()}
+        base = replace(profiles[DEFAULT_PROFILE], room_words=())
+        added = {name: replace(base, name=name).overridden(forms[name]) for name in forms if name not in profiles}
+        profiles = added | profiles
     return profiles
 
 
