@@ -1,13 +1,14 @@
 """What the operator sets in the environment or in `.env`. `.env.example` explains each one."""
 
+import os
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic import BeforeValidator, Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from bot.errors import ConfigError
-from bot.files import shipped
+from bot.files import EnvFile, Problem, plain_number, reworded, shipped
 
 
 def _split_commas(value: Any) -> Any:
@@ -24,7 +25,7 @@ def _default_personas_dir() -> Path:
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore", frozen=True, str_strip_whitespace=True
+        env_ignore_empty=True, allow_inf_nan=False, extra="ignore", frozen=True, str_strip_whitespace=True
     )
 
     discord_token: SecretStr | None = None
@@ -63,6 +64,14 @@ class Settings(BaseSettings):
     def database_address(self) -> str | None:
         return self.database_url.get_secret_value() if self.database_url else None
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_typed(cls, value: Any, info: ValidationInfo) -> Any:
+        field = cls.model_fields[str(info.field_name)]
+        if isinstance(value, str) and field.annotation in (int, float, int | None, float | None):
+            return plain_number(value, is_fraction=any(getattr(rule, "le", None) == 1 for rule in field.metadata))
+        return value
+
     @field_validator("log_level", "log_format", mode="before")
     @classmethod
     def _any_case(cls, value: str) -> str:
@@ -71,32 +80,48 @@ class Settings(BaseSettings):
     @field_validator("personas_dir", "data_dir")
     @classmethod
     def _absolute(cls, path: Path) -> Path:
-        return path.expanduser().absolute()
+        return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (pathlib's raises on an unknown ~user)
 
     @field_validator("openai_base_url", "anthropic_base_url")
     @classmethod
     def _is_address(cls, url: str | None) -> str | None:
         if url and not url.startswith(("http://", "https://")):
-            raise ValueError("it should start with http:// or https://")
+            raise ValueError("should start with http:// or https://")
         return url
 
-    @model_validator(mode="after")
-    def _shards_fit(self) -> Self:
-        if not all(0 <= shard < (self.shard_count or 0) for shard in self.shard_ids):
-            raise ValueError("SHARD_IDS needs SHARD_COUNT, and each id must be from 0 to SHARD_COUNT - 1")
-        return self
+    @field_validator("shard_ids")
+    @classmethod
+    def _shards_fit(cls, shards: tuple[int, ...], info: ValidationInfo) -> tuple[int, ...]:
+        if not all(0 <= shard < (info.data.get("shard_count") or 0) for shard in shards):
+            raise ValueError("needs SHARD_COUNT, and each id must be from 0 to SHARD_COUNT - 1")
+        return shards
 
 
 def load_settings(env_file: Path = Path(".env")) -> Settings:
-    try:
-        return Settings(_env_file=env_file)
-    except UnicodeDecodeError:
-        raise ConfigError(f"{env_file} is not UTF-8 text. Save it again as UTF-8.") from None
-    except ValidationError as error:
-        problems = (
-            ": ".join(
-                [*(str(name).upper() for name in problem["loc"][:1]), problem["msg"].removeprefix("Value error, ")]
-            )
-            for problem in error.errors()
-        )
-        raise ConfigError(f"Bad setting. {'; '.join(problems)}. Correct it in .env or the environment.") from None
+    """Raise a ConfigError that lists every problem, if there is any."""
+    settings, problems = read_settings(env_file)
+    if problems:
+        raise ConfigError("\n".join(problems))
+    return settings
+
+
+def read_settings(env_file: Path = Path(".env")) -> tuple[Settings, list[str]]:
+    """The settings, with its default in place of each bad one, and the problems. The environment beats the file."""
+    names = [name.upper() for name in Settings.model_fields]
+    outside = {name.upper(): value for name, value in os.environ.items() if name.upper() in names and value}
+    file = EnvFile(env_file, names, already_set=outside)
+    problems = [problem.in_file(env_file) for problem in sorted(file.problems, key=lambda problem: problem.line)]
+    values: dict[str, Any] = {name.lower(): value for name, value in (file.values | outside).items()}
+    while True:
+        try:
+            return Settings(**values), problems
+        except ValidationError as error:
+            for details in error.errors():
+                field = str(details["loc"][0])
+                name, complaint = field.upper(), reworded(details)
+                problems.append(
+                    Problem(file.lines[name], (name,), complaint).in_file(env_file)
+                    if name not in outside
+                    else f"The environment: {name}: {complaint}."
+                )
+                values[field] = Settings.model_fields[field].get_default(call_default_factory=True)

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schemas/principles.json
 # What every persona holds to, whatever its character. Every reply and every judgement reads these.
 # A principles.yaml in DATA_DIR replaces this list. Nothing sexual ever involves minors, whatever it says.
 

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schemas/thermal.json
 # Thermal profiles: how fast a persona warms to a room, and how warm it must be to speak unasked.
 # To change one or add your own, write a thermal.yaml in DATA_DIR. What it leaves out comes from here.
 # A room takes the first profile with one of its room_words in its name, and otherwise chat.

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../data/schemas/persona.json
 # A persona is one YAML file in this folder. Copy this one to make your own: only `name` is required.
 # The file that sorts first is the host, who answers when somebody pings the bot and names nobody.
 

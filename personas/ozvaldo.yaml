@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../data/schemas/persona.json
 # The loud one. See bettany.yaml for what each field does.
 name: Ozvaldo
 aliases: [Ozvy]

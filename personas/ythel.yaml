@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../data/schemas/persona.json
 # The quiet one. See bettany.yaml for what each field does.
 name: Ythel
 avatar: https://cdn.jsdelivr.net/gh/jdecked/twemoji@15.1.0/assets/72x72/1f47b.png # Twemoji, CC BY 4.0

@@ -2,10 +2,13 @@
 
 import typer
 
-from bot.cli import decisions, running
+from bot.cli import checking, decisions, running
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(running.default)
 app.command()(running.run)
 app.command()(running.chat)
 app.command()(decisions.decisions)
+app.command()(checking.check)
+app.command()(checking.schemas)
+app.add_typer(checking.persona, name="persona")

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from bot.errors import ConfigError
 from bot.files import Form, find_yaml, read_yaml, shipped, yaml_files
 from bot.personas.names import fold
-from bot.personas.profiles import Profiles, load_profiles
+from bot.personas.profiles import Profiles, ThermalFile, load_profiles
 from bot.personas.schema import Persona
 from bot.settings import Settings
 
@@ -16,6 +17,9 @@ from bot.settings import Settings
 class PrinciplesForm(Form):
     principles: tuple[str, ...] | None = None
     """What every persona holds to. By default, the shipped list."""
+
+
+FORMS: Mapping[str, Any] = {"persona": Persona, "thermal": ThermalFile, "principles": PrinciplesForm}
 
 
 @dataclass(frozen=True, slots=True)

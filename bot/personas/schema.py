@@ -1,13 +1,27 @@
 """What a persona's YAML file may hold."""
 
+import re
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from bot.files import Form
 from bot.personas.names import fold
 
-Name = Annotated[str, Field(min_length=1, max_length=80, pattern=r"^[^\r\n]*$")]
+
+def _one_line(text: str) -> str:
+    if len(text.splitlines()) > 1:
+        raise ValueError("should be on one line")
+    return text
+
+
+def _web_address(text: str) -> str:
+    if not re.fullmatch(r"https?://\S+", text):
+        raise ValueError("should be a web address that starts with https:// and has no spaces")
+    return text
+
+
+Name = Annotated[str, Field(min_length=1, max_length=80), AfterValidator(_one_line)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -46,7 +60,7 @@ class Persona(Form):
     """Other names that it answers to."""
     description: str = ""
     """Who it is and how it talks."""
-    avatar: Annotated[str, Field(pattern=r"^https?://\S+$")] | None = None
+    avatar: Annotated[str, AfterValidator(_web_address)] | None = None
     """The address of its picture."""
     traits: tuple[Trait, ...] = ()
     """Its core traits. Conversation never replaces one."""

@@ -1,0 +1,88 @@
+"""The commands that read the operator's files and connect to nothing."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.cli.startup import started
+from bot.errors import ConfigError
+from bot.files import editor_schema
+from bot.settings import read_settings
+
+persona = typer.Typer(help="Work with the personas' files.", no_args_is_help=True)
+
+
+def check() -> None:
+    """List every problem with the settings, personas, profiles, principles and models. Connects to nothing."""
+    problems = _problems()
+    if problems:
+        count = "1 problem" if len(problems) == 1 else f"{len(problems)} problems"
+        typer.echo("\n".join([*problems, f"Found {count}."]), err=True)
+        raise typer.Exit(1)
+    with started() as settings:
+        from bot.llm import choose_models
+        from bot.personas import load_library
+
+        library, models = load_library(settings), choose_models(settings)
+        typer.echo(
+            f"Personas:   {', '.join(each.name for each in library.personas)} (in {settings.personas_dir})\n"
+            f"Profiles:   {', '.join(library.profiles)}\n"
+            f"Principles: {len(library.principles)}\n"
+            f"Chat:       {', '.join(map(str, models.chat))}\n"
+            f"Utility:    {', '.join(map(str, models.utility))}\n"
+            f"Discord:    {'a token is set' if settings.discord_token else 'no token, so the terminal only'}\n"
+            "No problems found."
+        )
+
+
+@persona.command("list")
+def list_personas(
+    as_json: Annotated[bool, typer.Option("--json", help="A JSON array of the personas as loaded.")] = False,
+) -> None:
+    """List the personas, the default host first."""
+    with started() as settings:
+        from bot.personas import load_library
+
+        library = load_library(settings)
+    if as_json:
+        typer.echo(json.dumps([each.model_dump(mode="json") for each in library.personas], indent=2))
+        return
+    paths = {each.id: path for path, each in library.files.items()}
+    for each in library.personas:
+        aliases = f" ({', '.join(each.aliases)})" if each.aliases else ""
+        typer.echo(f"{each.name}{aliases}: {paths[each.id]}")
+
+
+def schemas(folder: Annotated[Path, typer.Argument(help="Where to write them.")] = Path("data/schemas")) -> None:
+    """Write the JSON Schemas with which an editor checks and completes the YAML files."""
+    from bot.personas.library import FORMS
+
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, form in FORMS.items():
+            schema = editor_schema(form, f"Hearthside {name} file")
+            (path := folder / f"{name}.json").write_text(json.dumps(schema, indent=2) + "\n", encoding="utf-8")
+            typer.echo(path)
+    except OSError as error:
+        raise typer.BadParameter(f"cannot write in {folder} ({error.strerror}).") from None
+
+
+def _problems() -> list[str]:
+    from bot.llm.models import choose_models, find_model
+    from bot.personas.library import load_library, noting
+
+    try:
+        settings, problems = read_settings()
+    except ConfigError as error:  # without .env, there is no knowing where the other files are
+        return [str(error)]
+    with noting(problems):
+        load_library(settings)
+    for source, specs in (("CHAT_MODEL", settings.chat_model), ("UTILITY_MODEL", settings.utility_model)):
+        for spec in specs:  # one by one, since choosing stops at the first bad one
+            with noting(problems):
+                find_model(spec, settings, source)
+    with noting(problems):
+        choose_models(settings)
+    return list(dict.fromkeys(problems))

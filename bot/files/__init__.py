@@ -1,0 +1,22 @@
+"""Finding and reading the files that people write."""
+
+from bot.files.editors import editor_schema
+from bot.files.env import EnvFile
+from bot.files.finding import find_yaml, shipped, yaml_files
+from bot.files.forms import Form, read_yaml
+from bot.files.problems import Problem, reworded
+from bot.files.text import plain_number, read_text
+
+__all__ = [
+    "EnvFile",
+    "Form",
+    "Problem",
+    "editor_schema",
+    "find_yaml",
+    "plain_number",
+    "read_text",
+    "read_yaml",
+    "reworded",
+    "shipped",
+    "yaml_files",
+]
