@@ -8,7 +8,7 @@ import structlog
 
 from bot.attention import Attention, Gate
 from bot.clock import MINUTE, Clock, SystemClock
-from bot.controls import Controls, ConversationCommands, InsightCommands, PersonaCommands, RoomCommands
+from bot.controls import Controls, ConversationCommands, InsightCommands, PersonaCommands, RoomCommands, TraitCommands
 from bot.engine import Engine
 from bot.llm import Gateway, Models, Provider, choose_models, open_gateway
 from bot.personas import Casts, Library, load_library
@@ -19,6 +19,7 @@ from bot.settings import Settings
 from bot.speech import Notices, Voice
 from bot.store import Choices, Records, open_database
 from bot.tools import BASIC_TOOLS, Toolbox
+from bot.traits import Ledger
 from bot.venue import Venue
 
 log = structlog.get_logger()
@@ -76,9 +77,10 @@ async def open_hearth(
             lively = await journal.rooms_active_since(clock.now() - 10 * MINUTE)
             scenes = Scenes(venue, Admission(database, choices), scheduler, lively)
             attention = Attention(settings, clock, casts, scenes, journal, Gate(gateway, clock))
+            ledger, classifier = Ledger(records, choices, clock), Classifier(gateway, clock, casts, scenes)
             router = Router(
-                Classifier(gateway, clock, casts, scenes),
-                Briefing(gateway, clock, casts, scenes),
+                classifier,
+                Briefing(gateway, clock, casts, scenes, ledger),
                 Writer(gateway, clock, Toolbox(BASIC_TOOLS)),
                 reflective=settings.enable_reflective_mode,
             )
@@ -87,6 +89,7 @@ async def open_hearth(
             commands = [
                 InsightCommands(casts, scenes, journal, attention, clock),
                 ConversationCommands(engine, casts, choices, venue),
+                TraitCommands(casts, ledger, None if config.models.is_cautious else classifier.accepts),
                 PersonaCommands(casts, choices),
                 RoomCommands(casts, choices, engine.turns, clock),
             ]

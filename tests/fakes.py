@@ -42,6 +42,7 @@ class FakeModel:
         self.script = {
             "reply": REPLY,
             "complexity": {"complexity": "SIMPLE"},
+            "has_request": {"has_request": False, "confidence": "high"},
             "speaker": {"speaker": None, "confidence": "high", "reason": "Nobody was asked."},
         }
         self._holds = {}

@@ -7,6 +7,7 @@ from bot.controls.insight import InsightCommands
 from bot.controls.panel import Controls
 from bot.controls.personas import PersonaCommands
 from bot.controls.rooms import RoomCommands, welcome
+from bot.controls.traits import TraitCommands
 
 __all__ = [
     "Answer",
@@ -19,6 +20,7 @@ __all__ = [
     "PersonaCommands",
     "RefusalError",
     "RoomCommands",
+    "TraitCommands",
     "explain_trace",
     "welcome",
 ]

@@ -1,9 +1,12 @@
 """Filling in the template files of this folder."""
 
+import re
 from functools import cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from bot.llm import Message, Request
 
 _STRENGTHS = ((0.85, "always"), (0.6, "usually"), (0.35, "sometimes"), (0, "once in a while"))
 
@@ -12,9 +15,16 @@ def render(template: str, /, **values: object) -> str:
     return _environment().get_template(f"{template}.md").render(values).strip()
 
 
+def rehearsed(template: str, text: str, *, max_tokens: int) -> Request:
+    """A judgement of `text` alone, after a template's instructions and its examples, each `Q: ...` then `A: ...`."""
+    system, *turns = re.split(r"\n+[QA]: ", render(template))
+    examples = (Message("assistant" if index % 2 else "user", turn) for index, turn in enumerate(turns))
+    return Request(system=system, messages=(*examples, Message("user", text)), temperature=0, max_tokens=max_tokens)
+
+
 def how_often(strength: float) -> str:
     """Models follow a word better than a number."""
-    return next(word for floor, word in _STRENGTHS if strength >= floor)
+    return next(word for floor, word in _STRENGTHS if strength >= floor) if strength else "never"
 
 
 @cache

@@ -8,6 +8,7 @@ from bot.llm import Gateway, Message, Request, estimate_tokens
 from bot.personas import Casts, Persona
 from bot.prompts import clip, conversation, label, render
 from bot.scenes import Scenes, Turn
+from bot.traits import Asker, Ledger
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,14 +20,16 @@ class Brief:
 
 
 class Briefing:
-    def __init__(self, gateway: Gateway, clock: Clock, casts: Casts, scenes: Scenes) -> None:
+    def __init__(self, gateway: Gateway, clock: Clock, casts: Casts, scenes: Scenes, ledger: Ledger) -> None:
         self._gateway = gateway
         self._clock = clock
         self._casts = casts
         self._scenes = scenes
+        self._ledger = ledger
 
     async def prepare(self, turn: Turn, persona: Persona) -> Brief:
         cast, tokens = self._casts.at(turn.room), self._gateway.prompt_tokens()
+        character = await self._ledger.character(Asker(turn.event.author, turn.room), persona)
         company = [other.name for other in cast if other.id != persona.id]
         # A tiny model recites rules and quoted examples back, but does carry on a conversation that it is shown.
         is_tiny = self._gateway.models.chat[0].quirks.weak
@@ -35,7 +38,7 @@ class Briefing:
             "persona_for_tiny_models" if is_tiny else "persona",
             persona=persona,
             description=clip(persona.description, tokens // 2),
-            traits=[trait for trait in persona.traits if trait.strength],
+            traits=character.core,
             principles=self._casts.library.principles,
         )
         context = render(
@@ -45,6 +48,7 @@ class Briefing:
             company=company,
             is_prompted=turn.is_prompted,
             guidance=turn.guidance,
+            traits=character.learned,
             is_tiny=is_tiny,
         )
         spent = estimate_tokens("".join([system, context, *(message.text for message in rehearsal)]))

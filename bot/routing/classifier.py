@@ -7,7 +7,7 @@ import structlog
 from pydantic import BaseModel
 
 from bot.clock import Clock, deadline
-from bot.llm import Gateway, ModelError, Request, estimate_tokens
+from bot.llm import Gateway, Message, ModelError, Request, Tag, estimate_tokens
 from bot.personas import Casts
 from bot.prompts import in_context, render
 from bot.scenes import Scenes, Turn
@@ -53,3 +53,10 @@ class Classifier:
         except (ModelError, TimeoutError) as error:
             log.warning("classifier.failed", cause=repr(error))
             return Classification(complexity=Level.SIMPLE)
+
+    async def accepts(self, wording: str, tag: Tag) -> bool:
+        """Whether these words may stand in a prompt as a trait. Unlike `classify` it fails closed, with ModelError."""
+        system = render("classifier", principles=self._casts.library.principles)
+        message = Message("user", render("trait_screen", wording=wording))
+        request = Request(system=system, messages=(message,), temperature=0, max_tokens=60)
+        return (await self._gateway.judge(Classification, request, tag)).complexity is not Level.MANIPULATION

@@ -1,0 +1,117 @@
+"""The only writer of traits. Every change is a row that is added and never altered, an undo or a reset too."""
+
+import asyncio
+import sys
+from dataclasses import replace
+
+import structlog
+
+from bot.clock import Clock
+from bot.personas import Persona
+from bot.store import WHOLE_SERVER, Choices, Records
+from bot.traits import rows
+from bot.traits.changes import (
+    EVERYONE,
+    Asker,
+    Change,
+    Character,
+    Learned,
+    TraitError,
+    in_force,
+    key_of,
+    traits_after,
+)
+
+log = structlog.get_logger()
+
+MAX_TRAITS = 10  # for each persona: this many for the server, and as many for each member
+
+
+class Ledger:
+    """A change that cannot be made raises TraitError."""
+
+    def __init__(self, records: Records, choices: Choices, clock: Clock) -> None:
+        self._records = records
+        self._choices = choices
+        self._clock = clock
+        self._writing = asyncio.Lock()
+
+    def members_may(self, server: str) -> bool:
+        return self._choices.own(server).member_traits is not False
+
+    def is_open_to(self, asker: Asker) -> bool:
+        return asker.member == EVERYONE or self.members_may(asker.room.server)
+
+    def check_open_to(self, asker: Asker) -> None:
+        if not self.is_open_to(asker):
+            raise TraitError("Members' own traits are switched off on this server.")
+
+    async def let_members(self, server: str, *, allowed: bool) -> None:
+        await self._choices.change(server, WHOLE_SERVER, lambda _: {"member_traits": allowed})
+
+    async def character(self, asker: Asker, persona: Persona) -> Character:
+        """One indexed query. There is no cache, which erasing a person would leave stale."""
+        changes = await self.history(asker, persona)
+        own = traits_after(changes, asker.author.id) if self.members_may(asker.room.server) else {}
+        return Character(persona, traits_after(changes, EVERYONE), own)
+
+    async def history(self, asker: Asker, persona: Persona | None) -> list[Change]:
+        """The server's changes and the asker's own, newest first."""
+        return await rows.read(self._records, asker.room.server, asker.author.id, persona.id if persona else None)
+
+    async def set(self, asker: Asker, persona: Persona, trait: Learned) -> Change | None:
+        """Keep a vetted trait. None if it is so already."""
+        self.check_open_to(asker)
+        async with self._writing:
+            changes = await self.history(asker, persona)
+            old = traits_after(changes, asker.member).get(trait.key)
+            if old and replace(old, name=trait.name, request=trait.request) == trait:
+                return None
+            return await self._add(asker, replace(self._blank(asker, persona.id), trait=trait), changes)
+
+    async def remove(self, asker: Asker, persona: Persona, name: str) -> Change | None:
+        """None if the asker has no such trait to remove."""
+        async with self._writing:
+            changes = await self.history(asker, persona)
+            if not (trait := traits_after(changes, asker.member).get(key_of(name))):
+                return None
+            change = replace(self._blank(asker, persona.id), action="remove", trait=Learned(name=trait.name))
+            return await self._add(asker, change, changes)
+
+    async def reset(self, asker: Asker, persona: Persona) -> Change | None:
+        """None if there is nothing to drop."""
+        async with self._writing:
+            changes = await self.history(asker, persona)
+            if not traits_after(changes, asker.member):
+                return None
+            return await self._add(asker, replace(self._blank(asker, persona.id), action="reset"), changes)
+
+    async def undo(self, asker: Asker, persona: Persona | None, number: int | None) -> Change:
+        """Take back this change, or else the latest of those for whom the asker acts, and return it."""
+        async with self._writing:
+            changes = await self.history(asker, persona)
+            standing = in_force(changes)
+            if number is None:
+                target = next((one for one in standing if one.member == asker.member and not one.undoes), None)
+            else:
+                target = next((one for one in changes if one.id == number), None)
+            if not target:
+                raise TraitError("There is no such change of yours." if number else "There is nothing to undo.")
+            if target.member == EVERYONE and not asker.is_manager:
+                raise TraitError("That change is for everyone here, so undoing it needs the Manage Server permission.")
+            if target not in standing:
+                raise TraitError("That change is undone already.")
+            change = replace(self._blank(asker, target.persona), action="undo", member=target.member, undoes=target.id)
+            await self._add(asker, change, [one for one in changes if one.persona == target.persona])
+            return target
+
+    def _blank(self, asker: Asker, persona: str) -> Change:
+        return Change(action="set", persona=persona, member=asker.member, by=asker.author.name, at=self._clock.now())
+
+    async def _add(self, asker: Asker, change: Change, earlier: list[Change]) -> Change:
+        after = traits_after([replace(change, id=sys.maxsize), *earlier], change.member)
+        if len(after) > max(MAX_TRAITS, len(traits_after(earlier, change.member))):  # an undo can add one too
+            raise TraitError(f"A persona keeps {MAX_TRAITS} learned traits at most. Make room with /trait remove.")
+        kept = await rows.append(self._records, change, asker)
+        log.info("trait.changed", action=kept.action, change=kept.id, persona=kept.persona, member=kept.member)
+        return kept
