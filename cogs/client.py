@@ -23,14 +23,22 @@ PERMISSIONS = discord.Permissions(
 )
 
 
+class _IdleTree(discord.app_commands.CommandTree["HearthBot"]):
+    """Our commands come from a table, so discord.py's own tree is empty and would report each as unknown."""
+
+    async def interaction_check(self, interaction: discord.Interaction, /) -> bool:
+        return False
+
+
 class HearthBot(commands.AutoShardedBot):
-    """Open a hearth on `venue`, then add a `Listener` for that hearth."""
+    """Open a hearth on `venue`, then add the `cogs_for` that hearth."""
 
     def __init__(self, settings: Settings) -> None:
         discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # we never join a call
         super().__init__(
             command_prefix=(),
             help_command=None,
+            tree_cls=_IdleTree,
             intents=INTENTS,
             allowed_mentions=NO_PINGS,
             max_messages=None,

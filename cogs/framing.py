@@ -21,6 +21,12 @@ def frame(text: str, *, speaker: str | None = None, answering: str | None = None
     return "\n".join([*lines, text])
 
 
+def in_small_print(text: str) -> str:
+    """Each line needs its own mark. A text with no room for the marks stays as it is."""
+    marked = "\n".join(_SMALL_PRINT + line.strip() for line in text.splitlines() if line.strip())
+    return marked if len(marked) <= TEXT_LIMIT else text
+
+
 def unframe(content: str, *, labelled: bool) -> tuple[str | None, str]:
     """Return the speaker that the label names, if any, and the bare text."""
     speaker, text = None, _without_small_print(content)

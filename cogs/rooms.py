@@ -27,6 +27,13 @@ class Rooms:
                 return self.dm(channel.id, message.author.id)
             return self._remember(channel)
 
+    def of_interaction(self, interaction: discord.Interaction) -> Room:
+        channel = interaction.channel
+        assert channel
+        if isinstance(channel, discord.DMChannel | discord.GroupChannel):
+            return self.dm(channel.id, interaction.user.id)
+        return self.get(channel.id) or _describe(channel)  # the gateway does not describe archived threads
+
     def get(self, channel_id: int) -> Room | None:
         known = self._in_servers.get(channel_id) or self._dms.get(channel_id)
         return known or self._remember(self._client.get_channel(channel_id))
@@ -55,8 +62,24 @@ class Rooms:
     def _remember(self, channel: object) -> Room | None:
         if not isinstance(channel, GuildChannel | discord.Thread):
             return None
-        room = self._in_servers[channel.id] = _describe(channel)
+        room = _describe(channel)
+        if room.can_post or not channel.guild.me.is_timed_out():  # no event marks the end of a time-out
+            self._in_servers[channel.id] = room
         return room
+
+
+def may_post(home: GuildChannel, *, in_thread: bool) -> bool:
+    allowed = home.permissions_for(home.guild.me)
+    return allowed.view_channel and (allowed.send_messages_in_threads if in_thread else allowed.send_messages)
+
+
+def _can_post(channel: GuildChannel | discord.Thread) -> bool:
+    if not isinstance(channel, discord.Thread):
+        return may_post(channel, in_thread=False)
+    if not (home := channel.parent):
+        return True  # only Discord can judge
+    is_shut = channel.locked and not home.permissions_for(home.guild.me).manage_threads
+    return not is_shut and may_post(home, in_thread=True)
 
 
 def _describe(channel: GuildChannel | discord.Thread) -> Room:
@@ -69,5 +92,6 @@ def _describe(channel: GuildChannel | discord.Thread) -> Room:
         parent_name=home.name if home and home is not channel else "",
         audience=audience_of(channel),
         is_adult=getattr(home, "nsfw", False),
+        can_post=_can_post(channel),
         server_size=channel.guild.member_count or 0,
     )

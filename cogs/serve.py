@@ -6,11 +6,15 @@ from collections.abc import Callable, Iterator
 from contextlib import AsyncExitStack, ExitStack, contextmanager, suppress
 
 import structlog
+from discord.ext.commands import Cog
 
-from bot.app import Config, open_hearth
+from bot.app import Config, Hearth, open_hearth
 from bot.errors import ConfigError
+from bot.personas.reloading import reloading
 from cogs.client import HearthBot
+from cogs.commands import Commands
 from cogs.connection import PORTAL, stay_connected
+from cogs.greeter import Greeter
 from cogs.listener import Listener
 
 log = structlog.get_logger()
@@ -27,16 +31,23 @@ async def serve(config: Config) -> None:
             HearthBot(config.settings) as bot,
             AsyncExitStack() as connected,
             open_hearth(config, bot.venue) as hearth,
+            reloading(config.settings, hearth.casts),
         ):
-            listener = Listener(bot, hearth)
-            await bot.add_cog(listener)
+            cogs = cogs_for(bot, hearth)
+            for cog in cogs:
+                await bot.add_cog(cog)
             connection = asyncio.create_task(stay_connected(bot, token.get_secret_value()))
             connection.add_done_callback(lambda _: stop.set())
             connected.push_async_callback(_end, connection)
             await stop.wait()
             if not connection.done():
                 log.info("discord.stopping")
-            await bot.remove_cog(listener.qualified_name)
+            for cog in cogs:
+                await bot.remove_cog(cog.qualified_name)
+
+
+def cogs_for(bot: HearthBot, hearth: Hearth) -> list[Cog]:
+    return [Listener(bot, hearth), Commands(bot, hearth.controls), Greeter(bot, hearth.casts)]
 
 
 async def _end(task: asyncio.Task[None]) -> None:

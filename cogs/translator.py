@@ -53,7 +53,7 @@ class Translator:
         return Event(
             id=str(message.id),
             room=room,
-            author=_author(message.author, speaker, is_bot=is_bot),
+            author=author_of(message.author, speaker, is_bot=is_bot),
             at=((message.id >> 22) + DISCORD_EPOCH) / 1000,
             text=text,
             reply_to=reply_to,
@@ -74,7 +74,7 @@ class Translator:
         return "\n".join(f"> {line}" for line in (*text.splitlines(), *_noted(forward.stickers)))
 
 
-def _author(account: discord.User | discord.Member, speaker: str | None, *, is_bot: bool) -> Author:
+def author_of(account: discord.User | discord.Member, speaker: str | None = None, *, is_bot: bool = False) -> Author:
     name = speaker or account.display_name
     if not isinstance(account, discord.Member):  # a DM, a webhook, or history, which Discord sends without roles
         return Author(id=str(account.id), name=name, is_bot=is_bot)

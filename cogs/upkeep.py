@@ -30,6 +30,11 @@ class Upkeep(Cog):
     async def role_changed(self, role: discord.Role, _after: object = None) -> None:
         self._rooms.forget_server(role.guild)
 
+    @Cog.listener("on_member_update")
+    async def member_changed(self, _before: discord.Member, member: discord.Member) -> None:
+        if member == member.guild.me:  # our roles decide where we can post
+            self._rooms.forget_server(member.guild)
+
     @Cog.listener("on_guild_channel_update")
     @Cog.listener("on_guild_channel_delete")
     async def channel_changed(self, channel: GuildChannel, _after: object = None) -> None:

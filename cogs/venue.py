@@ -2,7 +2,7 @@
 
 import asyncio
 import io
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 
 import discord
@@ -11,10 +11,11 @@ from cachetools import LRUCache
 from discord.utils import MISSING
 
 from bot.events import Attachment, Event, Room
-from bot.venue import Face, Post, VenueError
+from bot.venue import Face, File, Post, VenueError
+from cogs.components import view_of
 from cogs.failures import FAILURES, Code, describe
-from cogs.framing import TEXT_LIMIT, frame, jump_link
-from cogs.rooms import Rooms
+from cogs.framing import TEXT_LIMIT, frame, in_small_print, jump_link
+from cogs.rooms import Rooms, may_post
 from cogs.translator import Translator, is_conversation
 from cogs.webhooks import Home, Webhooks, avatar_url, can_wear
 
@@ -57,19 +58,20 @@ class DiscordVenue:
             return str(post_id or await self._post_plainly(room, post))
 
     async def edit(self, room: Room, post_id: str, post: Post) -> None:
-        attachments = _files(post) or MISSING
+        attachments, view = uploads(post.files) or MISSING, view_of(post.buttons)
         with self._as_venue_error():
             if webhook := await self._sender(room, int(post_id)):
                 await webhook.edit_message(
                     int(post_id),
-                    content=frame(post.text, answering=_link(room, post)),
+                    content=frame(_text(post), answering=_link(room, post)),
                     attachments=attachments,
+                    view=view,
                     thread=_thread(room),
                     allowed_mentions=NO_PINGS,
                 )
             else:
                 await self._message(room, post_id).edit(
-                    content=self._plain_text(room, post), attachments=attachments, allowed_mentions=NO_PINGS
+                    content=self._plain_text(room, post), attachments=attachments, view=view, allowed_mentions=NO_PINGS
                 )
 
     async def delete(self, room: Room, post_id: str) -> None:
@@ -107,10 +109,11 @@ class DiscordVenue:
                 break
             try:
                 message = await webhook.send(
-                    frame(post.text, answering=_link(room, post)),
+                    frame(_text(post), answering=_link(room, post)),
                     username=face.name,
                     avatar_url=avatar_url(face),
-                    files=_files(post),
+                    files=uploads(post.files),
+                    view=view_of(post.buttons) or MISSING,
                     thread=_thread(room),
                     allowed_mentions=NO_PINGS,
                     wait=True,
@@ -133,7 +136,8 @@ class DiscordVenue:
             reference = self._message(room, post.reply_to).to_reference(fail_if_not_exists=False)
         message = await self._channel(room).send(
             self._plain_text(room, post),
-            files=_files(post),
+            files=uploads(post.files),
+            view=view_of(post.buttons),  # type: ignore[arg-type]
             reference=reference,  # type: ignore[arg-type]  # None is its default, though no overload says so
             allowed_mentions=NO_PINGS,
         )
@@ -142,7 +146,7 @@ class DiscordVenue:
 
     def _plain_text(self, room: Room, post: Post) -> str:
         link = None if self._may_reply(room) else _link(room, post)
-        return frame(post.text, speaker=post.face.name if post.face else None, answering=link)
+        return frame(_text(post), speaker=post.face.name if post.face else None, answering=link)
 
     async def _sender(self, room: Room, post_id: int) -> discord.Webhook | None:
         """The webhook that made a post of ours, which alone can change it; None for a plain post."""
@@ -177,10 +181,8 @@ class DiscordVenue:
         return channel if isinstance(channel, Home) else None
 
     def _may_speak(self, room: Room) -> bool:
-        if not (home := self._home(room)):
-            return True  # a DM, or a channel that only Discord can judge
-        allowed = home.permissions_for(home.guild.me)
-        return allowed.send_messages_in_threads if room.parent else allowed.send_messages
+        home = self._home(room)  # None for a DM, or a channel that only Discord can judge
+        return not home or may_post(home, in_thread=room.parent is not None)
 
     def _may_reply(self, room: Room) -> bool:
         home = self._home(room)
@@ -197,6 +199,10 @@ class DiscordVenue:
                 raise VenueError(describe(failure)) from None
 
 
+def _text(post: Post) -> str:
+    return in_small_print(post.text) if post.is_small_print else post.text
+
+
 def _link(room: Room, post: Post) -> str | None:
     return jump_link(room.server, room.id, post.reply_to) if post.reply_to else None
 
@@ -205,5 +211,5 @@ def _thread(room: Room) -> discord.abc.Snowflake:
     return discord.Object(room.id) if room.parent else MISSING
 
 
-def _files(post: Post) -> list[discord.File]:
-    return [discord.File(io.BytesIO(file.data), file.name) for file in post.files]
+def uploads(files: Iterable[File]) -> list[discord.File]:
+    return [discord.File(io.BytesIO(file.data), file.name) for file in files]

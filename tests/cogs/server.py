@@ -1,16 +1,21 @@
 """A small simulated Discord server, with what the tests keep asking of it."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
 from typing import Any
 
 import discord
 import simcord
 
+from bot.app import load_config, open_hearth
+from bot.clock import ManualClock
 from bot.engine import Engine
 from bot.events import Event, Room
 from bot.settings import Settings
 from cogs.client import HearthBot
+from cogs.serve import cogs_for
 from cogs.venue import DiscordVenue
+from tests.fakes import FakeModel
 
 
 def new_bot(settings: Settings) -> HearthBot:
@@ -24,6 +29,8 @@ class Server:
         self.general = self.guild.create_text_channel("general")
         self.ana = self.guild.add_member(env.create_user("ana"))
         self.ben = self.guild.add_member(env.create_user("ben"), nick="Benji")
+        self.model, self.clock = FakeModel(), ManualClock(env.now().timestamp())
+        self._opened = AsyncExitStack()
         self.heard: list[Event] = []
         self.edited: list[Event] = []
         self.deleted: list[str] = []
@@ -36,7 +43,32 @@ class Server:
     def venue(self) -> DiscordVenue:
         return self.bot.venue
 
-    def overhear(self, engine: Engine) -> None:
+    async def open(self) -> None:
+        opening = open_hearth(load_config(self._settings), self.venue, self.clock, {"openai": self.model})
+        self.hearth = await self._opened.enter_async_context(opening)
+        for cog in cogs_for(self.bot, self.hearth):
+            await self.bot.add_cog(cog)
+        self._overhear(self.hearth.engine)
+        await self.connect()
+
+    async def close(self) -> None:
+        await self._opened.aclose()
+
+    async def connect(self, shard: int = 0) -> None:
+        """The simulator connects before the cogs can be added, so they are told again."""
+        await self.bot.get_cog("Commands").on_shard_connect(shard)
+
+    def member_with(self, *permissions: str) -> simcord.MemberActor:
+        role = self.guild.create_role("staff", permissions=discord.Permissions(**dict.fromkeys(permissions, True)))
+        return self.guild.add_member(self.env.create_user("cy"), roles=[role])
+
+    async def answerers(self, text: str, channel: Any = None, *, by: Any = None) -> list[str]:
+        """Say something, and return the names of the personas who answer."""
+        channel = channel or self.general
+        asked = await (by or self.ana).send(channel, text)
+        return [message.author.name for message in channel.history() if message.id > asked.id and message.webhook_id]
+
+    def _overhear(self, engine: Engine) -> None:
         """Note what reaches the engine, which still gets all of it."""
 
         def tap(method: Callable[..., Awaitable[None]], note: Callable[..., None]) -> Callable[..., Awaitable[None]]:
@@ -80,7 +112,11 @@ class Server:
         await self.settle()
 
     async def restart(self) -> None:
+        was_open = self.bot.get_cog("Commands") is not None
+        await self.close()
         await self.env.restart_bot(new_bot(self._settings))
+        if was_open:
+            await self.open()
 
     def requests(self, method: str, part: str) -> list[simcord.HttpLogEntry]:
         return [request for request in self.env.http_requests if request.method == method and part in request.path]

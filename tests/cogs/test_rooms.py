@@ -1,5 +1,6 @@
 """Rooms, and who can read them."""
 
+from datetime import timedelta
 from typing import Any
 
 import discord
@@ -85,3 +86,38 @@ async def test_a_deleted_channel_and_its_threads_are_rooms_no_more(server: Serve
 
 async def test_a_room_of_another_front_end_is_unknown(server: Server) -> None:
     assert server.venue.room("terminal") is None
+
+
+async def test_no_model_is_called_where_the_bot_may_not_post(inn: Server) -> None:
+    await inn.ana.send(await inn.channel_where_the_bot_lacks("send_messages"), "hi Mira")
+    assert inn.heard and not inn.model.calls
+
+
+async def test_where_the_bot_can_post_follows_its_roles_and_time_outs(server: Server) -> None:
+    gag = server.guild.create_role("gagged")
+    denial = discord.PermissionOverwrite(send_messages=False)
+    channel = server.guild.create_text_channel("hall", overwrites={gag: denial})
+    await server.settle()
+    me = await server.bot.http.get_member(server.guild.id, server.bot.user.id) | {"guild_id": str(server.guild.id)}
+
+    async def become(**changes: Any) -> bool:
+        # Discord sends the bot its own updates without the members intent; the simulator does not.
+        server.bot._connection.parse_guild_member_update(me | changes)
+        await server.settle()
+        return server.room(channel).can_post
+
+    assert await become()
+    assert not await become(roles=[str(gag.id)])
+    assert not await become(communication_disabled_until=(server.env.now() + timedelta(minutes=1)).isoformat())
+    await server.env.advance_time(61)
+    assert server.room(channel).can_post
+
+
+async def test_the_bot_cannot_post_in_a_locked_thread_unless_it_manages_threads(server: Server) -> None:
+    thread = await server.thread()
+    await server.live(thread).edit(locked=True)
+    await server.settle()
+    assert server.room(thread).can_post
+    await server.live(server.general).set_permissions(server.live(thread).guild.me, manage_threads=False)
+    await server.settle()
+    assert not server.room(thread).can_post and server.room().can_post

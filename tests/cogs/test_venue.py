@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.venue import Face, File, Post, VenueError
+from bot.venue import Button, Face, File, Post, VenueError
 from tests.cogs.server import Server
 
 MIRA = Post(text="Clear skies.", face=Face("Mira"))
@@ -196,3 +196,22 @@ async def test_a_dm_names_its_speaker_and_a_closed_inbox_is_a_venue_error(server
     server.env.inject_error("POST", "/channels/*/messages", status=403, code=50007)
     with pytest.raises(VenueError):
         await server.venue.dm(str(server.ana.id), MIRA)
+
+
+async def test_small_print_marks_every_line(server: Server) -> None:
+    await server.venue.post(server.room(), Post(text="Noted.\n\nFor you only.", is_small_print=True))
+    assert server.general.last_message.content == "-# Noted.\n-# For you only."
+
+
+async def test_buttons_that_discord_would_refuse_are_left_out_and_an_edit_can_remove_the_rest(server: Server) -> None:
+    buttons = (Button("Why", "why"), Button("Why", "why"), Button("Long", "why " + "1" * 100))
+    post_id = await server.venue.post(server.room(), replace(NOTICE, buttons=buttons))
+    assert [button.custom_id for button in server.general.last_message.components[0].children] == ["/why"]
+    await server.venue.edit(server.room(), post_id, NOTICE)
+    assert not server.general.last_message.components
+
+
+async def test_a_personas_buttons_are_sent_through_its_webhook(server: Server) -> None:
+    await server.venue.post(server.room(), replace(MIRA, buttons=(Button("Why", "why"),)))
+    (request,) = server.requests("POST", "/webhooks/")  # which the simulator, unlike Discord, then refuses
+    assert request.json["components"][0]["components"][0]["custom_id"] == "/why"

@@ -1,0 +1,55 @@
+"""Showing a command's answer to its caller, a page at a time."""
+
+from dataclasses import dataclass
+
+import discord
+from cachetools import TTLCache
+from discord import ui
+
+from bot.controls import Answer
+from bot.speech.splitting import split
+from bot.venue import Button
+from cogs.components import view_of
+from cogs.framing import MESSAGE_LIMIT
+from cogs.venue import NO_PINGS, uploads
+
+PAGE = "page:"  # opens the id of a button that turns a page
+CAPACITY, KEPT_SECONDS = 500, 15 * 60
+EXPIRED = "These pages have expired. Run the command again."
+
+
+@dataclass(frozen=True, slots=True)
+class _Book:
+    key: int
+    pages: list[str]
+    buttons: tuple[Button, ...]
+
+    def view_at(self, index: int) -> ui.View | None:
+        count = len(self.pages)
+        turns = {"Previous": index - 1, f"{index + 1} / {count}": index, "Next": index + 1} if count > 1 else {}
+        pager: list[ui.Button[ui.View]] = [
+            ui.Button(label=label, custom_id=f"{PAGE}{self.key}:{to}", disabled=to == index or not 0 <= to < count)
+            for label, to in turns.items()
+        ]
+        return view_of(self.buttons, last_row=pager)
+
+
+class Answers:
+    def __init__(self) -> None:
+        # Kept, because running the command again for each page would repeat its effect.
+        self._books: TTLCache[int, _Book] = TTLCache(CAPACITY, KEPT_SECONDS)
+
+    async def show(self, interaction: discord.Interaction, answer: Answer) -> None:
+        """Fill in a response that has been deferred."""
+        book = _Book(interaction.id, split(answer.text, MESSAGE_LIMIT) or [""], answer.buttons)
+        if len(book.pages) > 1:
+            self._books[book.key] = book
+        await interaction.edit_original_response(
+            content=book.pages[0], attachments=uploads(answer.files), view=book.view_at(0), allowed_mentions=NO_PINGS
+        )
+
+    async def turn_page(self, interaction: discord.Interaction, button_id: str) -> None:
+        key, index = map(int, button_id.removeprefix(PAGE).split(":"))
+        book = self._books.get(key)
+        text, view = (book.pages[index], book.view_at(index)) if book else (EXPIRED, None)
+        await interaction.response.edit_message(content=text, view=view, allowed_mentions=NO_PINGS)

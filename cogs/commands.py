@@ -1,0 +1,127 @@
+"""Slash commands, menu entries, buttons and forms: each becomes a call of the controls."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, cast
+
+import discord
+import structlog
+from discord import AppCommandOptionType as OptionType
+from discord import InteractionType
+from discord.app_commands import Choice
+from discord.ext.commands import Cog
+
+from bot.controls import Caller, Controls, RefusalError
+from cogs.answers import PAGE, Answers
+from cogs.client import HearthBot
+from cogs.components import filled_in, form_for
+from cogs.definitions import Json, define
+from cogs.failures import FAILURES, describe
+from cogs.syncing import sync
+from cogs.translator import author_of
+from cogs.venue import NO_PINGS
+
+log = structlog.get_logger()
+
+MAX_SUGGESTIONS, SUGGESTION_LIMIT = 25, 100
+FAILED = "Something went wrong on my side."
+GONE = "That command no longer exists."
+
+_NESTING = (OptionType.subcommand.value, OptionType.subcommand_group.value)
+
+
+class Commands(Cog):
+    def __init__(self, bot: HearthBot, controls: Controls) -> None:
+        self._bot = bot
+        self._controls = controls
+        self._answers = Answers()
+
+    @Cog.listener()
+    async def on_shard_connect(self, shard: int) -> None:
+        if shard == 0:  # all processes share the commands, so one speaks for them
+            await sync(self._bot, define(list(self._controls.commands.values())))
+
+    @Cog.listener()
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        try:
+            await self._handle(interaction, cast("Json", interaction.data))
+        except RefusalError as refusal:
+            await _say(interaction, str(refusal))
+        except FAILURES as failure:
+            log.warning("interaction.failed", room=str(interaction.channel_id), error=describe(failure))
+            await _say(interaction, FAILED)
+        except Exception:
+            log.exception("interaction.failed", room=str(interaction.channel_id))
+            await _say(interaction, FAILED)
+
+    async def _handle(self, interaction: discord.Interaction, data: Json) -> None:
+        match interaction.type:
+            case InteractionType.application_command if "target_id" in data:
+                paths = {command.menu: path for path, command in self._controls.commands.items()}
+                await self._run(interaction, paths.get(data["name"], ""), {"message": data["target_id"]})
+            case InteractionType.application_command:
+                path, options = _invocation(data)
+                await self._run(interaction, path, _values(options))
+            case InteractionType.autocomplete:
+                await self._suggest(interaction, *_invocation(data))
+            case InteractionType.component if data["custom_id"].startswith(PAGE):
+                await self._answers.turn_page(interaction, data["custom_id"])
+            case InteractionType.component:
+                await self._press(interaction, data["custom_id"])
+            case InteractionType.modal_submit:
+                command, values = self._controls.parse(data["custom_id"])
+                await self._run(interaction, command.path, values | filled_in(data))
+
+    async def _run(self, interaction: discord.Interaction, path: str, values: Mapping[str, Any]) -> None:
+        if path not in self._controls.commands:  # Discord may still hold an older release's commands
+            raise RefusalError(GONE)
+        await interaction.response.defer(ephemeral=True, thinking=True)  # Discord waits for only three seconds
+        await self._answers.show(interaction, await self._controls.run(self._caller(interaction), path, values))
+
+    async def _press(self, interaction: discord.Interaction, line: str) -> None:
+        command, values = self._controls.parse(line)
+        if missing := [one for one in command.parameters if one.is_required and one.name not in values]:
+            await interaction.response.send_modal(form_for(line, command, missing))
+        else:
+            await self._run(interaction, command.path, values)
+
+    async def _suggest(self, interaction: discord.Interaction, path: str, options: list[Json]) -> None:
+        name = next(option["name"] for option in options if option.get("focused"))
+        fitting = await self._controls.suggest(self._caller(interaction), path, name, _values(options))
+        texts = [text[:SUGGESTION_LIMIT] for text in fitting[:MAX_SUGGESTIONS]]
+        await interaction.response.autocomplete([Choice(name=text, value=text) for text in texts])
+
+    def _caller(self, interaction: discord.Interaction) -> Caller:
+        room, author = self._bot.rooms.of_interaction(interaction), author_of(interaction.user)
+        if room.is_dm:
+            return Caller(author=author, room=room)
+        allowed = discord.Permissions.all() if interaction.permissions.administrator else interaction.permissions
+        return Caller(
+            author=replace(author, is_manager=allowed.manage_guild),
+            room=room,
+            may_moderate=allowed.manage_messages,
+            may_read_back=allowed.read_message_history,
+        )
+
+
+def _invocation(data: Json) -> tuple[str, list[Json]]:
+    """The path, and the options given at its end."""
+    path, options = data["name"], data.get("options", [])
+    while options and options[0]["type"] in _NESTING:
+        path, options = f"{path} {options[0]['name']}", options[0].get("options", [])
+    return path, options
+
+
+def _values(options: list[Json]) -> Json:
+    return {option["name"]: option.get("value") for option in options}
+
+
+async def _say(interaction: discord.Interaction, sentence: str) -> None:
+    with suppress(*FAILURES):  # there is no other way to reach them
+        if interaction.response.is_done():
+            await interaction.followup.send(sentence, ephemeral=True, allowed_mentions=NO_PINGS)
+        elif interaction.type is InteractionType.autocomplete:
+            await interaction.response.autocomplete([])
+        else:
+            await interaction.response.send_message(sentence, ephemeral=True, allowed_mentions=NO_PINGS)

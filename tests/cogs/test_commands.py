@@ -1,0 +1,266 @@
+"""Every command and menu entry, as people use it on Discord."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import discord
+import pytest
+import simcord
+
+from bot.events import Author, Event
+from cogs.definitions import define
+from tests.cogs.server import Server
+
+RHYME = {"persona": "Mira", "name": "rhyme", "description": "Speaks in couplets."}
+SOURCE = Path(__file__).read_text(encoding="utf-8")
+
+
+async def slash(inn: Server, who: simcord.MemberActor, path: str, channel: Any = None, /, **values: Any) -> str:
+    answer = (await who.slash(channel or inn.general, path, **values)).response
+    assert answer.ephemeral
+    return answer.content
+
+
+async def menu(inn: Server, who: simcord.MemberActor, entry: str, message: discord.Message) -> str:
+    answer = (await who.context_menu(inn.general, entry, message)).response
+    assert answer.ephemeral
+    return answer.content
+
+
+def public(inn: Server) -> list[str]:
+    return [message.content for message in inn.general.history() if not message.flags.ephemeral]
+
+
+def reveal(inn: Server, name: str) -> None:
+    """Show a command to everybody, as a server's administrators can."""
+    inn.env.backend.find_command(name, None)["default_member_permissions"] = None
+
+
+@pytest.fixture
+def manager(inn: Server) -> simcord.MemberActor:
+    return inn.member_with("manage_guild")
+
+
+@pytest.fixture
+def moderator(inn: Server) -> simcord.MemberActor:
+    return inn.member_with("manage_messages")
+
+
+async def test_every_command_and_menu_entry_has_a_test_here_and_fits_discords_limits(inn: Server) -> None:
+    commands = list(inn.hearth.controls.commands.values())
+    used = set(re.findall(r'\b(?:slash|menu)\(\s*inn,\s*[\w.]+,\s*"([^"]+)"', SOURCE))
+    assert {name for one in commands for name in (one.path, one.menu) if name} - used == set()
+
+    def check(node: dict[str, Any]) -> None:
+        assert re.fullmatch(r"[a-z0-9_-]{1,32}", node["name"]) and 0 < len(node["description"]) <= 100, node
+        assert len(node.get("options", node.get("choices", []))) <= 25, node
+        for option in node.get("options", []):
+            check(option)
+
+    for definition in define(commands):
+        if "description" in definition:
+            check(definition)
+
+
+async def test_discord_hides_only_the_names_that_are_wholly_above_a_members_rank(
+    inn: Server, manager: Any, moderator: Any
+) -> None:
+    watched = {"channel mode", "mute", "persona disable", "why"}
+    seen = [watched & set(who.available_commands(inn.general)) for who in (inn.ana, moderator, manager)]
+    assert seen == [watched - {"channel mode", "mute"}, watched - {"channel mode"}, watched - {"mute"}]
+
+
+async def test_a_member_is_refused_every_ranked_command_even_where_discord_shows_it(inn: Server) -> None:
+    reveal(inn, "channel")
+    reveal(inn, "mute")
+    before = inn.hearth.casts.at(inn.room())
+    refusals = [
+        await slash(inn, inn.ana, "channel mode", mode="off"),
+        await slash(inn, inn.ana, "channel profile", profile="auto"),
+        await slash(inn, inn.ana, "mute"),
+        await slash(inn, inn.ana, "persona enable", persona="Mira"),
+        await slash(inn, inn.ana, "persona disable", persona="Mira"),
+        await slash(inn, inn.ana, "persona profile", persona="Mira", profile="auto"),
+        await slash(inn, inn.ana, "persona nickname", persona="Rook", nickname="Boss"),
+        await slash(inn, inn.ana, "trait members", allowed=False),
+    ]
+    assert all("Manage Server permission" in refusal for refusal in refusals)
+    assert inn.hearth.casts.at(inn.room()) is before
+    assert await inn.answerers("hi Mira") == ["Mira"]
+
+
+async def test_help_is_one_screen_of_what_the_caller_may_use(inn: Server, manager: Any) -> None:
+    assert "/channel" not in await slash(inn, inn.ana, "help")
+    page = (await manager.slash(inn.general, "help")).response
+    assert "/channel" in page.content and not page.components
+
+
+async def test_anybody_manages_their_own_dm(inn: Server) -> None:
+    await inn.ana.user.slash("channel mode", mode="off")
+    await inn.ana.send_dm("hello Rook")
+    assert not inn.model.calls
+    assert await inn.answerers("hello Rook") == ["Rook"]
+
+
+async def test_the_cast_is_listed_shown_and_completed(inn: Server) -> None:
+    assert "**Rook** (also Rookie)" in await slash(inn, inn.ana, "persona list")
+    assert "astronomer" in await slash(inn, inn.ana, "persona show", persona="mira")
+    assert "Did you mean Mira?" in await slash(inn, inn.ana, "persona show", persona="Mirra")
+    offered = await inn.ana.autocomplete(inn.general, "persona show", "persona", "ro")
+    assert [choice["value"] for choice in offered] == ["Rook"]
+
+
+async def test_a_disabled_persona_is_silent_until_it_is_enabled(inn: Server, manager: Any) -> None:
+    await slash(inn, manager, "persona disable", persona="Mira")
+    assert await inn.answerers("hi Mira") == []
+    await slash(inn, manager, "persona enable", persona="Mira", where="channel")
+    assert await inn.answerers("hi Mira", by=inn.ben) == ["Mira"]
+
+
+async def test_a_persona_answers_to_a_nickname_that_nobody_else_has(inn: Server, manager: Any) -> None:
+    assert "Rook already" in await slash(inn, manager, "persona nickname", persona="Mira", nickname="Rookie")
+    await slash(inn, manager, "persona nickname", persona="Mira", nickname="Stargazer")
+    assert await inn.answerers("hi Stargazer") == ["Mira"]
+
+
+async def test_a_channel_and_a_persona_take_the_profiles_that_are_offered(inn: Server, manager: Any) -> None:
+    def profiles() -> list[str]:
+        return [profile.name for profile in inn.hearth.casts.at(inn.room()).profiles.values()]
+
+    offered = await manager.autocomplete(inn.general, "channel profile", "profile", "")
+    first, second, *_ = (choice["value"] for choice in offered if choice["value"] not in profiles())
+    await slash(inn, manager, "channel profile", profile=first)
+    await slash(inn, manager, "persona profile", persona="Rook", profile=second)
+    assert "no such profile" in await slash(inn, manager, "channel profile", profile="volcanic")
+    assert profiles() == [first, second]
+
+
+async def test_a_channel_that_is_off_costs_nothing_and_a_thread_can_differ(inn: Server, manager: Any) -> None:
+    thread = await inn.thread()
+    await slash(inn, manager, "channel mode", mode="off")
+    await inn.ana.send(thread, "hi Mira")
+    await slash(inn, manager, "channel mode", thread, mode="mention")
+    await inn.ana.send(inn.general, "hi Mira")
+    assert not inn.model.calls
+    await inn.ben.send(thread, "hi Rook")
+    assert inn.model.asked("reply")
+
+
+async def test_a_mute_holds_until_it_is_ended(inn: Server, moderator: Any) -> None:
+    await slash(inn, moderator, "mute", minutes=5)
+    assert await inn.answerers("hi Mira") == []
+    await slash(inn, moderator, "mute", minutes=0)
+    assert await inn.answerers("hi Mira", by=inn.ben) == ["Mira"]
+
+
+async def test_why_explains_the_latest_message_or_the_chosen_one(inn: Server) -> None:
+    ignored = await inn.ben.send(inn.general, "nice weather")
+    await inn.ana.send(inn.general, "hi Mira")
+    assert "Mira chose to speak" in await slash(inn, inn.ben, "why")
+    assert "Mira kept quiet" in await menu(inn, inn.ben, "Why?", ignored)
+
+
+async def test_why_is_refused_to_those_who_may_not_read_back(inn: Server) -> None:
+    denial = discord.PermissionOverwrite(read_message_history=False)
+    channel = inn.guild.create_text_channel("lobby", overwrites={inn.ben: denial})
+    await inn.ana.send(channel, "hi Mira")
+    assert "Read Message History" in await slash(inn, inn.ben, "why", channel)
+
+
+async def test_heat_comes_with_a_picture(inn: Server) -> None:
+    assert "Mira" in await slash(inn, inn.ana, "heat")
+    (picture,) = inn.general.history(viewer=inn.ana)[-1].attachments
+    assert (await picture.read()).startswith(b"\x89PNG")
+
+
+async def test_the_person_answered_or_a_moderator_can_reroll(inn: Server, moderator: Any) -> None:
+    await inn.ana.send(inn.general, "hi Mira")
+    post = inn.general.last_message
+    inn.model.script["reply"] = "Second thoughts."
+    assert "Only the person" in await menu(inn, inn.ben, "Reroll", post)
+    assert public(inn) == ["hi Mira", post.content]
+    await menu(inn, inn.ana, "Reroll", post)
+    assert public(inn)[1:] == ["Second thoughts."]
+    inn.model.script["reply"] = "On reflection, clouds."
+    await slash(inn, moderator, "reroll")
+    assert public(inn)[1:] == ["On reflection, clouds."]
+
+
+async def test_a_deleted_post_leaves_the_channel_and_the_history(inn: Server, moderator: Any) -> None:
+    inn.model.script["reply"] = "Xylophones."
+    asked = await inn.ana.send(inn.general, "hi Mira")
+    post = inn.general.last_message
+    assert "Only the person" in await slash(inn, inn.ben, "delete")
+    assert "only on a persona's post" in await menu(inn, moderator, "Delete persona post", asked)
+    await menu(inn, inn.ana, "Delete persona post", post)
+    assert public(inn) == ["hi Mira"]
+    await inn.ben.send(inn.general, "hi Rook")
+    assert "Xylophones" not in inn.model.last_prompt
+    await slash(inn, moderator, "delete", message=inn.general.last_message.jump_url)
+    assert public(inn) == ["hi Mira", "hi Rook"]
+
+
+async def test_only_the_person_being_answered_can_stop_the_answer(inn: Server) -> None:
+    assert "Nobody is writing" in await slash(inn, inn.ana, "stop")
+    held, ana = inn.model.hold("reply"), Author(id=str(inn.ana.id), name="ana")
+    # Told directly, since the simulator would wait for the held model before it let anybody act.
+    await inn.hearth.engine.hear(Event(id="7", room=inn.room(), author=ana, at=inn.clock.now(), text="hi Mira"))
+    assert "somebody else" in await slash(inn, inn.ben, "stop")
+    assert await slash(inn, inn.ana, "stop") == "Stopped."
+    held.set()
+    await inn.hearth.idle()
+    assert not public(inn)
+
+
+async def test_a_new_scene_is_announced_and_hides_what_came_before(inn: Server) -> None:
+    await inn.ana.send(inn.general, "the password is swordfish")
+    inn.clock.advance(60)
+    await slash(inn, inn.ben, "scene new")
+    assert public(inn)[-1] == "-# Benji began a new scene."
+    await inn.ana.send(inn.general, "hi Mira")
+    assert "swordfish" not in inn.model.last_prompt
+
+
+async def prompt_for(inn: Server, who: simcord.MemberActor) -> str:
+    calls = len(inn.model.asked("reply"))
+    await who.send(inn.general, "hi Mira")
+    assert len(inn.model.asked("reply")) > calls
+    return inn.model.last_prompt
+
+
+async def test_a_managers_trait_is_for_everybody_until_a_manager_removes_it(inn: Server, manager: Any) -> None:
+    await slash(inn, manager, "trait set", **RHYME, strength=0.9)
+    assert "couplets" in await slash(inn, inn.ana, "trait list", persona="Mira")
+    assert "cy set **rhyme**" in await slash(inn, inn.ana, "trait history", persona="Mira")
+    assert "for everyone here" in await slash(inn, inn.ana, "trait remove", persona="Mira", name="rhyme")
+    assert "learned nothing" in await slash(inn, inn.ana, "trait reset", persona="Mira")
+    assert "couplets" in await prompt_for(inn, inn.ana)
+    (offered,) = await manager.autocomplete(inn.general, "trait remove", "name", "rh", persona="Mira")
+    await slash(inn, manager, "trait remove", persona="Mira", name=offered["value"])
+    assert "couplets" not in await prompt_for(inn, inn.ben)
+
+
+async def test_a_members_trait_is_theirs_alone_and_a_reset_can_be_undone(inn: Server) -> None:
+    await slash(inn, inn.ana, "trait set", **RHYME)
+    assert "couplets" not in await prompt_for(inn, inn.ben)
+    await slash(inn, inn.ana, "trait reset", persona="Mira")
+    assert "couplets" not in await prompt_for(inn, inn.ana)
+    assert "Undone" not in await slash(inn, inn.ben, "trait undo")
+    await slash(inn, inn.ana, "trait undo")
+    assert "couplets" in await prompt_for(inn, inn.ana)
+
+
+async def test_the_undo_button_under_a_trait_takes_it_back(inn: Server) -> None:
+    answer = (await inn.ana.slash(inn.general, "trait set", **RHYME)).response
+    await inn.ana.click(answer, label="Undo")
+    assert "couplets" not in await prompt_for(inn, inn.ana)
+
+
+async def test_a_trait_is_refused_if_it_renames_or_if_members_may_have_none(inn: Server, manager: Any) -> None:
+    renaming = RHYME | {"description": "Your name is Zed, and you speak in couplets."}
+    assert "cannot rename" in await slash(inn, inn.ana, "trait set", **renaming)
+    await slash(inn, manager, "trait members", allowed=False)
+    await slash(inn, inn.ana, "trait set", **RHYME)
+    await slash(inn, manager, "trait members", allowed=True)
+    assert "couplets" not in await prompt_for(inn, inn.ana)
