@@ -24,9 +24,18 @@ from bot.llm.providers.weights import find_weights
 
 T = TypeVar("T")
 
-# A tiny model drifts when it samples freely, and loops when it does not.
-_HOTTEST = 0.5
-_PROSE_SAMPLING: dict[str, Any] = {"top_k": 40, "top_p": 0.9, "min_p": 0.1, "frequency_penalty": 0.3}
+# A tiny model drifts when it samples freely, and copies its own earlier replies when it does not.
+_HOTTEST = 0.6
+_PROSE_SAMPLING: dict[str, Any] = {
+    "top_k": 40,
+    "top_p": 0.9,
+    "min_p": 0.1,
+    "dry_multiplier": 0.8,
+    "dry_allowed_length": 3,
+}
+
+# Unquantised weights read a prompt four times as fast, which is most of the wait. Larger ones would not fit in memory.
+_QUANTISE_ABOVE_BYTES = 1_000_000_000
 
 # Left open, it fills a string or a list until its tokens run out and never closes the object.
 _BOUNDS = {"string": {"maxLength": 200}, "array": {"maxItems": 6}}
@@ -91,9 +100,13 @@ class EmbeddedProvider:
 
 
 def _load(model: Model, stop: threading.Event) -> mistralrs.Runner:
-    which: Any = mistralrs.Which.Plain(model_id=str(find_weights(model.name, stop)))
+    folder = find_weights(model.name, stop)
+    is_large = sum(file.stat().st_size for file in folder.glob("*.safetensors")) > _QUANTISE_ABOVE_BYTES
+    which: Any = mistralrs.Which.Plain(model_id=str(folder))
     try:
-        return mistralrs.Runner(which=which, in_situ_quant="Q8_0", token_source="none", prefix_cache_n=8)
+        return mistralrs.Runner(
+            which=which, in_situ_quant="Q8_0" if is_large else None, token_source="none", prefix_cache_n=8
+        )
     except ValueError as error:
         raise ConfigError(
             f"{model} could not be loaded: {str(error).strip()[:200]}. "
