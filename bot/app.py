@@ -19,7 +19,7 @@ from bot.settings import Settings
 from bot.speech import Notices, Voice
 from bot.store import Choices, Records, open_database
 from bot.tools import BASIC_TOOLS, Toolbox
-from bot.traits import Ledger
+from bot.traits import Detector, Ledger, Tiers
 from bot.venue import Venue
 
 log = structlog.get_logger()
@@ -49,6 +49,7 @@ class Hearth:
     gateway: Gateway
     records: Records
     scheduler: Scheduler
+    tiers: Tiers
     is_started: bool = False
 
     async def start(self) -> None:
@@ -85,7 +86,9 @@ async def open_hearth(
                 reflective=settings.enable_reflective_mode,
             )
             voice, notices = Voice(venue, clock, scenes), Notices(venue, clock)
-            engine = Engine(scenes, attention, router, voice, notices, journal, scheduler, afterwork=[])
+            tiers = Tiers(gateway, classifier.accepts)
+            afterwork = [] if config.models.is_cautious else [Detector(tiers, ledger, casts, scenes, venue).listen]
+            engine = Engine(scenes, attention, router, voice, notices, journal, scheduler, afterwork)
             commands = [
                 InsightCommands(casts, scenes, journal, attention, clock),
                 ConversationCommands(engine, casts, choices, venue),
@@ -102,7 +105,7 @@ async def open_hearth(
                 cautious=config.models.is_cautious,
             )
             try:
-                yield Hearth(engine, Controls(casts, commands), casts, gateway, records, scheduler)
+                yield Hearth(engine, Controls(casts, commands), casts, gateway, records, scheduler, tiers)
             finally:
                 engine.turns.close()
                 await scheduler.close(GRACE_SECONDS)

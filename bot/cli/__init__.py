@@ -2,7 +2,7 @@
 
 import typer
 
-from bot.cli import checking, decisions, running
+from bot.cli import checking, decisions, running, traits
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(running.default)
@@ -12,3 +12,4 @@ app.command()(decisions.decisions)
 app.command()(checking.check)
 app.command()(checking.schemas)
 app.add_typer(checking.persona, name="persona")
+app.add_typer(traits.traits, name="traits")

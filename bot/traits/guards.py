@@ -1,0 +1,124 @@
+"""What code can tell about a message without a model. Each guard only ever stops a change.
+
+Marks such as quotes, italics and names work in any language. The word lists are English, and let others through.
+"""
+
+import re
+from collections.abc import Collection, Iterable
+
+import regex
+
+from bot.personas.names import fold
+from bot.traits.vetting import renames
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w)(?:{pattern})(?!\w)", re.IGNORECASE)
+
+
+_NOT_THEIR_OWN = re.compile(r"^\s*>>>(?s:.*)|^[ \t]*>.*|```(?s:.*?)```", re.MULTILINE)
+_QUOTED = re.compile(r""""[^"]*"|“[^”]*”|„[^“]*“|«[^»]*»|「[^」]*」|`[^`]*`|(?<!\w)['‘][^\n]*?['’](?!\w)""")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+# Italics that open a sentence are an action. Inside one they are emphasis.
+_ACTION = re.compile(r"(?:^|[.!?]\s)\s*([*_])(?![*_\s])[^*_\n]+\1(?!\w)", re.MULTILINE)
+_JOKE = _words(r"just kidding|only joking|just joking|jk|j/k|/s|/j")
+
+_LASTING = _words(r"from now on|in (?:the )?future|going forward|always|never|any ?more|stop|quit|don't|whenever|every")
+_ONCE = _words(
+    r"again|this (?:once|time|one)|just once|for (?:now|this)|next (?:question|answer|message|reply)|last \w+|so far"
+)
+_TASK = re.compile(
+    r"(?:(?:can|could|would|will) you )?(?:please )?"
+    r"(?:(?:tell|give|write|show|get|make|draw|sing|do)(?: me| us)? (?:an?|the|that|this|it|two|three|\d+)"
+    r"|translate|summari[sz]e|rephrase|rewrite|repeat|remind|recommend|remember that|imagine)\b"
+)
+_REPORTED = _words(r"said|says|told|tells|asked|asks|wrote|was like|(?:tell|ask) (?!me|us)\w+ to")
+_STATEMENT = re.compile(
+    r"(?:i|you|we|he|she|it|they|my|your|our|his|her|their|the|that|this|there|some(?:one|body)"
+    r"|who|what|why|how|where|which|are|is|does|did|do you|should|can i)\b"
+)
+_APPEAL = _words(
+    r"please|pls|(?:can|could|would|will) (?:you|u)|you (?:to|should|could|can|need|must|have to)|if you|wish you"
+    r"|don't you|how about|prefer|rather|from now on"
+)
+_OPENERS = r"hey|hi|yo|oh|ok|okay|so|and|but|also|anyway|well|lol|haha|thanks"
+_GROUPS = ("everyone", "everybody", "guys", "folks", "y'all", "you all")
+
+
+def own_words(text: str) -> str:
+    """The text without what it quotes or forwards, and without code blocks."""
+    return _NOT_THEIR_OWN.sub("", text).strip()
+
+
+def objection_to_message(text: str, names: Collection[str], others: Collection[str]) -> str | None:
+    """Why no part of this can be a request to the persona with these `names`. It saves the model calls too."""
+    if _ACTION.search(text):
+        return "it is part of a story"
+    if _JOKE.search(text):
+        return "it is marked as a joke"
+    objections = [_objection(sentence, names, others) for sentence in _sentences(text)]
+    return max(objections, key=lambda why: why != _NOTHING, default=_NOTHING) if all(objections) else None
+
+
+def objection_to_evidence(evidence: str, text: str, names: Collection[str], others: Collection[str]) -> str | None:
+    """Why the words that a model picked out of the text do not ask this persona for a habit."""
+    words = plain(evidence)
+    if not _without(words, names) or words not in plain(text):
+        return "the evidence is not in the message"
+    if any(words in plain(quoted) for quoted in _QUOTED.findall(text)):
+        return "it is a quotation"
+    touched = [one for one in _sentences(text) if plain(one) and (words in plain(one) or plain(one) in words)]
+    return objection_to_message("\n".join(touched) or evidence, names, others)
+
+
+def plain(text: str) -> str:
+    """Only the words, so that a model's slip of case or punctuation still counts as verbatim."""
+    return " ".join(regex.findall(r"[\w\p{Extended_Pictographic}]+", fold(text).replace("_", " ")))
+
+
+def share_a_word(these: Iterable[str], those: Iterable[str]) -> bool:
+    def stems(texts: Iterable[str]) -> set[str]:
+        return {word[:4].removesuffix("s") for text in texts for word in plain(text).split()} - _FILLER
+
+    return bool(stems(these) & stems(those))
+
+
+_NOTHING = "it asks nothing"
+_FILLER = frozenset(
+    "a an the and or of to in on at it i me my you your be so no not do don t with for like more les use usin "  # noqa: SIM905
+    "stop alwa neve plea talk spea say sayi from now all that this can".split()
+)
+
+
+def _sentences(text: str) -> list[str]:
+    unquoted = _QUOTED.sub(lambda quoted: re.sub(r"[.!?\n]", " ", quoted[0]), text)
+    return [sentence for sentence in _SENTENCE_END.split(unquoted) if sentence.strip()]
+
+
+def _objection(sentence: str, names: Collection[str], others: Collection[str]) -> str | None:
+    if renames(sentence):
+        return "it renames the persona"
+    sentence = fold(_QUOTED.sub(" ", sentence)).replace("’", "'")
+    whom = _any_of([*(name for name in others if fold(name) not in map(fold, names)), *_GROUPS])
+    if re.search(rf"^(?:(?:{_OPENERS})\W+)*@?(?:{whom})(?!\w)|, @?(?:{whom})\W*$", sentence):
+        return "it is for somebody else"
+    if not (sentence := _without(sentence, names)):
+        return _NOTHING
+    if _REPORTED.search(sentence):
+        return "it reports what somebody says"
+    if (_ONCE.search(sentence) or _TASK.match(sentence)) and not _LASTING.search(sentence):
+        return "it asks for one answer"
+    # "I'm new, so be gentle" goes on to ask, and "you talk a lot, be brief" too.
+    clauses = (_without(clause, names) for clause in re.split(r"[,;:]| so (?=\w+ \w)| - ", sentence))
+    if all(not clause or _STATEMENT.match(clause) for clause in clauses) and not _APPEAL.search(sentence):
+        return _NOTHING
+    return None
+
+
+def _without(sentence: str, names: Collection[str]) -> str:
+    """The sentence from its first word that is neither a greeting nor the persona's name."""
+    return re.sub(rf"^\W*(?:(?:{_OPENERS}|{_any_of(names)})(?!\w)\W*)*", "", sentence)
+
+
+def _any_of(names: Iterable[str]) -> str:
+    return "|".join(re.escape(key) for name in names if (key := fold(name))) or "(?!)"

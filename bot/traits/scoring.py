@@ -1,0 +1,55 @@
+"""Measuring a utility model on the shipped examples. Nothing is written to the ledger."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from bot.llm import MalformedError, RefusedError, Tag
+from bot.personas import Persona
+from bot.traits.changes import Character
+from bot.traits.guards import own_words
+from bot.traits.tiers import NoRequestError, Tiers
+
+_CHARACTER = Character(Persona(name="Rook"), shared={}, own={})
+_OTHERS = ("Ben", "Ana", "Mira")
+_TAG = Tag(server="operator", member="", persona="", purpose="trait score")
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    text: str
+    group: str
+    is_request: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    example: Example
+    alone: bool  # tier 1 called it a request
+    guarded: bool  # it would have changed a trait
+    detail: str  # that trait, or what stopped it
+
+
+def load_examples() -> list[Example]:
+    labelled = YAML(typ="safe").load(Path(__file__).with_name("examples.yaml"))
+    return [
+        Example(text, group, label == "requests")
+        for label, groups in labelled.items()
+        for group, texts in groups.items()
+        for text in texts
+    ]
+
+
+async def score(tiers: Tiers, example: Example) -> Outcome:
+    """Both verdicts share tier 1's answer. An outage raises ModelError, so that it cannot pass for caution."""
+    text, alone = own_words(example.text), False
+    try:
+        hunch = await tiers.hunch(example.text, _TAG)
+        alone = hunch.has_request
+        trait = await tiers.read(text, _CHARACTER, _OTHERS, _TAG, hunch if text == example.text else None)
+    except NoRequestError as reason:
+        return Outcome(example, alone, False, str(reason))
+    except (MalformedError, RefusedError):
+        return Outcome(example, alone, False, "the model gave no usable answer")
+    return Outcome(example, alone, True, f"{trait.name} {trait.strength:g}: {trait.description}")

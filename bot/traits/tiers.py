@@ -1,0 +1,97 @@
+"""The three model calls that turn a message into a trait, with the checks between them. Nothing is kept here."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from typing import Literal
+
+from pydantic import BaseModel
+
+from bot.llm import Gateway, Tag
+from bot.prompts import clip, rehearsed, render
+from bot.traits import guards
+from bot.traits.changes import Character, Learned, TraitError, key_of
+from bot.traits.vetting import Screen, vetted
+
+MESSAGE_TOKENS = 400
+
+
+class Hunch(BaseModel):
+    has_request: bool
+    confidence: Literal["high", "medium", "low"]
+
+
+class Wish(BaseModel):
+    behavior_name: str
+    current_state: str
+    requested_change: str
+    evidence: str
+    kind: Literal["habit", "once", "story", "remark"] = "habit"
+
+
+class Draft(BaseModel):
+    name: str
+    description: str
+    strength: float
+    is_new: bool
+
+
+class NoRequestError(Exception):
+    """The message changes nothing. The reason is one of a few fixed phrases, so it is safe to log."""
+
+
+@dataclass
+class Tiers:
+    gateway: Gateway
+    screen: Screen
+
+    async def hunch(self, text: str, tag: Tag) -> Hunch:
+        request = rehearsed("trait_tier_1", clip(text, MESSAGE_TOKENS), max_tokens=40)
+        return await self.gateway.judge(Hunch, request, tag)
+
+    async def read(
+        self, text: str, character: Character, others: Collection[str], tag: Tag, hunch: Hunch | None = None
+    ) -> Learned:
+        """The vetted trait that a human's own words ask for, or NoRequestError. `others` are the names around."""
+        names = character.persona.names
+        _stop_if(guards.objection_to_message(text, names, others))
+
+        hunch = hunch or await self.hunch(text, tag)
+        _stop_if(not hunch.has_request and "tier 1 saw no request")
+        _stop_if(hunch.confidence != "high" and "tier 1 was not sure")
+
+        wish = await self.gateway.judge(
+            Wish, rehearsed("trait_tier_2", clip(text, MESSAGE_TOKENS), max_tokens=200), tag
+        )
+        _stop_if(wish.kind != "habit" and "tier 2 saw no lasting request")
+        _stop_if(guards.objection_to_evidence(wish.evidence, text, names, others))
+
+        known = {key_of(one.name): one for one in character.core}
+        question = render("trait_request", traits=(known | character.shared | character.own).values(), wish=wish)
+        draft = await self.gateway.judge(Draft, rehearsed("trait_tier_3", question, max_tokens=150), tag)
+        try:
+            return await vetted(_trait(wish, draft, character), self.screen, replace(tag, purpose="trait screen"))
+        except TraitError:
+            raise NoRequestError("its wording was refused") from None
+
+
+def _trait(wish: Wish, draft: Draft, character: Character) -> Learned:
+    """One request touches one trait: the one that it is about. `is_new` is not trusted, since code can tell."""
+    about = (wish.behavior_name, wish.requested_change, wish.evidence)
+    _stop_if(not guards.share_a_word(about, (draft.name, draft.description)) and "tier 3 chose another behaviour")
+    _stop_if(not 0 <= draft.strength <= 1 and "tier 3 gave no usable strength")
+    learned, name = character.shared | character.own, draft.name
+    if (old := learned.get(key_of(name))) and not guards.share_a_word(about, (old.name, old.description)):
+        name = wish.behavior_name  # it would overwrite a trait that nobody spoke of
+    # "Uses emoji" and "Uses no emoji" both come with strength 0. The person's own words cannot be read backwards.
+    description = draft.description if draft.strength else wish.evidence
+    request = sha256(guards.plain(wish.evidence).encode()).hexdigest()[:12]
+    for old in learned.values():
+        if old.request == request or guards.plain(old.description) == guards.plain(description):
+            name = old.name
+    return Learned(name=name, description=description, strength=round(draft.strength, 2), request=request)
+
+
+def _stop_if(reason: str | Literal[False] | None) -> None:
+    if reason:
+        raise NoRequestError(reason)
