@@ -30,7 +30,8 @@ class EnvFile:
 
     def _read(self, text: str, names: Collection[str]) -> dict[str, int]:
         """Return the lines of the variables that are not settings."""
-        others, good = {}, ""
+        others: dict[str, int] = {}
+        good = ""
         for binding in parse_stream(StringIO(text)):
             source = binding.original.string
             line = binding.original.line + source[: -len(source.lstrip()) or None].count("\n")

@@ -63,7 +63,8 @@ def _further_problems(error: ValidationError, reading: Reading) -> Iterator[Prob
         for part in details["loc"]:  # which also names the members of unions
             if (*known, part) in reading.lines:
                 known = (*known, part)
-        place = (*known, details["loc"][-1]) if details["type"] == "missing" else known
+        is_absent = details["type"] == "missing" and known[-1:] != details["loc"][-1:]
+        place = (*known, details["loc"][-1]) if is_absent else known
         is_echo = (
             details["type"] == "too_short" and (*place, 0) in reading.lines and not details["ctx"]["actual_length"]
         )

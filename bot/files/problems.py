@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 Place = tuple[str | int, ...]  # the keys and list positions that lead to a value
 
 _WORDINGS = {
-    "missing": "is missing. Add it",
+    "missing": "is missing. Give it a value",
     "extra_forbidden": "is not a known key",
     "float_parsing": "should be a number",
     "finite_number": "should be a number",

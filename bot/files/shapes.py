@@ -40,7 +40,7 @@ class Shape:
         """None if there is no such key."""
         objects = [option for option in self._options if option.get("type") == "object"] or [{}]
         found = [option.get("properties", {}).get(key, option.get("additionalProperties", True)) for option in objects]
-        schemas = [{} if schema is True else schema for schema in found if schema is not False]
+        schemas: list[Schema] = [{} if schema is True else schema for schema in found if schema is not False]
         return Shape(schemas, self._definitions) if schemas else None
 
     def _expand(self, schema: Schema) -> Iterator[Schema]:

@@ -2,9 +2,10 @@
 
 import re
 import warnings
+from typing import Any
 
 from ruamel.yaml import YAML
-from ruamel.yaml.composer import MaxDepthExceededError
+from ruamel.yaml.composer import Composer, MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 from ruamel.yaml.reader import ReaderError
@@ -13,6 +14,7 @@ from bot.files.problems import Problem, UnreadableError
 from bot.files.text import MAX_BYTES
 
 MAX_DEPTH = 30
+MAX_VALUES = 30_000
 QUOTE_IT = 'Put the whole text in "quotes"'
 
 _TOO_DEEP = f"is nested more than {MAX_DEPTH} deep, or holds itself. Flatten it"
@@ -37,10 +39,24 @@ _SLIPS = {
 }
 
 
+class _CountingComposer(Composer):
+    """A megabyte of tiny values would take half a minute to parse, so stop part of the way."""
+
+    count = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self.count += 1
+        if self.count > MAX_VALUES:
+            line = self.parser.peek_event().start_mark.line + 1
+            raise UnreadableError(Problem(line, (), f"goes past {MAX_VALUES:,} keys and values. Shorten the file"))
+        return super().compose_node(parent, index)
+
+
 def parse(text: str) -> Node | None:
     """The file's one document, if it has any. Raises UnreadableError."""
     text = _STRUCTURE.sub(lambda match: _plain_spaces(match[0]), text)
     yaml = YAML(typ="safe", pure=True)
+    yaml.Composer = _CountingComposer
     yaml.max_depth = MAX_DEPTH
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -94,7 +94,7 @@ class Reading:
 
     def _scalar(self, node: ScalarNode, shape: Shape, place: Place) -> Any:
         # JSON writes an emoji as two escapes, which the parser leaves apart.
-        text = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        text = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\xa0", " ")
         if is_plain(node):
             text = unquoted(text)
         if choices := shape.choices:

@@ -1,0 +1,72 @@
+import json
+import re
+
+import pytest
+from typer.testing import CliRunner
+
+from bot.cli import app
+from bot.files import read_yaml, shipped
+from bot.personas.library import FORMS
+
+
+@pytest.fixture
+def run(settings, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("bot.cli.startup.configure_logs", lambda *_, **__: None)  # it would outlive the test
+    (tmp_path / ".env").write_text("OPENAI_API_KEY=test\n")
+    return lambda *words: CliRunner().invoke(app, words)
+
+
+def test_check_sums_up_a_good_setup_and_creates_nothing(run, tmp_path):
+    before = set(tmp_path.rglob("*"))
+    result = run("check")
+    assert result.exit_code == 0 and "Mira, Rook" in result.stdout
+    assert set(tmp_path.rglob("*")) == before
+
+
+def test_check_lists_every_problem_of_every_kind(run, settings, tmp_path):
+    (tmp_path / ".env").write_text("PROMPT_TOKENS=lots\nCHAT_MODEL=gpt\nUTILITY_MODEL=anthropic:claude\n")
+    (settings.personas_dir / "ada.yml").write_text("nmae: Ada")
+    (settings.personas_dir / "twin.yaml").write_text("name: rookie")
+    settings.data_dir.mkdir()
+    (settings.data_dir / "thermal.yml").write_text("chat: {heat_rate: 15}")
+    (settings.data_dir / "principles.yaml").write_text("principals: [Be kind.]")
+    result = run("check")
+    assert result.exit_code == 1 and "Found 7 problems." in result.stderr
+    for culprit in ("PROMPT_TOKENS", "CHAT_MODEL", "UTILITY_MODEL", "ada.yml", "thermal.yml", "principles.yaml"):
+        assert culprit in result.stderr
+    assert re.search(r"rook\.yaml and \S+twin\.yaml both claim the name", result.stderr)
+
+
+def test_personas_are_listed_for_people_and_as_json(run):
+    assert "Rook (Rookie): " in run("persona", "list").stdout
+    mira, rook = json.loads(run("persona", "list", "--json").stdout)
+    assert (mira["id"], mira["traits"][0]["strength"], rook["aliases"]) == ("mira", 0.8, ["Rookie"])
+
+
+def test_the_published_schemas_are_in_step_with_the_forms(run, tmp_path):
+    run("schemas", "fresh")
+    for name in FORMS:
+        fresh, published = (folder / f"{name}.json" for folder in (tmp_path / "fresh", shipped("data/schemas")))
+        assert fresh.read_bytes() == published.read_bytes(), "Run `uv run hearthside schemas`."
+
+
+def test_each_shipped_file_points_editors_at_its_schema():
+    paths = [*shipped("personas").glob("*.yaml"), *shipped("data").glob("*.yaml")]
+    assert paths
+    for path in paths:
+        pointer = re.match(r"# yaml-language-server: \$schema=(\S+)", path.read_text(encoding="utf-8"))
+        assert pointer and (path.parent / pointer[1]).is_file(), path
+
+
+def test_every_yaml_example_in_the_docs_loads(tmp_path):
+    examples = [
+        (page.stem, example)
+        for page in (shipped("README.md"), *shipped("docs").rglob("*.md"))
+        for example in re.findall(r"(?ms)^```ya?ml\n(.*?)^```", page.read_text(encoding="utf-8"))
+    ]
+    assert examples
+    for page, example in examples:
+        named = re.match(r"#.*?(\w+)\.ya?ml", example)
+        (path := tmp_path / f"example-in-{page}.yaml").write_text(example, encoding="utf-8")
+        read_yaml(path, FORMS.get(named[1] if named else "", FORMS["persona"]))
