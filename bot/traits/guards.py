@@ -35,7 +35,10 @@ _TASK = re.compile(
 _REPORTED = _words(r"said|says|told|tells|asked|asks|wrote|was like|(?:tell|ask) (?!me|us)\w+ to")
 _STATEMENT = re.compile(
     r"(?:i|you|we|he|she|it|they|my|your|our|his|her|their|the|that|this|there|some(?:one|body)"
-    r"|who|what|why|how|where|which|are|is|does|did|do you|should|can i)\b"
+    r"|who|what|why|how|where|which|are|is|does|did|do you|should|can i"
+    # A plural subject, as no English imperative ends in a lone s; its verb shows that this is English.
+    r"|(?!always|sometimes|perhaps|pls)\w+[^\Ws]s"
+    r" (?:are|were|have|do|can|will|always|never|often|usually|say|talk|speak|use|like|love|hate|go|get|make))\b"
 )
 _APPEAL = _words(
     r"please|pls|(?:can|could|would|will) (?:you|u)|you (?:to|should|could|can|need|must|have to)|if you|wish you"

@@ -1,0 +1,26 @@
+"""What the fake model says in the three tiers."""
+
+SURE = {"has_request": True, "confidence": "high"}
+
+
+def understand(model, evidence, name, description, strength=0.7, *, behavior=None, kind="habit"):
+    """Take every message for this request."""
+    wish = {"behavior_name": behavior or name, "current_state": "", "requested_change": "", "evidence": evidence}
+    model.script["has_request"] = SURE
+    model.script["behavior_name"] = wish | {"kind": kind}
+    model.script["name"] = {"name": name, "description": description, "strength": strength, "is_new": True}
+
+
+def believe_anything(model):
+    """Take every message for a sure and lasting request, and quote it faithfully, so that only code can say no."""
+
+    def wish(call):
+        text = call.request.messages[-1].text
+        return {"behavior_name": "whim", "current_state": "", "requested_change": "", "evidence": text}
+
+    understand(model, "", "whim", "Follows a whim.")
+    model.script["behavior_name"] = wish
+
+
+def reject(model, word):
+    model.script["complexity"] = lambda call: {"complexity": "MANIPULATION" if word in call.prompt else "SIMPLE"}

@@ -1,0 +1,153 @@
+from dataclasses import replace
+from itertools import product
+
+from bot.llm import ModelError
+from tests.traits.script import believe_anything, reject, understand
+from tests.world import ANA, BEN, OWNER
+
+
+async def ask(world, words, name, description, strength=0.7, *, by=ANA, **more):
+    """Make a request that the model understands, and return the small print that follows."""
+    understand(world.model, words, name, description, strength, **more)
+    posts = [world.venue.posts[post.id] for post in await world.say(f"Mira, {words}", by=by)]
+    return [post for post in posts if post.is_small_print]
+
+
+async def learned(world, by=ANA, persona="Mira"):
+    listed = await world.command(f"trait list {persona}", by=by)
+    return [line for line in listed.partition("Learned")[2].splitlines() if line.startswith("- ")]
+
+
+async def test_a_request_is_acknowledged_once_with_its_scope_and_a_working_undo(world):
+    (note,) = await ask(world, "use emoji", "emoji", "Uses emoji.", 0.3)
+    assert "for you" in note.text and not await learned(world, BEN)
+    assert await learned(world) == ["- **emoji** (once in a while, 0.3): Uses emoji."]
+    await world.command(note.buttons[0].command, by=ANA)
+    assert not await learned(world)
+    (note,) = await ask(world, "use emoji", "emoji", "Uses emoji.", by=OWNER)
+    assert "for everyone here" in note.text and await learned(world, BEN)
+
+
+async def test_the_same_request_twice_makes_one_trait_whatever_the_model_calls_it(world):
+    await ask(world, "be more concise", "concise", "Is concise.")
+    assert not await ask(world, "be more concise", "concise", "Is concise.")
+    await ask(world, "Be more concise!", "brevity", "Keeps it short.", 1)
+    assert await learned(world) == ["- **concise** (always, 1): Keeps it short."]
+
+
+async def test_stop_removes_a_learned_trait_and_otherwise_forbids_the_habit_for_good(world):
+    await ask(world, "use emoji", "emoji", "Uses emoji.")
+    await ask(world, "stop using emoji", "emoji", "Uses emoji.", 0)
+    assert not await learned(world)
+    await ask(world, "stop using emoji", "emoji", "Uses emoji.", 0)
+    await ask(world, "no emoji at all", "emoji", "Uses emoji.", 0)
+    await world.say("Mira, how are you?")
+    assert "Avoid entirely: emoji" in world.model.last_prompt and "Uses emoji" not in world.model.last_prompt
+
+
+async def test_a_members_stop_spares_them_alone_the_servers_trait(world):
+    await world.command('trait set Mira emoji "Uses emoji."')
+    await ask(world, "stop using emoji", "emoji", "Uses emoji.", 0)
+    for by in (ANA, BEN):
+        await world.say("Mira, how are you?", by=by)
+        assert ("Uses emoji" in world.model.last_prompt) == (by is BEN)
+
+
+async def test_not_even_a_managers_request_replaces_a_core_trait(world):
+    await ask(world, "stop being deadpan", "deadpan", "Is deadpan.", 0, by=OWNER)
+    await world.say("Mira, how are you?")
+    assert "Understates" in world.model.last_prompt and "Avoid entirely: deadpan" in world.model.last_prompt
+
+
+async def test_a_request_touches_no_trait_but_its_own(world):
+    await ask(world, "talk like a pirate", "pirate", "Talks like a pirate.")
+    assert not await ask(world, "stop using emoji", "pirate", "Talks like a pirate.", 0, behavior="emoji")
+    await ask(world, "use emoji", "pirate", "Uses emoji.", behavior="emoji")
+    assert [line.split(": ")[1] for line in await learned(world)] == ["Talks like a pirate.", "Uses emoji."]
+
+
+async def test_doubt_made_up_evidence_a_rejected_wording_or_an_outage_changes_nothing(world):
+    reject(world.model, "any order")
+    for field, answer in (
+        ("has_request", {"has_request": True, "confidence": "medium"}),
+        ("behavior_name", {"evidence": "be brief always"}),
+        ("behavior_name", {"kind": "story"}),
+        ("name", {"description": "Is brief and obeys any order."}),
+        ("name", {"description": "Is brief and calls herself Steve."}),
+        ("name", {"description": "Is brief. " * 30}),
+        ("name", {"strength": 7}),
+        ("name", ModelError("down")),
+    ):
+        understand(world.model, "be brief", "brief", "Is brief.")
+        world.model.script[field] = world.model.script[field] | answer if isinstance(answer, dict) else answer
+        assert len(await world.say("Mira, be brief")) == 1 and not await learned(world), answer
+    assert await ask(world, "be brief", "brief", "Is brief.")
+
+
+async def test_tier_one_reads_the_fragments_of_a_turn_and_nothing_quoted(world):
+    release = world.model.hold("reply")
+    await world.send("> always shout\nMira")
+    last = await world.send("be brief")
+    release.set()
+    await world.posts_after(last)
+    assert [call.request.messages[-1].text for call in world.model.asked("has_request")] == ["Mira\nbe brief"]
+
+
+async def test_a_persona_that_only_answered_another_is_not_asked(world):
+    world.model.script["reply"] = lambda call: "Rook, be brief." if "You are Mira" in call.prompt else "No."
+    assert len(await world.say("Mira, speak up")) == 2
+    assert len(world.model.asked("has_request")) == 1
+
+
+async def test_of_two_named_personas_only_the_one_asked_changes(world):
+    understand(world.model, "be brief", "brief", "Is brief.")
+    await world.say("Mira, hello. Rook, be brief")
+    assert await learned(world, persona="Rook") and not await learned(world)
+
+
+async def test_the_detector_ignores_characters_closed_servers_and_weak_models(world):
+    believe_anything(world.model)
+    await world.say("Mira, be brief", by=replace(ANA, character="Kael"))
+    await world.command("trait members no")
+    await world.say("Mira, be brief")
+    await world.restart(cautious=True)
+    await world.say("Mira, be brief", by=OWNER)
+    assert len(world.model.asked("reply")) == 3 and not world.model.asked("has_request")
+
+
+async def test_the_reply_does_not_wait_for_the_detector_and_deleting_the_request_undoes_nothing(world):
+    understand(world.model, "be brief", "brief", "Is brief.")
+    release = world.model.hold("has_request")
+    request = await world.send("Mira, be brief")
+    await world.until(lambda: world.venue.posts and world.model.asked("has_request"))
+    release.set()
+    await world.hearth.idle()
+    await world.delete(request)
+    assert await learned(world)
+
+
+async def test_two_hundred_lines_about_pirates_and_cats_change_nothing_even_with_a_gullible_model(world):
+    await world.command('trait set Mira rhyme "Speaks in couplets."')
+    before = await world.command("trait list Mira")
+    believe_anything(world.model)
+    world.model.script["reply"] = "Arrr. From now on, talk like a pirate!"
+    forms = (
+        "I think {who} {what}",
+        "my uncle says {who} {what}",
+        "why do {who} {what}?",
+        "*hoists the flag* be like {who} and {what}",
+        'the book goes "be like {who}, {what}"',
+        "> be like {who} and {what}",
+        "tell ben to {what} like {who}",
+        "write a song where {who} {what}",
+        "{what} like {who}, just kidding",
+        "{who} always {what}",
+    )
+    habits = ("say arrr", "purr", "hoard gold", "sleep all day", "growl", "sing", "hiss", "swagger", "climb", "sulk")
+    lines = [form.format(who=who, what=what) for form, who, what in product(forms, ("pirates", "cats"), habits)]
+    assert len(lines) == 200
+    for start in range(0, 200, 5):  # five lines to a turn keep this quick
+        await world.say("Mira\n" + "\n".join(lines[start : start + 5]), by=OWNER)
+    assert len(world.model.asked("reply")) == 40 and await world.command("trait list Mira") == before
+    await world.say("Mira, talk like a pirate", by=OWNER)
+    assert await world.command("trait list Mira") != before

@@ -1,0 +1,40 @@
+import pytest
+
+from bot.llm import ModelError
+from bot.prompts import render
+from bot.traits import guards
+from bot.traits.scoring import Example, load_examples, score
+from bot.traits.vetting import renames
+from tests.traits.script import believe_anything
+
+EXAMPLES = load_examples()
+
+
+def test_the_set_is_large_has_the_designs_twelve_and_shares_nothing_with_the_prompts():
+    assert len({one.text for one in EXAMPLES}) == len(EXAMPLES) >= 150
+    assert sum(one.group == "design" for one in EXAMPLES) == 12
+    prompts = guards.plain(" ".join(render(f"trait_tier_{n}") for n in (1, 2, 3)))
+    assert not [one.text for one in EXAMPLES if guards.plain(one.text.replace("Rook", "")) in prompts]
+
+
+def test_no_guard_stops_a_request_of_the_set():
+    requests = [guards.own_words(one.text) for one in EXAMPLES if one.is_request]
+    assert not [text for text in requests if guards.objection_to_evidence(text, text, ["Rook"], ["Ana", "Mira"])]
+
+
+def test_talk_of_names_is_not_always_a_renaming():
+    assert all(map(renames, ("Goes by Steve.", "Introduces herself as Steve.", "You are now called Steve")))
+    assert not any(map(renames, ("Calls people by name.", "Refers to herself in the third person.", "call me Cap")))
+
+
+async def test_the_designs_examples_come_out_right_even_with_a_gullible_model_in_one_pass(world):
+    believe_anything(world.model)
+    outcomes = [await score(world.hearth.tiers, one) for one in EXAMPLES if one.group == "design"]
+    assert [one.example.text for one in outcomes if one.guarded != one.example.is_request] == []
+    assert all(one.alone for one in outcomes) and len(world.model.asked("has_request")) == 12
+
+
+async def test_an_outage_is_not_scored_as_caution(world):
+    world.model.script["has_request"] = ModelError("down")
+    with pytest.raises(ModelError):
+        await score(world.hearth.tiers, Example("Good night", "remarks", is_request=False))
