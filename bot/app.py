@@ -1,16 +1,27 @@
 """The one place where the parts are built and joined."""
 
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 import structlog
 
 from bot.attention import Attention, Gate
 from bot.clock import MINUTE, Clock, SystemClock
-from bot.controls import Controls, ConversationCommands, InsightCommands, PersonaCommands, RoomCommands, TraitCommands
+from bot.controls import (
+    Controls,
+    ConversationCommands,
+    InsightCommands,
+    MemoryCommands,
+    PersonaCommands,
+    RoomCommands,
+    TraitCommands,
+)
 from bot.engine import Engine
+from bot.errands import Errands
 from bot.llm import Gateway, Models, Provider, choose_models, open_gateway
+from bot.llm.embedder import Embedder
+from bot.memory import Facts, Memory, Relationships, Search, Summaries, Visibility
 from bot.personas import Casts, Library, load_library
 from bot.routing import Briefing, Classifier, Router, Writer
 from bot.scenes import Admission, Journal, Scenes
@@ -18,7 +29,7 @@ from bot.scheduler import Scheduler
 from bot.settings import Settings
 from bot.speech import Notices, Voice
 from bot.store import Choices, Records, open_database
-from bot.tools import BASIC_TOOLS, Toolbox
+from bot.tools import MemoryTools, ReminderTools, Toolbox, configured_tools
 from bot.traits import Detector, Ledger, Tiers
 from bot.venue import Venue
 
@@ -50,6 +61,8 @@ class Hearth:
     records: Records
     scheduler: Scheduler
     tiers: Tiers
+    memory: Memory
+    toolbox: Toolbox
     is_started: bool = False
 
     async def start(self) -> None:
@@ -57,6 +70,7 @@ class Hearth:
         if not self.is_started:
             self.is_started = True
             self.scheduler.soon(self.gateway.prepare())
+            self.scheduler.soon(self.memory.search.start())
             await self.scheduler.resume()
 
     async def idle(self) -> None:
@@ -68,44 +82,67 @@ class Hearth:
 async def open_hearth(
     config: Config, venue: Venue, clock: Clock | None = None, providers: Mapping[str, Provider] | None = None
 ) -> AsyncIterator[Hearth]:
-    settings, clock = config.settings, clock or SystemClock()
-    async with open_database(settings.database_address, settings.data_dir) as database:
-        records, choices = Records(database), Choices(database)
-        await choices.load()
-        scheduler = Scheduler(clock, records)
-        async with open_gateway(settings, config.models, database, scheduler, providers) as gateway:
-            casts, journal = Casts(config.library, choices), Journal(records)
-            lively = await journal.rooms_active_since(clock.now() - 10 * MINUTE)
-            scenes = Scenes(venue, Admission(database, choices), scheduler, lively)
-            attention = Attention(settings, clock, casts, scenes, journal, Gate(gateway, clock))
-            ledger, classifier = Ledger(records, choices, clock), Classifier(gateway, clock, casts, scenes)
-            router = Router(
-                classifier,
-                Briefing(gateway, clock, casts, scenes, ledger),
-                Writer(gateway, clock, Toolbox(BASIC_TOOLS)),
-                reflective=settings.enable_reflective_mode,
-            )
-            voice, notices = Voice(venue, clock, scenes), Notices(venue, clock)
-            tiers = Tiers(gateway, classifier.accepts)
-            afterwork = [] if config.models.is_cautious else [Detector(tiers, ledger, casts, scenes, venue).listen]
-            engine = Engine(scenes, attention, router, voice, notices, journal, scheduler, afterwork)
-            commands = [
-                InsightCommands(casts, scenes, journal, attention, clock),
-                ConversationCommands(engine, casts, choices, venue),
-                TraitCommands(casts, ledger, None if config.models.is_cautious else classifier.accepts),
-                PersonaCommands(casts, choices),
-                RoomCommands(casts, choices, engine.turns, clock),
-            ]
-            log.info(
-                "hearth.open",
-                data_dir=str(settings.data_dir),
-                personas=[persona.name for persona in config.library.personas],
-                chat=str(config.models.chat[0]),
-                utility=str(config.models.utility[0]),
-                cautious=config.models.is_cautious,
-            )
-            try:
-                yield Hearth(engine, Controls(casts, commands), casts, gateway, records, scheduler, tiers)
-            finally:
-                engine.turns.close()
-                await scheduler.close(GRACE_SECONDS)
+    settings = config.settings
+    async with AsyncExitStack() as stack:
+        database = await stack.enter_async_context(open_database(settings.database_address, settings.data_dir))
+        records = Records(database)
+        scheduler = Scheduler(clock or SystemClock(), records)
+        gateway = await stack.enter_async_context(open_gateway(settings, config.models, database, scheduler, providers))
+        toolbox = Toolbox(configured_tools(settings, gateway))
+        hearth = await _assemble(config, venue, records, scheduler, gateway, toolbox)
+        stack.push_async_callback(scheduler.close, GRACE_SECONDS)
+        stack.callback(hearth.engine.turns.close)
+        log.info(
+            "hearth.open",
+            data_dir=str(settings.data_dir),
+            personas=[persona.name for persona in config.library.personas],
+            chat=str(config.models.chat[0]),
+            utility=str(config.models.utility[0]),
+            cautious=config.models.is_cautious,
+        )
+        yield hearth
+
+
+async def _assemble(
+    config: Config, venue: Venue, records: Records, scheduler: Scheduler, gateway: Gateway, toolbox: Toolbox
+) -> Hearth:
+    """From the ground up, in the order in which the packages import each other."""
+    settings, database, clock = config.settings, records.database, scheduler.clock
+    is_cautious = config.models.is_cautious
+
+    choices = Choices(database)
+    await choices.load()
+    casts, journal = Casts(config.library, choices), Journal(records)
+    lively = await journal.rooms_active_since(clock.now() - 10 * MINUTE)
+    scenes = Scenes(venue, Admission(database, choices), scheduler, lively)
+
+    visibility, relationships = Visibility(database, venue), Relationships(database)
+    search = Search(records, Embedder(settings.embedding_model))
+    facts = Facts(records, visibility, relationships, gateway, scheduler)
+    summaries = Summaries(records, choices, gateway)
+    memory = Memory(records, visibility, search, facts, summaries, relationships, scenes, gateway)
+    ledger = Ledger(records, choices, clock)
+
+    attention = Attention(settings, clock, casts, scenes, journal, Gate(gateway, clock))
+    classifier = Classifier(gateway, clock, casts, scenes)
+    briefing = Briefing(gateway, clock, casts, scenes, ledger, informants=[memory.brief])
+    router = Router(
+        classifier, briefing, Writer(gateway, clock, toolbox), venue, reflective=settings.enable_reflective_mode
+    )
+
+    tiers = Tiers(gateway, classifier.accepts)
+    afterwork = [memory.learn, *([] if is_cautious else [Detector(tiers, ledger, casts, scenes, venue).listen])]
+    voice, notices = Voice(venue, scheduler, scenes), Notices(venue, clock)
+    engine = Engine(scenes, attention, router, voice, notices, journal, scheduler, afterwork)
+    errands = Errands(venue, casts, attention, engine.turns, clock)
+    toolbox.add([*MemoryTools(memory, casts, venue).tools, *ReminderTools(records, scheduler, errands.run).tools])
+
+    commands = [
+        InsightCommands(casts, scenes, journal, attention, clock),
+        ConversationCommands(engine, casts, choices, venue),
+        TraitCommands(casts, ledger, None if is_cautious else classifier.accepts),
+        MemoryCommands(memory, clock),
+        PersonaCommands(casts, choices),
+        RoomCommands(casts, choices, engine.turns, clock),
+    ]
+    return Hearth(engine, Controls(casts, commands), casts, gateway, records, scheduler, tiers, memory, toolbox)

@@ -58,7 +58,7 @@ class Engine:
                 await self.scenes.fill(turn.room)
                 await self.attention.ask_gate(turn)
                 for persona in self.attention.speakers(turn):
-                    async with self.voice.typing(turn):
+                    async with self.voice.thinking(turn, persona):
                         text = await self.router.answer(turn, persona)
                     await self.voice.say(turn, persona, text)
                     self.notices.all_well(turn)
@@ -73,6 +73,6 @@ class Engine:
 
     async def _afterwards(self, turn: Turn) -> None:
         await self.journal.note(turn)
-        if turn.is_first_hearing and not turn.is_rejected and not turn.is_withdrawn:
+        if turn.origin == "message" and turn.is_kept and not turn.is_rejected:
             for work in self.afterwork:
                 self.scheduler.soon(work(turn))

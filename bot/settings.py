@@ -38,6 +38,7 @@ class Settings(BaseSettings):
     anthropic_base_url: str | None = None
     chat_model: Names = ()
     utility_model: Names = ()
+    embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     cautious: bool | None = None
     enable_reflective_mode: bool = True
     prompt_tokens: int = Field(6000, ge=500)

@@ -36,6 +36,8 @@ class Post:
     reply_to: str | None = None  # set only where readers could not otherwise tell what is being answered
     files: tuple[File, ...] = ()
     buttons: tuple[Button, ...] = ()
+    footnote: str = ""  # one line of small print under the text; it counts towards `max_length`
+    ping: str | None = None  # the one account that it may notify
     is_small_print: bool = False
 
 

@@ -49,4 +49,7 @@ def _without_small_print(text: str) -> str:
 
 
 _LONGEST_ID = str(2**64)
-TEXT_LIMIT = MESSAGE_LIMIT - len(frame("", speaker="*" * NAME_LIMIT, answering=jump_link(*[_LONGEST_ID] * 3)))
+_LONGEST_FOOT = f"\n{_SMALL_PRINT}<@{_LONGEST_ID}> "
+TEXT_LIMIT = MESSAGE_LIMIT - len(
+    frame(_LONGEST_FOOT, speaker="*" * NAME_LIMIT, answering=jump_link(*[_LONGEST_ID] * 3))
+)

@@ -115,7 +115,7 @@ class DiscordVenue:
                     files=uploads(post.files),
                     view=view_of(post.buttons) or MISSING,
                     thread=_thread(room),
-                    allowed_mentions=NO_PINGS,
+                    allowed_mentions=_pings(post),
                     wait=True,
                 )
             except discord.HTTPException as refusal:
@@ -139,7 +139,7 @@ class DiscordVenue:
             files=uploads(post.files),
             view=view_of(post.buttons),  # type: ignore[arg-type]
             reference=reference,  # type: ignore[arg-type]  # None is its default, though no overload says so
-            allowed_mentions=NO_PINGS,
+            allowed_mentions=_pings(post),
         )
         self._senders[message.id] = None
         return message.id
@@ -200,7 +200,13 @@ class DiscordVenue:
 
 
 def _text(post: Post) -> str:
-    return in_small_print(post.text) if post.is_small_print else post.text
+    text = in_small_print(post.text) if post.is_small_print else post.text
+    ping = f"<@{post.ping}>" if post.ping else ""
+    return "\n".join(filter(None, [text, in_small_print(f"{ping} {post.footnote}")]))
+
+
+def _pings(post: Post) -> discord.AllowedMentions:
+    return NO_PINGS.merge(discord.AllowedMentions(users=[discord.Object(post.ping)])) if post.ping else NO_PINGS
 
 
 def _link(room: Room, post: Post) -> str | None:

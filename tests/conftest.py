@@ -1,6 +1,11 @@
+import asyncio
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from bot.settings import Settings
+from bot.store import open_database
 from tests.world import World
 
 PERSONAS = {
@@ -15,6 +20,19 @@ PERSONAS = {
 def _no_outside_settings(monkeypatch):
     for name in Settings.model_fields:
         monkeypatch.delenv(name.upper(), raising=False)
+    monkeypatch.setenv("EMBEDDING_MODEL", "none")  # the fast tests download nothing
+
+
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    """Migrated once, since that would otherwise be most of each test's time."""
+
+    async def make(folder):
+        async with open_database(None, folder):
+            return folder / "hearthside.db"
+
+    with ThreadPoolExecutor() as apart_from_the_tests_loop:
+        return apart_from_the_tests_loop.submit(asyncio.run, make(tmp_path_factory.mktemp("empty"))).result()
 
 
 @pytest.fixture
@@ -32,7 +50,9 @@ def settings(tmp_path):
 
 
 @pytest.fixture
-async def world(settings):
+async def world(settings, empty_database):
+    settings.data_dir.mkdir(exist_ok=True)
+    shutil.copy(empty_database, settings.data_dir)
     world = World(settings)
     await world.restart()
     yield world

@@ -41,6 +41,8 @@ class FakeModel:
         self.calls = []
         self.script = {
             "reply": REPLY,
+            "facts": {"facts": []},
+            "summary": {"summary": "Time passed."},
             "complexity": {"complexity": "SIMPLE"},
             "has_request": {"has_request": False, "confidence": "high"},
             "speaker": {"speaker": None, "confidence": "high", "reason": "Nobody was asked."},

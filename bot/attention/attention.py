@@ -12,7 +12,7 @@ from bot.attention.pacing import Pacing
 from bot.clock import Clock
 from bot.events import Event, Room, joined
 from bot.personas import MAX_ROOMS, Cast, Casts, Persona
-from bot.scenes import Decision, Journal, Scenes, Trace, Turn, Verdict
+from bot.scenes import Decision, Journal, Origin, Scenes, Trace, Turn, Verdict
 from bot.settings import Settings
 
 MAX_NAMED = 4
@@ -62,13 +62,13 @@ class Attention:
         is_prompted = any(one.verdict is not Verdict.SILENT and one.adapter != "llm" for one in trace.decisions)
         return Turn(fragments, trace, is_prompted=is_prompted)
 
-    def summon(self, persona: str, event: Event, reason: str, *, guidance: str = "") -> Turn:
+    def summon(self, persona: str, event: Event, origin: Origin, reason: str, *, guidance: str = "") -> Turn:
         """A turn that no new message asked for: a reroll, say, or a reminder."""
         temperature = self.heat(event.room).read(self._clock.now())[persona]
         threshold = self._casts.at(event.room).profiles[persona].activation_threshold
         decision = Decision(persona, Verdict.SPEAK, "request", reason, temperature, threshold)
         self._scenes[event.room.id].traces.append(trace := Trace((event.id,), event.at, [decision]))
-        return Turn([event], trace, guidance=guidance, is_first_hearing=False)
+        return Turn([event], trace, guidance=guidance, origin=origin)
 
     def why_closed(self, cast: Cast) -> str | None:
         if cast.mode == "off":
@@ -107,9 +107,9 @@ class Attention:
             heat.exert(key, now)
             if not turn.is_prompted:
                 pacing.count_unprompted_post(now)
-            if turn.is_rejected:
+            if turn.is_hidden:
                 return
-            if not turn.is_prompted or turn.deadline - now < SECONDS_TO_BANTER:
+            if not turn.is_prompted or turn.origin != "message" or turn.deadline - now < SECONDS_TO_BANTER:
                 continue
             for post in turn.replies[seen:]:
                 for other in cast.named_in(post):

@@ -10,6 +10,7 @@ from bot.app import Config, open_hearth
 from bot.cli.terminal_venue import ROOM, TerminalVenue
 from bot.controls import Answer, Caller, Controls, RefusalError
 from bot.events import Author, Event
+from bot.personas.reloading import reloading
 
 EMBEDDED_NOTE = (
     "No model key is set, so this is the small embedded model. It is for trying things out: it rambles, and has no "
@@ -24,7 +25,7 @@ async def converse(config: Config, name: str) -> None:
         venue.hint(EMBEDDED_NOTE)
     with suppress(asyncio.CancelledError):
         _cancel_on_sigterm()
-        async with open_hearth(config, venue) as hearth:
+        async with open_hearth(config, venue) as hearth, reloading(config.settings, hearth.casts):
             await hearth.gateway.prepare()  # in the open, so that a download shows its progress before the prompt
             await hearth.start()
             names = ", ".join(persona.name for persona in hearth.casts.at(ROOM))

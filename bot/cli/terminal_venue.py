@@ -54,6 +54,8 @@ class TerminalVenue:
             self._out.print(Text.assemble((f"{post.face.name}: ", "bold cyan"), _CONTROL_CODES.sub("", post.text)))
         else:
             self.hint(post.text)
+        if post.footnote:
+            self.hint(post.footnote)
         self._hand_over(post.files, post.buttons)
         return self.new_id()
 

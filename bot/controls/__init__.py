@@ -4,6 +4,7 @@ from bot.controls.commands import Answer, Caller, Command, Parameter, RefusalErr
 from bot.controls.conversation import ConversationCommands
 from bot.controls.explaining import explain_trace
 from bot.controls.insight import InsightCommands
+from bot.controls.memories import MemoryCommands
 from bot.controls.panel import Controls
 from bot.controls.personas import PersonaCommands
 from bot.controls.rooms import RoomCommands, welcome
@@ -16,6 +17,7 @@ __all__ = [
     "Controls",
     "ConversationCommands",
     "InsightCommands",
+    "MemoryCommands",
     "Parameter",
     "PersonaCommands",
     "RefusalError",

@@ -47,7 +47,7 @@ class ConversationCommands:
         if reply.persona not in cast.personas or self.engine.attention.why_closed(cast):
             raise RefusalError("That persona may not speak here just now.")
         await self._remove(caller, reply)
-        self.engine.turns.add(self.engine.attention.summon(reply.persona, asked, "a reroll was asked for"))
+        self.engine.turns.add(self.engine.attention.summon(reply.persona, asked, "reroll", "a reroll was asked for"))
         return Answer("Rerolling.")
 
     @command("delete", menu="Delete persona post")

@@ -5,12 +5,13 @@ from bot.files.env import EnvFile
 from bot.files.finding import find_yaml, shipped, yaml_files
 from bot.files.forms import Form, read_yaml
 from bot.files.problems import Problem, reworded
-from bot.files.text import plain_number, read_text
+from bot.files.text import decode, plain_number, read_text
 
 __all__ = [
     "EnvFile",
     "Form",
     "Problem",
+    "decode",
     "editor_schema",
     "find_yaml",
     "plain_number",

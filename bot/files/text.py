@@ -20,7 +20,7 @@ def read_text(path: Path) -> str:
     if len(data) > MAX_BYTES:
         raise ConfigError(f"{path}: is larger than 1 MB. Shorten it.")
     try:
-        text = _decode(data)
+        text = decode(data)
     except UnicodeError:
         raise ConfigError(f"{path}: is in an unknown encoding, or a mix of two. Save it again as UTF-8.") from None
     text = re.sub(r"\r\r?\n|\r", "\n", text).removesuffix("\x1a")  # DOS tools end a file with Ctrl-Z
@@ -43,7 +43,7 @@ def unquoted(text: str) -> str:
     return match[1] or match[2] or "" if match else text
 
 
-def _decode(data: bytes) -> str:
+def decode(data: bytes) -> str:
     try:
         text = data.decode(_unicode_encoding(data))
     except UnicodeDecodeError:

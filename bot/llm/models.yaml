@@ -28,10 +28,10 @@ rules:
     quirks: {temperature: false}
   - match: ["anthropic:claude-*"]
     quirks: {temperature: false}
-  - match: ["anthropic:claude-*-[5-9]", "anthropic:claude-*-[5-9]-*"]
+  - match: ["anthropic:claude-*[a-z]-[5-9]", "anthropic:claude-*[a-z]-[5-9]-*"]
     quirks: {reasoning_effort: low}
   - match: ["anthropic:claude-*-4-*"]
-    quirks: {reasoning_effort: null, reasoning_tokens: 0}
+    quirks: {reasoning_tokens: 0}
   - match: ["anthropic:claude-*-4-[56]*"]
     quirks: {temperature: true}
 

@@ -71,7 +71,11 @@ class Persona(Form):
     rejections: Annotated[tuple[str, ...], Field(min_length=1)] = ("No. Ask me something else.",)
     """Canned lines for an attempt to manipulate it."""
     tools: tuple[str, ...] | None = None
-    """The tools that it may use. By default, the harmless ones."""
+    """The tools, or groups of tools, that it may use. By default, the harmless ones."""
+    appearance: str = ""
+    """What it looks like, for pictures of itself."""
+    voice: str = ""
+    """The name of its voice on the speech server, or of a Piper voice."""
     thermal: ThermalOverrides = ThermalOverrides()
     """Values that replace those of the room's thermal profile."""
 

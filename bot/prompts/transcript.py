@@ -34,7 +34,7 @@ def line(event: Event, cast: Cast, *, with_quote: bool = False) -> str:
 def in_context(event: Event, earlier: Sequence[Event], cast: Cast, tokens: int) -> tuple[Message, ...]:
     """An event after as many earlier ones as fit, for a model that judges it from outside."""
     message = clip(line(event, cast, with_quote=True), tokens)
-    lines = _latest_that_fit((line(past, cast) for past in reversed(earlier)), tokens - estimate_tokens(message))
+    lines = fitting((line(past, cast) for past in reversed(earlier)), tokens - estimate_tokens(message))[::-1]
     return (Message("user", render("message_in_context", room=event.room, earlier="\n".join(lines), message=message)),)
 
 
@@ -48,7 +48,7 @@ def conversation(
 
     texts = [clip(text(event, with_quote=True), tokens // len(current)) for event in current]
     spare = tokens - sum(map(estimate_tokens, texts))
-    texts[:0] = _latest_that_fit((text(event) for event in reversed(earlier)), spare)
+    texts[:0] = fitting((text(event) for event in reversed(earlier)), spare)[::-1]
     events = [*earlier, *current][-len(texts) :]
     runs = groupby(zip(events, texts, strict=True), key=lambda pair: pair[0].author.persona == persona.id)
     messages = [Message("assistant" if own else "user", "\n".join(text for _, text in run)) for own, run in runs]
@@ -65,11 +65,12 @@ def clip(text: str, tokens: int) -> str:
     return f"{text[:half]} […] {text[-half:]}"
 
 
-def _latest_that_fit(newest_first: Iterable[str], tokens: int) -> list[str]:
+def fitting(texts: Iterable[str], tokens: int) -> list[str]:
+    """As many of the first as fit."""
     kept = []
-    for text in newest_first:
+    for text in texts:
         text = clip(text, LINE_TOKENS)
         if (tokens := tokens - estimate_tokens(text) - 1) < 0:
             break
         kept.append(text)
-    return kept[::-1]
+    return kept

@@ -1,7 +1,11 @@
 """Gathering what a persona knows as it starts to write."""
 
-from dataclasses import dataclass
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+
+import structlog
 
 from bot.clock import Clock
 from bot.llm import Gateway, Message, Request, estimate_tokens
@@ -9,6 +13,11 @@ from bot.personas import Casts, Persona
 from bot.prompts import clip, conversation, label, render
 from bot.scenes import Scenes, Turn
 from bot.traits import Asker, Ledger
+
+log = structlog.get_logger()
+
+Informant = Callable[[Turn, Persona, int], Awaitable[str]]
+"""Gives a paragraph for the prompt, of about that many tokens at most, or nothing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,16 +29,28 @@ class Brief:
 
 
 class Briefing:
-    def __init__(self, gateway: Gateway, clock: Clock, casts: Casts, scenes: Scenes, ledger: Ledger) -> None:
+    def __init__(
+        self,
+        gateway: Gateway,
+        clock: Clock,
+        casts: Casts,
+        scenes: Scenes,
+        ledger: Ledger,
+        informants: Sequence[Informant],
+    ) -> None:
         self._gateway = gateway
         self._clock = clock
         self._casts = casts
         self._scenes = scenes
         self._ledger = ledger
+        self._informants = informants
 
     async def prepare(self, turn: Turn, persona: Persona) -> Brief:
         cast, tokens = self._casts.at(turn.room), self._gateway.prompt_tokens()
-        character = await self._ledger.character(Asker(turn.event.author, turn.room), persona)
+        character, notes = await asyncio.gather(
+            self._ledger.character(Asker(turn.event.author, turn.room), persona),
+            asyncio.gather(*(_note(one, turn, persona, tokens // 5) for one in self._informants)),
+        )
         company = [other.name for other in cast if other.id != persona.id]
         # A tiny model recites rules and quoted examples back, but does carry on a conversation that it is shown.
         is_tiny = self._gateway.models.chat[0].quirks.weak
@@ -51,14 +72,24 @@ class Briefing:
             traits=character.learned,
             is_tiny=is_tiny,
         )
+        context = "\n\n".join(filter(None, [*notes, context]))
         spent = estimate_tokens("".join([system, context, *(message.text for message in rehearsal)]))
         tokens = max(tokens - spent, tokens // 5)
         earlier = self._scenes[turn.room.id].before(turn.fragments)
         messages, events = conversation(earlier, [turn.event, *turn.replies], persona, cast, tokens)
+        messages = (*messages[:-1], replace(messages[-1], images=turn.images))
         turn.trace.context = tuple(event.id for event in events)
         others = {label(event.author, cast) for event in events if event.author.persona != persona.id}
         request = Request(system=system, context=context, messages=(*rehearsal, *messages))
         return Brief(turn, persona, request, frozenset({*others, *company}))
+
+
+async def _note(informant: Informant, turn: Turn, persona: Persona, tokens: int) -> str:
+    try:
+        return await informant(turn, persona, tokens)
+    except Exception:  # a forgetful answer is better than none
+        log.exception("informant.failed")
+        return ""
 
 
 def _rehearsal(persona: Persona, member: str) -> tuple[Message, ...]:

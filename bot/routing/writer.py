@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from bot.clock import Clock, deadline
 from bot.llm import Gateway, MalformedError, Message, Request
+from bot.personas import Persona
 from bot.prompts import render
 from bot.routing.briefing import Brief
+from bot.scenes import Turn
 from bot.speech import clean
 from bot.tools import Toolbox, Use, run_calls
 
@@ -22,13 +24,18 @@ class Writer:
     async def at_once(self, brief: Brief) -> str:
         return await self._answer(brief, brief.request)
 
+    def has_tool_for_intent(self, turn: Turn, persona: Persona) -> bool:
+        return any(tool.intent in turn.trace.intents for tool in self._toolbox.offer(persona, turn))
+
     async def with_tools(self, brief: Brief, *, steps: int, reflective: bool) -> str:
         """Out of steps or of time, it still answers."""
         turn = brief.turn
-        if not (tools := self._toolbox.offer(brief.persona)):
+        if not (tools := self._toolbox.offer(brief.persona, turn)):
             return await self.at_once(brief)
-        use = Use(persona=brief.persona, event=turn.event, clock=self._clock)
-        context = f"{brief.request.context}\n{render('tools', reflective=reflective)}"
+        use = Use(persona=brief.persona, turn=turn, clock=self._clock)
+        wanted = [tool.spec.name for tool in tools if tool.intent in turn.trace.intents]
+        context = f"{brief.request.context}\n{render('tools', reflective=reflective, wanted=wanted)}"
+        doings, turn.doing = {tool.spec.name: tool.doing for tool in tools}, "thinking it over"
         request = replace(brief.request, context=context, tools=tuple(tool.spec for tool in tools))
         with suppress(TimeoutError):
             async with deadline(self._clock, turn.deadline - SECONDS_TO_ANSWER):
@@ -40,6 +47,7 @@ class Writer:
                         break
                     turn.is_committed = True  # starting again would roll the dice twice
                     turn.trace.tools += tuple(call.name for call in message.tool_calls)
+                    turn.doing = doings.get(message.tool_calls[0].name, turn.doing)
                     results = Message("user", tool_results=await run_calls(message.tool_calls, tools, use))
                     request = replace(request, messages=(*request.messages, message, results))
         *earlier, last = request.messages

@@ -1,6 +1,6 @@
 """The one filter on what personas may see, for live events, refills, quotes and history alike."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from sqlalchemy import select
@@ -44,6 +44,6 @@ class Admission:
             for event in events
         ]
 
-    async def hide(self, events: Sequence[Event]) -> None:
-        for event in events:
-            await self._database.upsert(tables.hidden, {"event": event.id, "server": event.room.server})
+    async def hide(self, server: str, event_ids: Collection[str]) -> None:
+        for event_id in event_ids:
+            await self._database.upsert(tables.hidden, {"event": event_id, "server": server})

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import insert, select
 
-from bot.events import Event, Room
+from bot.events import Event, Room, joined
 from bot.scenes.trace import Trace
 from bot.scenes.turns import Turn
 from bot.store import Record, Records, Source, drawn_from, tables
@@ -32,7 +32,7 @@ class Journal:
         posts = [{"id": one.id, "persona": one.author.id, "reply_to": one.reply_to, **asked} for one in turn.replies]
         async with self._records.database.transaction() as connection:
             await connection.execute(insert(tables.posts), posts)
-            for record in () if turn.is_withdrawn else _records_of(turn):
+            for record in _records_of(turn) if turn.is_kept else ():
                 await self._records.keep_in(connection, record)
 
     async def forget(self, event_ids: Collection[str]) -> None:
@@ -83,15 +83,27 @@ def _records_of(turn: Turn) -> Iterator[Record]:
     for persona, parts in groupby(turn.replies, key=lambda post: post.author.id):
         posts = list(parts)
         sources = [*asked, *(Source(post.id, None) for post in posts)]  # the exchange goes if either half does
-        if persona not in heard:
+        if persona not in heard and turn.origin != "errand":
             heard.add(persona)
             details = {"event": event.id, "speaker": event.author.label, "character": event.author.character}
-            yield record(kind=LINE, persona=persona, at=event.at, text=event.text, details=details, sources=sources)
+            yield record(
+                kind=LINE,
+                persona=persona,
+                at=event.at,
+                text=joined(turn.fragments).text,
+                details=details,
+                sources=sources,
+            )
         yield record(
             kind=LINE,
             persona=persona,
             at=posts[0].at,
             text="\n".join(post.text for post in posts),
-            details={"event": posts[0].id, "speaker": posts[0].author.name, "to": event.author.label},
+            details={
+                "event": posts[0].id,
+                "speaker": posts[0].author.name,
+                "to": event.author.label,
+                "character": event.author.character,
+            },
             sources=sources,
         )

@@ -86,10 +86,10 @@ class Scenes:
             scene.events[scene.events.index(old)] = event
         return await self._with_quote(event) if event.reply_to else event
 
-    def hide(self, events: Sequence[Event]) -> None:
+    def hide(self, server: str, room_id: str, event_ids: Collection[str]) -> None:
         """Keep these out of every later prompt, in this run and the next."""
-        self[events[0].room.id].remove({event.id for event in events})
-        self._scheduler.soon(self.admission.hide(events))
+        self[room_id].remove(event_ids)
+        self._scheduler.soon(self.admission.hide(server, event_ids))
 
     async def fill(self, room: Room) -> None:
         """Fetch what was said before we began to listen. Only a room where somebody may speak is worth the call."""

@@ -4,20 +4,24 @@ import asyncio
 import secrets
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 import structlog
 
 from bot.events import Event, joined
-from bot.llm import Tag
+from bot.llm import Image, Tag
 from bot.personas import Persona
 from bot.scenes.trace import Trace
 from bot.scheduler import Scheduler
+from bot.venue import File
 
 log = structlog.get_logger()
 
 DEADLINE_SECONDS = 90
 MAX_FRAGMENTS = 5  # so that somebody who never stops typing still gets an answer
 MAX_WAITING = 8
+
+Origin = Literal["message", "reroll", "errand"]
 
 
 @dataclass(eq=False)
@@ -26,18 +30,32 @@ class Turn:
     trace: Trace
     is_prompted: bool = True  # somebody is waiting for it
     guidance: str = ""  # from whatever started the turn, such as a reminder
-    is_first_hearing: bool = True  # False for a reroll or a reminder, from which nothing is learned again
+    origin: Origin = "message"  # only from a message is anything learned
     is_committed: bool = False  # something was posted or done, so it can no longer start again
     is_withdrawn: bool = False  # its words were edited or deleted after that, and must not be kept
     is_rejected: bool = False
+    is_off_the_record: bool = False  # it must be neither kept nor shown to a later prompt
+    images: tuple[Image, ...] = ()  # attached to its event
+    files: list[File] = field(default_factory=list)  # made by tools, for the next reply
+    footnotes: list[str] = field(default_factory=list)  # small print under the next reply, such as its sources
+    doing: str = ""  # for a status line: "searching the web"
     replies: list[Event] = field(default_factory=list)
     deadline: float = 0
     id: str = field(default_factory=lambda: secrets.token_hex(4))
+    ended: asyncio.Event = field(default_factory=asyncio.Event)
     task: asyncio.Task[None] | None = None
 
     def __post_init__(self) -> None:
         self.event = joined(self.fragments)
         self.room = self.event.room
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.is_rejected or self.is_off_the_record
+
+    @property
+    def is_kept(self) -> bool:
+        return not self.is_withdrawn and not self.is_off_the_record
 
     def tag(self, purpose: str, persona: Persona | None = None) -> Tag:
         return Tag(
@@ -63,6 +81,7 @@ class Turns:
                 self.cancel(older, "the room moved on")
         if self._is_closed or len(self.of(turn.room.id)) > MAX_WAITING:
             turn.trace.mishap = "too many messages were waiting"
+            turn.ended.set()
             log.warning("turn.dropped", room=turn.room.id)
             return
         queue = self._queues.setdefault(turn.room.id, [])
@@ -79,6 +98,7 @@ class Turns:
             turn.task.cancel()
         else:
             self._queues[turn.room.id].remove(turn)
+            turn.ended.set()
 
     def cancel_all(self, room_id: str, why: str) -> None:
         for turn in self.of(room_id):
@@ -89,7 +109,7 @@ class Turns:
         if event.room.id not in self._queues or event.pinged or event.reply_to:
             return ()
         for turn in reversed(self.of(event.room.id)):
-            is_open = not turn.is_committed and turn.is_first_hearing and len(turn.fragments) < MAX_FRAGMENTS
+            is_open = not turn.is_committed and turn.origin == "message" and len(turn.fragments) < MAX_FRAGMENTS
             if is_open and turn.event.author.is_same(event.author):
                 self.cancel(turn, "its author added to it")
                 return turn.fragments
@@ -109,8 +129,8 @@ class Turns:
     def close(self) -> None:
         """Let the running turns finish, and start no more."""
         self._is_closed = True
-        for queue in self._queues.values():
-            del queue[1:]
+        for waiting in [turn for queue in self._queues.values() for turn in queue[1:]]:
+            self.cancel(waiting, "the bot was shutting down")
 
     def _start(self, turn: Turn) -> None:
         async def run() -> None:
@@ -120,6 +140,7 @@ class Turns:
         def start_next(_: object) -> None:
             queue = self._queues[turn.room.id]
             queue.remove(turn)
+            turn.ended.set()
             if queue:
                 self._start(queue[0])
             else:

@@ -43,7 +43,7 @@ class Notices:
         is_expected = isinstance(error, ModelError | TimeoutError | VenueError)
         log.warning("turn.failed", cause=repr(error), exc_info=None if is_expected else error)
         turn.trace.mishap = text
-        if turn.is_prompted and now >= self._quiet_until.get((turn.room.id, cause), now):
+        if turn.is_prompted and turn.origin != "errand" and now >= self._quiet_until.get((turn.room.id, cause), now):
             self._quiet_until[turn.room.id, cause] = quiet_until
             try:
                 await self._venue.post(turn.room, Post(text=text))

@@ -43,10 +43,14 @@ class Database:
         async with self.transaction() as connection:
             return (await connection.execute(statement)).rowcount
 
-    async def upsert(self, table: Table, row: Mapping[str, Any], *, add: Sequence[str] = ()) -> None:
-        """Insert the row or, where its key is taken, overwrite it; columns named in `add` are summed instead."""
+    async def upsert(
+        self, table: Table, row: Mapping[str, Any], *, add: Sequence[str] = (), keep: Sequence[str] = ()
+    ) -> None:
+        """Insert the row or, where its key is taken, overwrite it. Columns in `add` are summed, and in `keep` left."""
         statement = sqlite.insert(table).values(row)
-        changes = {name: table.c[name] + value if name in add else value for name, value in row.items()}
+        changes = {
+            name: table.c[name] + value if name in add else value for name, value in row.items() if name not in keep
+        }
         await self.write(statement.on_conflict_do_update(index_elements=table.primary_key, set_=changes))
 
 

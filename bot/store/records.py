@@ -52,6 +52,21 @@ class Records:
             await connection.execute(insert(tables.sources), rows)
         return replace(record, id=record_id)
 
+    async def derive(self, record: Record, *, parents: Collection[int] = (), replacing: Collection[int] = ()) -> None:
+        """Keep a record drawn from others, with all their sources; unless one of them was erased in the meantime."""
+        ids, sources = tables.records.c.id, tables.sources.c
+        async with self.database.transaction() as connection:
+            if len((await connection.scalars(select(ids).where(ids.in_(parents)))).all()) == len(set(parents)):
+                rows = await connection.execute(
+                    select(sources.event, sources.account).where(sources.record.in_(parents))
+                )
+                await self.keep_in(connection, replace(record, sources={*record.sources, *map(Source._make, rows)}))
+                await connection.execute(delete(tables.records).where(ids.in_(replacing)))
+
+    async def source_events(self, record_id: int) -> list[str]:
+        rows = await self.database.read(select(tables.sources.c.event).filter_by(record=record_id))
+        return [event for (event,) in rows if event]
+
     async def find(self, *conditions: ColumnElement[bool], limit: int | None = None, **equal: object) -> list[Record]:
         """The records that meet every condition and have these column values, newest first."""
         query = select(tables.records).where(*conditions).filter_by(**equal)
@@ -59,7 +74,7 @@ class Records:
         return [Record(**row._asdict()) for row in rows]
 
     async def erase(self, condition: ColumnElement[bool]) -> Sequence[int]:
-        """Remove records with all that hangs on them, and return their ids. No other code deletes words."""
+        """Remove records with all that hangs on them, and return their ids."""
         async with self.database.transaction() as connection:
             erased = await connection.scalars(delete(tables.records).where(condition).returning(tables.records.c.id))
             return erased.all()

@@ -80,3 +80,27 @@ choices = Table(
     Column("room", String, primary_key=True),
     Column("chosen", JSON, nullable=False),
 )
+
+# The rooms that hold memories, and the room whose audience stands for each.
+places = Table(
+    "places",
+    metadata,
+    Column("room", String, primary_key=True),
+    Column("server", String, nullable=False, index=True),
+    Column("judged_by", String, nullable=False),
+)
+
+relationships = Table(
+    "relationships",
+    metadata,
+    Column("server", String, primary_key=True),
+    Column("persona", String, primary_key=True),
+    Column("account", String, primary_key=True),
+    Column("character", String, primary_key=True),
+    Column("exchanges", Integer, nullable=False),
+    Column("points", Integer, nullable=False),
+    Column("points_today", Integer, nullable=False),
+    Column("first_at", Double, nullable=False),
+    Column("last_at", Double, nullable=False),
+    Column("studied_until", BigInteger, nullable=False),
+)

@@ -18,11 +18,15 @@ _OFFSET = re.compile(r"(?:utc|gmt)? ?(?P<sign>[+-])(?P<hours>0?\d|1[0-4])(?::?(?
 @tool
 async def current_time(use: Use, timezone: str = "UTC") -> str:
     """The date and time now, in an IANA time zone such as Europe/Paris."""
-    zone = await asyncio.to_thread(_zone, timezone)  # the first call reads hundreds of files
+    zone = await find_zone(timezone)
     now = datetime.fromtimestamp(use.clock.now(), zone)
     offset = f"{now:%z}"
     place = f"{zone.key}, " if isinstance(zone, ZoneInfo) else ""
     return f"{now:%A} {now.day} {now:%B %Y, %H:%M} ({place}UTC{offset[:3]}:{offset[3:]})"
+
+
+async def find_zone(name: str) -> tzinfo:
+    return await asyncio.to_thread(_zone, name)  # the first call reads hundreds of files
 
 
 def _zone(name: str) -> tzinfo:

@@ -2,8 +2,9 @@
 
 import asyncio
 import inspect
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from random import Random
 from typing import Any, Concatenate, get_type_hints
 
@@ -12,12 +13,14 @@ from pydantic import ConfigDict, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
 
 from bot.clock import Clock, deadline
-from bot.events import Event
+from bot.events import Author, Event
 from bot.llm.messages import ToolCall, ToolResult, ToolSpec
 from bot.personas import Persona
+from bot.scenes import Turn
 
 log = structlog.get_logger()
 
+DEFAULT_TOOLS = ("calculate", "current_time", "roll_dice", "memory", "reminders")
 MAX_SECONDS = 20
 MAX_RESULT_LENGTH = 6000
 MAX_CALLS_PER_STEP = 6
@@ -29,26 +32,46 @@ class ToolError(Exception):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Use:
-    """Who is using a tool, and in answer to what."""
+    """Who is using a tool, and in which turn."""
 
     persona: Persona
-    event: Event
+    turn: Turn
     clock: Clock
     random: Random = field(default_factory=Random)
+
+    @property
+    def event(self) -> Event:
+        return self.turn.event
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Tool:
     spec: ToolSpec
     run: Callable[[Use, str], Awaitable[str]]  # takes the arguments as JSON
+    groups: tuple[str, ...] = ()  # further names by which a persona may list it
+    intent: str | None = None  # the classifier's intent that brings it forward
+    doing: str = "working on it"  # for the status line
+    seconds: float = MAX_SECONDS
+    changes_world: bool = False
+    permits: Callable[[Author], bool] = lambda author: True
 
 
 class Toolbox:
-    def __init__(self, tools: Iterable[Tool]) -> None:
-        self._tools = list(tools)
+    def __init__(self, tools: Iterable[Tool] = ()) -> None:
+        self._shelves = [tools]
 
-    def offer(self, persona: Persona) -> list[Tool]:
-        return [tool for tool in self._tools if persona.tools is None or tool.spec.name in persona.tools]
+    def __iter__(self) -> Iterator[Tool]:
+        return chain.from_iterable(self._shelves)
+
+    def add(self, tools: Iterable[Tool]) -> None:
+        """It is gone through afresh for each turn, so what it holds may change."""
+        self._shelves.append(tools)
+
+    def offer(self, persona: Persona, turn: Turn) -> list[Tool]:
+        """What this persona may use for this person, with the tools that the message's intents call for first."""
+        listed = set(DEFAULT_TOOLS if persona.tools is None else persona.tools)
+        tools = [one for one in self if listed & {one.spec.name, *one.groups} and one.permits(turn.event.author)]
+        return sorted(tools, key=lambda one: one.intent not in turn.trace.intents)
 
 
 class _NoTitles(GenerateJsonSchema):
@@ -58,8 +81,11 @@ class _NoTitles(GenerateJsonSchema):
         return False
 
 
-def tool(function: Callable[Concatenate[Use, ...], Awaitable[str]]) -> Tool:
-    """Make a tool of an async function. The model reads its name, docstring and parameters after the first."""
+def tool(function: Callable[Concatenate[Use, ...], Awaitable[str]], **traits: Any) -> Tool:
+    """Make a tool of an async function. The model reads its name, docstring and parameters after the first.
+
+    `traits` are further fields of the Tool.
+    """
     hints = get_type_hints(function, include_extras=True)
     _, *parameters = inspect.signature(function).parameters.values()
     fields: dict[str, Any] = {p.name: (hints[p.name], ... if p.default is p.empty else p.default) for p in parameters}
@@ -75,7 +101,7 @@ def tool(function: Callable[Concatenate[Use, ...], Awaitable[str]]) -> Tool:
 
     schema = form.model_json_schema(schema_generator=_NoTitles)
     del schema["title"]
-    return Tool(spec=ToolSpec(function.__name__, inspect.getdoc(function) or "", schema), run=run)
+    return Tool(spec=ToolSpec(function.__name__, inspect.getdoc(function) or "", schema), run=run, **traits)
 
 
 async def run_calls(calls: Sequence[ToolCall], tools: Iterable[Tool], use: Use) -> tuple[ToolResult, ...]:
@@ -88,7 +114,7 @@ async def run_calls(calls: Sequence[ToolCall], tools: Iterable[Tool], use: Use) 
                 raise ToolError(f"There is no tool named {call.name}. There are: {', '.join(offered)}.")
             if position >= MAX_CALLS_PER_STEP:
                 raise ToolError(f"At most {MAX_CALLS_PER_STEP} calls run at once.")
-            async with deadline(use.clock, use.clock.now() + MAX_SECONDS):
+            async with deadline(use.clock, use.clock.now() + offered[call.name].seconds):
                 text = await offered[call.name].run(use, call.arguments)
         except ToolError as error:
             return ToolResult(call.id, _cut(str(error)), failed=True)

@@ -9,6 +9,7 @@ import pytest
 import simcord
 
 from bot.events import Author, Event
+from bot.venue import Face, Post
 from cogs.definitions import define
 from tests.cogs.server import Server
 
@@ -264,3 +265,20 @@ async def test_a_trait_is_refused_if_it_renames_or_if_members_may_have_none(inn:
     await slash(inn, inn.ana, "trait set", **RHYME)
     await slash(inn, manager, "trait members", allowed=True)
     assert "couplets" not in await prompt_for(inn, inn.ana)
+
+
+async def test_a_member_manages_their_own_memories_and_nobody_elses(inn: Server) -> None:
+    number = int(re.findall(r"\d+", await slash(inn, inn.ana, "memory add", persona="Mira", fact="I keep bees"))[0])
+    assert "I keep bees" in await slash(inn, inn.ana, "memory list", persona="Mira")
+    assert "I keep bees" in await slash(inn, inn.ana, "memory search", persona="Mira", query="bees")
+    assert await slash(inn, inn.ana, "memory export") == "Memories in the file: 1."
+    assert "no memory with that number" in await slash(inn, inn.ben, "memory forget", number=number)
+    await slash(inn, inn.ana, "memory forget", number=number)
+    assert await inn.hearth.records.find(kind="fact") == []
+
+
+async def test_a_reminder_pings_its_owner_alone(inn: Server) -> None:
+    post = Post(text="Tea, <@1>.", face=Face("Mira"), ping=str(inn.ana.id), footnote="as asked")
+    await inn.venue.post(inn.room(), post)
+    assert public(inn) == [f"Tea, <@1>.\n-# <@{inn.ana.id}> as asked"]
+    assert inn.env.http_requests[-1].json["allowed_mentions"] == {"users": [inn.ana.id], "parse": []}

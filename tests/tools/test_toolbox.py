@@ -61,9 +61,9 @@ def test_the_model_is_shown_a_tools_name_docstring_and_parameters():
     }
 
 
-@pytest.mark.parametrize(("listed", "offered"), [(None, [echo, refuse]), (["refuse"], [refuse]), ([], [])])
-def test_a_persona_is_offered_the_tools_that_it_lists_or_else_all(listed, offered):
-    assert Toolbox([echo, refuse]).offer(Persona(name="Mira", tools=listed)) == offered
+@pytest.mark.parametrize(("listed", "offered"), [(None, []), (["refuse"], [refuse]), ([], [])])
+def test_a_persona_is_offered_the_tools_that_it_lists(use, listed, offered):
+    assert Toolbox([echo, refuse]).offer(Persona(name="Mira", tools=listed), use.turn) == offered
 
 
 async def test_arguments_of_nearly_the_right_type_are_accepted(use):

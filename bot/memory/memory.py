@@ -1,0 +1,83 @@
+"""What the rest of the engine asks of memory: to brief a persona, to learn from a turn, to recall and to forget."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from bot.events import Author, Room
+from bot.llm import Gateway
+from bot.memory.facts import FACT, Facts
+from bot.memory.relationships import Relationships
+from bot.memory.search import Search
+from bot.memory.summaries import Summaries
+from bot.memory.visibility import Visibility
+from bot.personas import Persona
+from bot.prompts import clip, fitting, render
+from bot.scenes import Scenes, Turn
+from bot.store import Record, Records, drawn_from, tables
+
+RECALLED, FACTS_SHOWN = 5, 12
+MEMORY_TOKENS = 100
+
+
+def recollection(record: Record) -> str:
+    """One line: when, who, and what."""
+    who = " ".join(str(record.details["speaker"]).split())
+    heading = f"about {who}" if record.kind == FACT else f"{who} to {to}" if (to := record.details.get("to")) else who
+    text = clip(" ".join(record.text.split()), MEMORY_TOKENS)
+    return f"{datetime.fromtimestamp(record.at, UTC):%Y-%m-%d}, {heading}: {text}"
+
+
+@dataclass
+class Memory:
+    records: Records
+    visibility: Visibility
+    search: Search
+    facts: Facts
+    summaries: Summaries
+    relationships: Relationships
+    scenes: Scenes
+    gateway: Gateway
+
+    async def brief(self, turn: Turn, persona: Persona, tokens: int) -> str:
+        """What the persona remembers that bears on this turn. It calls no model."""
+        event, room = turn.event, turn.room
+        reach = await self.visibility.reach(room, persona.id)
+        in_sight = {one.id for one in self.scenes[room.id].events}
+        facts, relationship, summary, found = await asyncio.gather(
+            self.facts.about(event.author, reach, FACTS_SHOWN),
+            self.relationships.between(room.server, persona.id, event.author),
+            self.summaries.of(room, persona.id, event.at),
+            self.search.find(event.text, reach, limit=RECALLED, now=event.at, asker=event.author, without=in_sight),
+        )
+        known = {fact.id for fact in facts}
+        return render(
+            "memories",
+            name=event.author.label,
+            level=relationship.level if relationship.exchanges else None,
+            facts=fitting((fact.text for fact in facts), tokens // 4),
+            summary=clip(summary.text, tokens // 3) if summary else "",
+            recalled=fitting((recollection(one) for one in found if one.id not in known), tokens // 2),
+        )
+
+    async def learn(self, turn: Turn) -> None:
+        """After-work."""
+        await self.visibility.note(turn.room)
+        for persona in dict.fromkeys(post.author.id for post in turn.replies):
+            await self.relationships.deepen(persona, turn.event)
+            if not self.gateway.models.is_cautious:  # a weak model's facts are worse than none
+                self.facts.expect(turn, persona)
+                await self.summaries.roll(turn, persona)
+        await self.search.catch_up()
+
+    async def recall(self, query: str, asker: Author, room: Room, persona: str, now: float, limit: int) -> list[Record]:
+        reach = await self.visibility.reach(room, persona)
+        return await self.search.find(query, reach, limit=limit, now=now, asker=asker)
+
+    async def forget(self, memories: Sequence[Record]) -> None:
+        """Erase them with the exchanges that they came from, and keep those messages out of later prompts."""
+        for memory in memories:
+            events = await self.records.source_events(memory.id)
+            self.scenes.hide(memory.server, memory.room, events)
+            await self.records.erase(drawn_from(events=events) | (tables.records.c.id == memory.id))

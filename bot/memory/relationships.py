@@ -1,0 +1,60 @@
+"""How well a persona knows a person. Trust is earned a little each day, so it cannot be farmed in an evening."""
+
+from dataclasses import asdict, dataclass, replace
+
+from sqlalchemy import select
+
+from bot.clock import DAY
+from bot.events import Author, Event
+from bot.store import Database, tables
+
+LEVELS = (("stranger", 0), ("acquaintance", 4), ("regular", 20), ("friend", 60), ("confidant", 150))
+POINTS_PER_DAY = 5
+SUBSTANTIAL_BYTES = 20  # "hi" and "lol" earn nothing
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Relationship:
+    server: str
+    persona: str
+    account: str
+    character: str  # empty for the person themself
+    exchanges: int = 0
+    points: int = 0
+    points_today: int = 0
+    first_at: float = 0
+    last_at: float = 0
+    studied_until: int = 0  # the id of the last line that facts were drawn from
+
+    @property
+    def level(self) -> str:
+        return next(name for name, floor in reversed(LEVELS) if self.points >= floor)
+
+
+class Relationships:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def between(self, server: str, persona: str, author: Author) -> Relationship:
+        key = {"server": server, "persona": persona, "account": author.id, "character": author.character or ""}
+        rows = await self._database.read(select(tables.relationships).filter_by(**key))
+        return Relationship(**rows[0]._asdict() if rows else key)
+
+    async def deepen(self, persona: str, event: Event) -> Relationship:
+        old = await self.between(event.room.server, persona, event.author)
+        today = old.points_today if old.last_at // DAY == event.at // DAY else 0
+        earned = int(today < POINTS_PER_DAY and len(event.text.encode(errors="replace")) >= SUBSTANTIAL_BYTES)
+        new = replace(
+            old,
+            exchanges=old.exchanges + 1,
+            points=old.points + earned,
+            points_today=today + earned,
+            first_at=old.first_at or event.at,
+            last_at=event.at,
+        )
+        await self._database.upsert(tables.relationships, asdict(new), keep=["studied_until"])
+        return new
+
+    async def mark_studied(self, of: Relationship, line_id: int) -> None:
+        key = {"server": of.server, "persona": of.persona, "account": of.account, "character": of.character}
+        await self._database.write(tables.relationships.update().filter_by(**key).values(studied_until=line_id))

@@ -1,0 +1,83 @@
+"""Tools on a persona's memory. None can reach further than the room's own prompt could."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from bot.llm import Message, ModelError, Request
+from bot.memory import LEVELS, Memory, Reach, recollection
+from bot.memory.facts import MAX_LENGTH
+from bot.personas import Casts
+from bot.prompts import clip, line, render
+from bot.tools.toolbox import Tool, ToolError, Use, tool
+from bot.venue import Venue, VenueError
+
+RECALLED, CANDIDATES = 10, 20
+
+
+class Picks(BaseModel):
+    numbers: list[int] = []
+
+
+@dataclass
+class MemoryTools:
+    memory: Memory
+    casts: Casts
+    venue: Venue
+
+    @property
+    def tools(self) -> list[Tool]:
+        methods = (self.memorize, self.recall, self.forget, self.relationship, self.read_earlier)
+        return [tool(method, groups=("memory",), intent="memory", doing="thinking back") for method in methods]
+
+    async def memorize(self, use: Use, fact: Annotated[str, Field(min_length=1, max_length=MAX_LENGTH)]) -> str:
+        """Keep one fact that the person you are answering told you about themself. Never about anybody else."""
+        sources = [fragment.id for fragment in use.turn.fragments]
+        await self.memory.facts.add(fact, use.event.author, use.event.room, use.persona.id, sources)
+        return "Kept."
+
+    async def recall(self, use: Use, query: str) -> str:
+        """Search your past conversations by meaning, words or date, such as "greyhound" or "last month"."""
+        event = use.event
+        found = await self.memory.recall(query, event.author, event.room, use.persona.id, use.clock.now(), RECALLED)
+        return "\n".join(map(recollection, found)) or "You remember nothing about that."
+
+    async def forget(self, use: Use, what: str) -> str:
+        """Erase for good something that the person you are answering told you, when they ask you to."""
+        author, memory = use.event.author, self.memory
+        own = Reach(server=use.event.room.server, persona=use.persona.id, rooms=None, account=author.id)
+        found = await memory.search.find(what, own, limit=CANDIDATES, now=use.clock.now(), asker=author, loosely=True)
+        notes = list({one.id: one for one in (*found, *await memory.facts.about(author, own))}.values())
+        if not notes:
+            return "You have nothing of theirs about that. Nobody can make you forget what somebody else told you."
+        asked = Message("user", render("forgetting_input", what=what, notes=map(recollection, notes)))
+        request = Request(system=render("forgetting"), messages=(asked,), temperature=0, max_tokens=150)
+        try:
+            picks = await memory.gateway.judge(Picks, request, use.turn.tag("forgetting", use.persona))
+        except ModelError:
+            raise ToolError("Nothing was erased, as the look-up failed. They can use /memory forget.") from None
+        if not (doomed := [note for number, note in enumerate(notes, 1) if number in picks.numbers]):
+            return "Nothing that they told you matches, so nothing was erased. They can check with /memory list."
+        await memory.forget(doomed)
+        use.turn.is_off_the_record = True  # the request and the reply may both repeat it
+        return f"Erased {len(doomed)} for good. Do not repeat it."
+
+    async def relationship(self, use: Use) -> str:
+        """Look up your trust level with the person you are answering, and how long you have known them."""
+        known = await self.memory.relationships.between(use.event.room.server, use.persona.id, use.event.author)
+        scale = ", ".join(f"{name} from {floor}" for name, floor in LEVELS)
+        since = f" since {datetime.fromtimestamp(known.first_at, UTC):%Y-%m-%d}" if known.exchanges else ""
+        return f"Trust level: {known.level} ({known.points} points; {scale}). {known.exchanges} exchanges{since}."
+
+    async def read_earlier(self, use: Use, skip: Annotated[int, Field(ge=0, le=150)] = 0) -> str:
+        """Read the 50 messages of this room before those that you can see. Skip some to go further back."""
+        room, oldest = use.event.room, next(iter(use.turn.trace.context), use.event.id)
+        try:
+            history = await self.venue.history(room, limit=skip + 50, before=oldest)
+        except VenueError:
+            raise ToolError("This room's history cannot be read.") from None
+        events = await self.memory.scenes.admission.sift(history[: max(0, len(history) - skip)])
+        cast = self.casts.at(room)
+        return "\n".join(clip(line(event, cast), 35) for event in events) or "There is nothing earlier."

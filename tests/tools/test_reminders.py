@@ -1,0 +1,73 @@
+import pytest
+
+from bot.clock import DAY, HOUR
+from bot.llm import ModelError
+from bot.venue import VenueError
+from tests.fakes import use_tool
+from tests.world import ANA, BEN
+
+
+async def ask(world, tool, by=ANA, **arguments):
+    """Return what the tool told the model."""
+    world.model.classify("COMPLEX_LOW")
+    world.model.script["reply"] = lambda call: (
+        results[0].text if (results := call.request.messages[-1].tool_results) else use_tool(tool, **arguments)
+    )
+    (post,) = await world.say("Rook, about my reminder", by=by)
+    world.model.script["reply"] = "Oi. The bins."
+    world.venue.posts.clear()
+    return post.text
+
+
+async def test_a_reminder_survives_a_restart_and_fires_once_in_character(world):
+    await ask(world, "remind", about="take out the bins", in_minutes=60)
+    await world.restart()
+    await world.wait(HOUR - 1)
+    assert world.venue.posts == {}
+    await world.wait(1)
+    await world.restart()
+    await world.wait(DAY)
+    assert [(post.face.name, post.text, post.ping) for post in world.venue.posts.values()] == [
+        ("Rook", "Oi. The bins.", ANA.id)
+    ]
+    assert "ana (reminder): take out the bins" in world.model.last_prompt
+
+
+async def test_a_time_of_day_is_in_the_members_zone_which_is_asked_for_once(world):
+    assert "Ask them" in await ask(world, "remind", about="tea", at="09:00")
+    assert (
+        await ask(world, "remind", about="tea", at="9:00", timezone="tokyo") == "Set for Tuesday 2026-06-02 09:00 JST."
+    )
+    assert await ask(world, "remind", about="tea", at="2026-12-01 18:30") == "Set for Tuesday 2026-12-01 18:30 JST."
+    assert "Ask them" in await ask(world, "remind", by=BEN, about="tea", at="09:00")
+    await world.wait(12 * HOUR)
+    assert len(world.venue.posts) == 1
+
+
+@pytest.mark.parametrize(("at", "complaint"), [("2020-01-01 10:00", "coming year"), ("teatime", "Write the time as")])
+async def test_an_impossible_time_is_explained(world, at, complaint):
+    assert complaint in await ask(world, "remind", about="tea", at=at, timezone="UTC")
+
+
+async def test_only_its_owner_can_cancel_a_reminder(world):
+    await ask(world, "remind", about="tea", in_minutes=5)
+    number = int((await ask(world, "reminders")).split(".")[0])
+    assert "no reminder with that number" in await ask(world, "reminders", by=BEN, cancel=number)
+    await ask(world, "reminders", cancel=number)
+    await world.wait(HOUR)
+    assert world.venue.posts == {}
+
+
+async def test_a_reminder_comes_plainly_when_the_model_is_down(world):
+    await ask(world, "remind", about="tea", in_minutes=5)
+    world.model.script["reply"] = ModelError("down")
+    await world.wait(300)
+    assert [post.text for post in world.venue.posts.values()] == ["Reminder: tea"]
+
+
+async def test_a_reminder_comes_by_dm_when_its_room_is_gone(world):
+    await ask(world, "remind", about="tea", in_minutes=5)
+    world.venue.rooms.clear()
+    world.venue.failure = VenueError("unknown channel")
+    await world.wait(300)
+    assert [(account, post.text) for account, post in world.venue.dms] == [(ANA.id, "Reminder: tea")]
