@@ -43,6 +43,15 @@ class Settings(BaseSettings):
     enable_reflective_mode: bool = True
     prompt_tokens: int = Field(6000, ge=500)
 
+    web_search: str | None = None
+    image_model: str | None = None
+    image_base_url: str | None = None
+    image_api_key: SecretStr | None = None
+    speech_model: str | None = None
+    speech_base_url: str | None = None
+    speech_api_key: SecretStr | None = None
+    speech_voice: str | None = None
+
     personas_dir: Path = Field(default_factory=_default_personas_dir)
     data_dir: Path = Path("data")
     database_url: SecretStr | None = None
@@ -56,6 +65,8 @@ class Settings(BaseSettings):
     daily_tokens_per_member: int = Field(300_000, ge=0)
     daily_tokens_per_server: int = Field(2_000_000, ge=0)
     daily_tokens_total: int = Field(5_000_000, ge=0)
+    daily_pictures_per_server: int = Field(20, ge=0)
+    daily_speech_characters_per_server: int = Field(20_000, ge=0)
 
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["text", "json"] = "text"
@@ -83,12 +94,19 @@ class Settings(BaseSettings):
     def _absolute(cls, path: Path) -> Path:
         return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (pathlib's raises on an unknown ~user)
 
-    @field_validator("openai_base_url", "anthropic_base_url")
+    @field_validator("openai_base_url", "anthropic_base_url", "image_base_url", "speech_base_url")
     @classmethod
     def _is_address(cls, url: str | None) -> str | None:
         if url and not url.startswith(("http://", "https://")):
             raise ValueError("should start with http:// or https://")
         return url
+
+    @field_validator("web_search")
+    @classmethod
+    def _is_search_engine(cls, engine: str | None) -> str | None:
+        if engine and engine != "ddgs" and not engine.startswith(("http://", "https://")):
+            raise ValueError("should be ddgs, or the address of a SearXNG server, starting with http:// or https://")
+        return engine
 
     @field_validator("shard_ids")
     @classmethod

@@ -1,7 +1,7 @@
 """Language models behind one gateway, in no vendor's terms."""
 
 from bot.llm.budget import Budget
-from bot.llm.errors import MalformedError, ModelError, OverBudgetError, RefusedError, TransientError
+from bot.llm.errors import MalformedError, ModelError, OverBudgetError, OverRationError, RefusedError, TransientError
 from bot.llm.gateway import Gateway, open_gateway
 from bot.llm.messages import (
     Completion,
@@ -31,6 +31,7 @@ __all__ = [
     "Models",
     "OnText",
     "OverBudgetError",
+    "OverRationError",
     "Provider",
     "RefusedError",
     "Request",

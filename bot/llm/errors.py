@@ -23,6 +23,10 @@ class OverBudgetError(ModelError):
         self.limit = limit
 
 
+class OverRationError(ModelError):
+    """A server's pictures or speech for the day would be exceeded, so no call was made."""
+
+
 class TransientError(ModelError):
     """One attempt failed in a way that may pass: a dropped connection, a rate limit, an overloaded server."""
 

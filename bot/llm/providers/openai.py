@@ -11,7 +11,7 @@ from bot.llm.providers import chat_completions, responses, wire
 from bot.settings import Settings
 
 # Named outright: left to itself, the SDK would take an empty OPENAI_BASE_URL for an address.
-_VENDOR_URL = "https://api.openai.com/v1"
+VENDOR_URL = "https://api.openai.com/v1"
 
 
 class OpenAIProvider:
@@ -19,7 +19,7 @@ class OpenAIProvider:
         self._at_vendor = not settings.openai_base_url
         self._client = openai.AsyncOpenAI(
             api_key=settings.openai_api_key.get_secret_value() if settings.openai_api_key else wire.NO_KEY,
-            base_url=settings.openai_base_url or _VENDOR_URL,
+            base_url=settings.openai_base_url or VENDOR_URL,
             max_retries=0,
             timeout=wire.TIMEOUT,
             http_client=http_client,

@@ -33,7 +33,7 @@ _STATUS_BY_CODE = {
     "not_found_error": 404,
     "model_not_found": 404,
 }
-_REFUSALS = {"content_filter", "content_policy_violation", "invalid_prompt"}
+_REFUSALS = {"content_filter", "content_policy_violation", "invalid_prompt", "moderation_blocked"}
 _REMEDIES = {
     401: "check the API key",
     402: "the account is out of credit",
