@@ -1,0 +1,80 @@
+"""Searching the web and reading pages, with the sources cited under the reply."""
+
+import asyncio
+from contextlib import suppress
+from math import ceil
+from typing import Annotated
+from urllib.parse import quote
+
+from pydantic import Field
+
+from bot.prompts import render
+from bot.redaction import redact
+from bot.tools.fetching import HTML_TYPES, Fetcher, Page
+from bot.tools.searching import Engine
+from bot.tools.toolbox import Tool, ToolError, Use, tool
+
+PART_LENGTH = 5000  # with its frame, within what a tool may return
+CITED_HITS = 3
+MAX_FOOTNOTES_LENGTH, MAX_LINK_LENGTH = 400, 250
+
+
+def web_tools(engine: Engine, fetcher: Fetcher) -> list[Tool]:
+    async def search_web(use: Use, query: Annotated[str, Field(min_length=1, max_length=300)]) -> str:
+        """Search the web, for what is recent or what you are unsure of."""
+        hits = [hit for hit in await engine(redact(query)) if hit.url.startswith(("http://", "https://"))]
+        use.turn.footnotes = _fitting([*use.turn.footnotes, *(_link(hit.url) for hit in hits[:CITED_HITS])])
+        return render("search_results", hits=hits) if hits else "The search found nothing."
+
+    async def read_page(
+        use: Use, url: Annotated[str, Field(max_length=2000)], part: Annotated[int, Field(ge=1)] = 1
+    ) -> str:
+        """Read the text of a web page. A long one comes in parts."""
+        page = await fetcher.fetch(url.strip().strip("<>"))
+        if not (text := (await asyncio.to_thread(_readable, page)).strip()):
+            raise ToolError("The page has no text that can be read.")
+        if part > (parts := ceil(len(text) / PART_LENGTH)):
+            raise ToolError(f"The page ends with part {parts}.")
+        use.turn.footnotes = _fitting([_link(page.url), *use.turn.footnotes])  # a better source than any snippet
+        return render("page", text=text[(part - 1) * PART_LENGTH : part * PART_LENGTH], part=part, parts=parts)
+
+    return [
+        tool(search_web, groups=("web",), intent="search", doing="searching the web", seconds=20),
+        tool(read_page, groups=("web",), intent="search", doing="reading a page", seconds=20),
+    ]
+
+
+def _readable(page: Page) -> str:
+    import trafilatura  # an optional extra, and slow to import
+
+    content: str | bytes = page.body
+    if page.charset:
+        with suppress(LookupError, UnicodeError):
+            content = page.body.decode(page.charset, errors="replace")
+    if isinstance(content, bytes):
+        content = _guessed(content)
+    if page.media_type not in HTML_TYPES:
+        return content
+    return trafilatura.extract(content, fast=True) or trafilatura.html2txt(content)
+
+
+def _guessed(body: bytes) -> str:
+    """Given bytes, trafilatura would guess too, but it would first unpack whatever looks compressed."""
+    from charset_normalizer import from_bytes
+
+    return str(from_bytes(body).best() or "")
+
+
+def _link(url: str) -> str:
+    """In angle brackets, which stop Discord from unfurling it, and which nothing in it can close."""
+    if len(link := quote(url, safe="%/:?#[]@!$&'()+,;=", errors="replace")) > MAX_LINK_LENGTH:
+        link = "/".join(link.split("/")[:3])  # the site alone
+    return f"<{link}>"
+
+
+def _fitting(footnotes: list[str]) -> list[str]:
+    kept: list[str] = []
+    for footnote in dict.fromkeys(footnotes):
+        if len(" · ".join([*kept, footnote])) < MAX_FOOTNOTES_LENGTH:
+            kept.append(footnote)
+    return kept
