@@ -1,4 +1,4 @@
-"""Reading all that the operator wrote: personas, thermal profiles and principles."""
+"""Reading all that the operator wrote: personas, thermal profiles, principles and the shared lorebook."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -8,6 +8,7 @@ from typing import Any
 
 from bot.errors import ConfigError
 from bot.files import Form, find_yaml, read_yaml, shipped, yaml_files
+from bot.personas.lorebook import LoreEntry, SharedLorebook
 from bot.personas.names import fold
 from bot.personas.profiles import Profiles, ThermalFile, load_profiles
 from bot.personas.schema import Persona
@@ -19,7 +20,13 @@ class PrinciplesForm(Form):
     """What every persona holds to. By default, the shipped list."""
 
 
-FORMS: Mapping[str, Any] = {"persona": Persona, "thermal": ThermalFile, "principles": PrinciplesForm}
+FORMS: Mapping[str, Any] = {
+    "persona": Persona,
+    "thermal": ThermalFile,
+    "principles": PrinciplesForm,
+    "lorebook": SharedLorebook,
+}
+_IN_DATA_DIR = ("thermal", "principles", "lorebook")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +35,7 @@ class Library:
     profiles: Profiles
     principles: tuple[str, ...]
     files: Mapping[Path, Persona] = field(default_factory=dict)
+    lorebook: tuple[LoreEntry, ...] = ()  # shared by the whole cast
 
 
 def load_library(settings: Settings) -> Library:
@@ -48,18 +56,21 @@ def reread_library(settings: Settings, last: Library) -> tuple[Library, list[str
         if not problems and not personas[0].is_called(wanted):  # otherwise it may be in a broken file
             names = ", ".join(persona.name for persona in personas)
             problems.append(f"DEFAULT_PERSONA is {wanted!r}, but the cast is {names}. Name one of those.")
-    profiles, principles = last.profiles, last.principles
+    profiles, principles, lorebook = last.profiles, last.principles, last.lorebook
     with noting(problems):
         profiles = load_profiles(settings.data_dir)
     with noting(problems):
         principles = _read_principles(settings.data_dir)
-    return Library(tuple(personas), profiles, principles, files), problems
+    with noting(problems):
+        shared = find_yaml(settings.data_dir, "lorebook")
+        lorebook = read_yaml(shared, SharedLorebook).lorebook if shared else ()
+    return Library(tuple(personas), profiles, principles, files, lorebook), problems
 
 
 def library_paths(settings: Settings) -> list[Path]:
     """Every file that the library is read from."""
     data = [*yaml_files(settings.data_dir), *yaml_files(shipped("data"))]
-    return yaml_files(settings.personas_dir) + [path for path in data if path.stem.lower() in ("thermal", "principles")]
+    return yaml_files(settings.personas_dir) + [path for path in data if path.stem.lower() in _IN_DATA_DIR]
 
 
 @contextmanager

@@ -45,7 +45,7 @@ _KOREAN_PARTICLES = unicodedata.normalize(
 
 def fold(name: str) -> str:
     """The key under which two names are the same: case, width, accents and spacing make no difference."""
-    return " ".join(_fold_text(name).split())
+    return " ".join(fold_text(name).split())
 
 
 class Names:
@@ -56,11 +56,11 @@ class Names:
             for key in filter(None, map(fold, its_names)):
                 self._bearers.setdefault(key, []).append(persona)
         longest_first = sorted(self._bearers, key=len, reverse=True)
-        self._searches = [(key.split()[-1], key, _as_a_word(key)) for key in longest_first]
+        self._searches = [(key.split()[-1], key, as_a_word(key)) for key in longest_first]
 
     def find(self, text: str, *, ignoring: Iterable[str] = ()) -> tuple[str, ...]:
         """The ids of those named, in order of first appearance. `ignoring` names the people pinged as `@name`."""
-        text = _fold_text(text)
+        text = fold_text(text)
         # Nearly every message stops here, at the cost of a substring search for each name.
         likely = [(key, pattern) for last_word, key, pattern in self._searches if last_word in text]
         if not likely:
@@ -82,7 +82,7 @@ class Names:
         return match[0] if any(match[0] in key for key in self._bearers) else _GAP
 
 
-def _fold_text(text: str) -> str:
+def fold_text(text: str) -> str:
     # Letter by letter, since normalising a whole text is quadratic in a run of combining marks.
     text = text.lower()
     return text if text.isascii() else _NOT_ASCII.sub(lambda run: "".join(map(_fold_character, run[0])), text)
@@ -97,12 +97,12 @@ def _fold_character(character: str) -> str:
 
 
 def _without_pings(text: str, pinged: Iterable[str]) -> str:
-    for name in sorted(set(map(_fold_text, pinged)) - {""}, key=len, reverse=True):
+    for name in sorted(set(map(fold_text, pinged)) - {""}, key=len, reverse=True):
         text = re.sub(f"@{re.escape(name)}(?![a-z0-9])", _GAP, text)
     return text
 
 
-def _as_a_word(key: str) -> regex.Pattern[str]:
+def as_a_word(key: str) -> regex.Pattern[str]:
     *words, last = key.split()
     # The dot of a title is optional, and so is the space after it.
     spelling = "".join(

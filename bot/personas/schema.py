@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from bot.files import Form
+from bot.personas.lorebook import LoreEntry, LoreSettings
 from bot.personas.names import fold
 
 
@@ -76,6 +77,10 @@ class Persona(Form):
     """What it looks like, for pictures of itself."""
     voice: str = ""
     """The name of its voice on the speech server, or of a Piper voice."""
+    lorebook: tuple[LoreEntry, ...] = ()
+    """What it is told only when the conversation calls for it."""
+    lore: LoreSettings = LoreSettings()
+    """How its own lorebook and the shared one are searched."""
     thermal: ThermalOverrides = ThermalOverrides()
     """Values that replace those of the room's thermal profile."""
 

@@ -1,0 +1,54 @@
+"""What a lorebook may hold."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from bot.files import Form
+from bot.personas.keys import as_pattern
+
+
+def _searchable(key: str) -> str:
+    as_pattern(key)
+    return key
+
+
+Key = Annotated[str, AfterValidator(_searchable)]
+Count = Annotated[int, Field(ge=0)]
+
+
+class LoreEntry(Form):
+    keys: tuple[Key, ...] = ()
+    """Any one of these words, phrases or /patterns/ cues the entry."""
+    content: str
+    """What the persona is then told."""
+    name: str = ""
+    """A label for people. No model reads it."""
+    secondary_keys: tuple[Key, ...] = ()
+    """A further condition on the cue."""
+    logic: Literal["and_any", "and_all", "not_any", "not_all"] = "and_any"
+    """How many of the secondary keys must be there: one, all, none, or fewer than all."""
+    constant: bool = False
+    """It needs no cue."""
+    enabled: bool = True
+    order: int = 100
+    """A lower order comes earlier in the prompt."""
+    priority: int | None = None
+    """When not all fit, the lowest is left out first. By default, the order."""
+    case_sensitive: bool = False
+    scan_depth: Count | None = None
+    """Replaces the persona's, for this entry."""
+
+
+class LoreSettings(Form):
+    scan_depth: Count = 4
+    """How many messages are searched for keys, counting back from the one being answered."""
+    token_budget: Count = 600
+    """The most that the entries in one prompt may come to."""
+    recursive: bool = False
+    """Whether one entry's content can cue another."""
+
+
+class SharedLorebook(Form):
+    lorebook: tuple[LoreEntry, ...] = ()
+    """What the whole cast knows."""
