@@ -1,0 +1,11 @@
+"""What a persona's `tools` may name besides MCP servers, whether or not it is configured."""
+
+_GROUPS = {
+    "memory": ("memorize", "recall", "forget", "relationship", "read_earlier"),
+    "reminders": ("remind", "reminders"),
+    "web": ("search_web", "read_page"),
+    "pictures": ("draw", "draw_self"),
+    "voice": ("speak",),
+    "mcp": (),
+}
+BUILT_IN_NAMES = frozenset({"calculate", "current_time", "roll_dice"}).union(_GROUPS, *_GROUPS.values())
