@@ -22,6 +22,7 @@ from bot.errands import Errands
 from bot.llm import Gateway, Models, Provider, choose_models, open_gateway
 from bot.llm.embedder import Embedder
 from bot.memory import Facts, Memory, Relationships, Search, Summaries, Visibility
+from bot.memory.lore import Lore
 from bot.personas import Casts, Library, load_library
 from bot.routing import Briefing, Classifier, Router, Writer
 from bot.scenes import Admission, Journal, Scenes
@@ -30,6 +31,7 @@ from bot.settings import Settings
 from bot.speech import Notices, Voice
 from bot.store import Choices, Records, open_database
 from bot.tools import MemoryTools, ReminderTools, Toolbox, configured_tools
+from bot.tools.mcp import McpTools, Server, load_servers
 from bot.traits import Detector, Ledger, Tiers
 from bot.venue import Venue
 
@@ -43,11 +45,12 @@ class Config:
     settings: Settings
     library: Library
     models: Models
+    servers: Mapping[str, Server]
 
 
 def load_config(settings: Settings) -> Config:
     """Check all that can be checked without connecting to anything."""
-    return Config(settings, load_library(settings), choose_models(settings))
+    return Config(settings, load_library(settings), choose_models(settings), load_servers(settings.data_dir))
 
 
 @dataclass
@@ -89,6 +92,7 @@ async def open_hearth(
         scheduler = Scheduler(clock or SystemClock(), records)
         gateway = await stack.enter_async_context(open_gateway(settings, config.models, database, scheduler, providers))
         toolbox = Toolbox(configured_tools(settings, gateway))
+        toolbox.add(await stack.enter_async_context(McpTools(config.servers, scheduler.clock)))
         hearth = await _assemble(config, venue, records, scheduler, gateway, toolbox)
         stack.push_async_callback(scheduler.close, GRACE_SECONDS)
         stack.callback(hearth.engine.turns.close)
@@ -125,7 +129,7 @@ async def _assemble(
 
     attention = Attention(settings, clock, casts, scenes, journal, Gate(gateway, clock))
     classifier = Classifier(gateway, clock, casts, scenes)
-    briefing = Briefing(gateway, clock, casts, scenes, ledger, informants=[memory.brief])
+    briefing = Briefing(gateway, clock, casts, scenes, ledger, informants=[Lore(casts, scenes).brief, memory.brief])
     router = Router(
         classifier, briefing, Writer(gateway, clock, toolbox), venue, reflective=settings.enable_reflective_mode
     )

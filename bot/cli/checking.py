@@ -1,21 +1,26 @@
 """The commands that read the operator's files and connect to nothing."""
 
 import json
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from bot.cli.startup import started
 from bot.errors import ConfigError
 from bot.files import editor_schema
+from bot.files.problems import suggestion
 from bot.settings import read_settings
+
+if TYPE_CHECKING:
+    from bot.personas import Library
 
 persona = typer.Typer(help="Work with the personas' files.", no_args_is_help=True)
 
 
 def check() -> None:
-    """List every problem with the settings, personas, profiles, principles and models. Connects to nothing."""
+    """List every problem with the settings, the YAML files and the models. Connects to nothing."""
     problems = _problems()
     if problems:
         count = "1 problem" if len(problems) == 1 else f"{len(problems)} problems"
@@ -24,12 +29,18 @@ def check() -> None:
     with started() as settings:
         from bot.llm import choose_models
         from bot.personas import load_library
+        from bot.tools.mcp import load_servers
 
-        library, models = load_library(settings), choose_models(settings)
+        library, models, servers = load_library(settings), choose_models(settings), load_servers(settings.data_dir)
+        for warning in _unknown_tools(library, servers):
+            typer.echo(f"Warning: {warning}", err=True)
+        own_lore = sum(len(each.lorebook) for each in library.personas)
         typer.echo(
             f"Personas:   {', '.join(each.name for each in library.personas)} (in {settings.personas_dir})\n"
             f"Profiles:   {', '.join(library.profiles)}\n"
             f"Principles: {len(library.principles)}\n"
+            f"Lore:       {own_lore} in personas, {len(library.lorebook)} shared\n"
+            f"MCP:        {', '.join(servers) or 'no servers'}\n"
             f"Chat:       {', '.join(map(str, models.chat))}\n"
             f"Utility:    {', '.join(map(str, models.utility))}\n"
             f"Discord:    {'a token is set' if settings.discord_token else 'no token, so the terminal only'}\n"
@@ -57,11 +68,9 @@ def list_personas(
 
 def schemas(folder: Annotated[Path, typer.Argument(help="Where to write them.")] = Path("data/schemas")) -> None:
     """Write the JSON Schemas with which an editor checks and completes the YAML files."""
-    from bot.personas.library import FORMS
-
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for name, form in FORMS.items():
+        for name, form in forms().items():
             schema = editor_schema(form, f"Hearthside {name} file")
             (path := folder / f"{name}.json").write_text(json.dumps(schema, indent=2) + "\n", encoding="utf-8")
             typer.echo(path)
@@ -69,9 +78,30 @@ def schemas(folder: Annotated[Path, typer.Argument(help="Where to write them.")]
         raise typer.BadParameter(f"cannot write in {folder} ({error.strerror}).") from None
 
 
+def forms() -> Mapping[str, Any]:
+    """Every kind of YAML file, by the name of its schema."""
+    from bot.personas.library import FORMS
+    from bot.tools.mcp import McpFile
+
+    return {**FORMS, "mcp": McpFile}
+
+
+def _unknown_tools(library: "Library", servers: Collection[str]) -> Iterator[str]:
+    """No error, since a persona may come from a bot that has other servers."""
+    from bot.tools.catalog import BUILT_IN_NAMES
+
+    known = sorted({*BUILT_IN_NAMES, *servers})
+    borrowed = tuple(f"mcp_{server}__" for server in servers)
+    for path, each in library.files.items():
+        for name in each.tools or ():
+            if name not in known and not name.startswith(borrowed):
+                yield f"{path}: tools: {name!r} is no tool, group or MCP server. {suggestion(name, known)}"
+
+
 def _problems() -> list[str]:
     from bot.llm.models import choose_models, find_model
     from bot.personas.library import load_library, noting
+    from bot.tools.mcp import load_servers
 
     try:
         settings, problems = read_settings()
@@ -79,6 +109,8 @@ def _problems() -> list[str]:
         return [str(error)]
     with noting(problems):
         load_library(settings)
+    with noting(problems):
+        load_servers(settings.data_dir)
     for source, specs in (("CHAT_MODEL", settings.chat_model), ("UTILITY_MODEL", settings.utility_model)):
         for spec in specs:  # one by one, since choosing stops at the first bad one
             with noting(problems):

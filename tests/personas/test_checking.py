@@ -5,8 +5,9 @@ import pytest
 from typer.testing import CliRunner
 
 from bot.cli import app
+from bot.cli.checking import forms
 from bot.files import read_yaml, shipped
-from bot.personas.library import FORMS
+from bot.tools.catalog import BUILT_IN_NAMES
 
 
 @pytest.fixture
@@ -38,6 +39,35 @@ def test_check_lists_every_problem_of_every_kind(run, settings, tmp_path):
     assert re.search(r"rook\.yaml and \S+twin\.yaml both claim the name", result.stderr)
 
 
+def test_check_reads_the_shared_lorebook_and_the_mcp_servers(run, settings):
+    settings.data_dir.mkdir()
+    (settings.data_dir / "lorebook.yaml").write_text("lorebook:\n  - {keys: ['/(/'], content: x}")
+    (settings.data_dir / "mcp.yaml").write_text("servers:\n  notes: {roles: [everyone]}")
+    result = run("check")
+    assert result.exit_code == 1
+    assert "lorebook.yaml, line 2: lorebook[1].keys[1]: is between slashes" in result.stderr
+    assert "mcp.yaml, line 2: servers.notes: needs either a command or a url" in result.stderr
+
+
+def test_check_warns_only_of_a_tool_that_names_nothing(run, settings):
+    settings.data_dir.mkdir()
+    (settings.data_dir / "mcp.yaml").write_text("servers:\n  notes: {command: notes}")
+    (settings.personas_dir / "ada.yaml").write_text("name: Ada\ntools: [web, recall, notes, mcp_notes__add, pictuers]")
+    result = run("check")
+    (warning,) = result.stderr.splitlines()
+    assert result.exit_code == 0 and "'pictuers'" in warning and "Did you mean 'pictures'?" in warning
+
+
+def test_the_shipped_personas_draw_no_warning(run, monkeypatch):
+    monkeypatch.setenv("PERSONAS_DIR", str(shipped("personas")))
+    result = run("check")
+    assert "Bettany" in result.stdout and not result.stderr
+
+
+async def test_check_knows_every_tool_that_is_built_in(world):
+    assert {name for tool in world.hearth.toolbox for name in (tool.spec.name, *tool.groups)} <= BUILT_IN_NAMES
+
+
 def test_personas_are_listed_for_people_and_as_json(run):
     assert "Rook (Rookie): " in run("persona", "list").stdout
     mira, rook = json.loads(run("persona", "list", "--json").stdout)
@@ -46,7 +76,7 @@ def test_personas_are_listed_for_people_and_as_json(run):
 
 def test_the_published_schemas_are_in_step_with_the_forms(run, tmp_path):
     run("schemas", "fresh")
-    for name in FORMS:
+    for name in forms():
         fresh, published = (folder / f"{name}.json" for folder in (tmp_path / "fresh", shipped("data/schemas")))
         assert fresh.read_bytes() == published.read_bytes(), "Run `uv run hearthside schemas`."
 
@@ -69,4 +99,4 @@ def test_every_yaml_example_in_the_docs_loads(tmp_path):
     for page, example in examples:
         named = re.match(r"#.*?(\w+)\.ya?ml", example)
         (path := tmp_path / f"example-in-{page}.yaml").write_text(example, encoding="utf-8")
-        read_yaml(path, FORMS.get(named[1] if named else "", FORMS["persona"]))
+        read_yaml(path, forms().get(named[1] if named else "", forms()["persona"]))
