@@ -2,7 +2,7 @@
 
 import typer
 
-from bot.cli import checking, decisions, running, traits
+from bot.cli import checking, decisions, memory, running, traits
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(running.default)
@@ -13,3 +13,4 @@ app.command()(checking.check)
 app.command()(checking.schemas)
 app.add_typer(checking.persona, name="persona")
 app.add_typer(traits.traits, name="traits")
+app.add_typer(memory.memory, name="memory")

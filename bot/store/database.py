@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ _PRAGMAS = ("journal_mode=WAL", "synchronous=NORMAL", "foreign_keys=ON", "secure
 class Database:
     def __init__(self, engine: AsyncEngine) -> None:
         self.engine = engine
+        self.closing = AsyncExitStack()  # for background work that must end before the connections do
         # SQLite has one writer. Waiting here is first come, first served; waiting on its file lock is not.
         self._writer: AbstractAsyncContextManager[object] = (
             asyncio.Lock() if engine.dialect.name == "sqlite" else nullcontext()
@@ -42,6 +43,11 @@ class Database:
         """Return how many rows it changed."""
         async with self.transaction() as connection:
             return (await connection.execute(statement)).rowcount
+
+    async def scrub(self) -> None:
+        """Write deletions through to the file and empty SQLite's log, both of which hold the old pages until then."""
+        if self.engine.dialect.name == "sqlite":
+            await self.read(text("PRAGMA wal_checkpoint(TRUNCATE)"))
 
     async def upsert(
         self, table: Table, row: Mapping[str, Any], *, add: Sequence[str] = (), keep: Sequence[str] = ()
@@ -69,7 +75,9 @@ async def open_database(url: str | None, data_dir: Path) -> AsyncIterator[Databa
             raise ConfigError(
                 f"The database {address.database} cannot be opened: {error.orig}. Check DATA_DIR and DATABASE_URL."
             ) from None
-        yield Database(engine)
+        database = Database(engine)
+        async with database.closing:
+            yield database
     finally:
         await engine.dispose()
 

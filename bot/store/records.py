@@ -39,18 +39,13 @@ class Records:
 
     async def keep(self, *records: Record) -> list[Record]:
         """Store them all or none, and return them as stored."""
+        clean = [_clean(record) for record in records]  # first, so that other writers wait no longer than they must
         async with self.database.transaction() as connection:
-            return [await self.keep_in(connection, record) for record in records]
+            return await _insert(connection, clean) if clean else []
 
     async def keep_in(self, connection: AsyncConnection, record: Record) -> Record:
         """Store one as part of a larger transaction."""
-        record = replace(record, text=_redacted(record.text), details=_redacted(record.details))
-        row = {column.name: getattr(record, column.name) for column in tables.records.c if column.name != "id"}
-        record_id = (await connection.execute(insert(tables.records).returning(tables.records.c.id), row)).scalar_one()
-        if record.sources:
-            rows = [{"record": record_id, **source._asdict()} for source in record.sources]
-            await connection.execute(insert(tables.sources), rows)
-        return replace(record, id=record_id)
+        return (await _insert(connection, [_clean(record)]))[0]
 
     async def derive(self, record: Record, *, parents: Collection[int] = (), replacing: Collection[int] = ()) -> None:
         """Keep a record drawn from others, with all their sources; unless one of them was erased in the meantime."""
@@ -77,7 +72,9 @@ class Records:
         """Remove records with all that hangs on them, and return their ids."""
         async with self.database.transaction() as connection:
             erased = await connection.scalars(delete(tables.records).where(condition).returning(tables.records.c.id))
-            return erased.all()
+        if ids := erased.all():
+            await self.database.scrub()
+        return ids
 
 
 def drawn_from(*, events: Collection[str] = (), account: str | None = None) -> ColumnElement[bool]:
@@ -85,6 +82,21 @@ def drawn_from(*, events: Collection[str] = (), account: str | None = None) -> C
     source, record = tables.sources.c, tables.records.c
     named = or_(source.event.in_(events), source.account == account if account else false())
     return or_(record.id.in_(select(source.record).where(named)), record.account == account if account else false())
+
+
+async def _insert(connection: AsyncConnection, records: Sequence[Record]) -> list[Record]:
+    names = [column.name for column in tables.records.c if column.name != "id"]
+    rows = [{name: getattr(record, name) for name in names} for record in records]
+    ids = await connection.scalars(insert(tables.records).returning(tables.records.c.id), rows)
+    # Ids are given out in order, but need not come back in it.
+    kept = [replace(record, id=record_id) for record, record_id in zip(records, sorted(ids), strict=True)]
+    if sources := [{"record": record.id, **source._asdict()} for record in kept for source in record.sources]:
+        await connection.execute(insert(tables.sources), sources)
+    return kept
+
+
+def _clean(record: Record) -> Record:
+    return replace(record, text=_redacted(record.text), details=_redacted(record.details))
 
 
 def _redacted(value: Any) -> Any:

@@ -1,6 +1,19 @@
 """The schema. A change here needs a migration; a test compares the two."""
 
-from sqlalchemy import JSON, BigInteger, Column, Double, ForeignKey, Index, Integer, MetaData, String, Table, Text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+)
 
 metadata = MetaData()
 
@@ -31,6 +44,15 @@ sources = Table(
     Column("record", _Serial, ForeignKey("records.id", ondelete="CASCADE"), nullable=False, index=True),
     Column("event", String, index=True),
     Column("account", String, index=True),
+)
+
+# What each record means, by one embedding model.
+vectors = Table(
+    "vectors",
+    metadata,
+    Column("record", _Serial, ForeignKey("records.id", ondelete="CASCADE"), primary_key=True),
+    Column("model", String, primary_key=True),
+    Column("vector", LargeBinary, nullable=False),
 )
 
 # Webhook posts all have one author, so this is the only way to tell who wrote which.

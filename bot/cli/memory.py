@@ -1,0 +1,153 @@
+"""The operator's way into a persona's memories. Neither command needs a chat model or a key."""
+
+import asyncio
+import json
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.startup import started
+from bot.errors import ConfigError
+from bot.events import Room
+from bot.settings import Settings
+
+if TYPE_CHECKING:
+    from bot.chatlogs import ChatLog
+    from bot.store import Record, Records
+
+TERMINAL = "terminal"
+
+memory = typer.Typer(help="Fill and search a persona's memory.", no_args_is_help=True)
+
+PersonaName = Annotated[str, typer.Option("--persona", help="Whose memory.")]
+
+
+@memory.command("import")
+def import_log(
+    log: Annotated[Path, typer.Argument(help="JSON Lines of id, ts, author and text, or DiscordChatExporter JSON.")],
+    name: PersonaName,
+    server: Annotated[
+        str | None, typer.Option(help="A server's id. By default an export's own, else the terminal.")
+    ] = None,
+    room: Annotated[
+        str | None, typer.Option(help="A channel's id. By default an export's own, else the whole server.")
+    ] = None,
+) -> None:
+    """Have a persona remember a chat log, and print how many messages were new."""
+    with started() as settings:
+        from bot.chatlogs import read_log
+        from bot.store import WHOLE_SERVER
+
+        persona = _persona_id(settings, name)
+        place = Room(id=WHOLE_SERVER, server=TERMINAL)
+        chat = read_log(log, place)
+        place = chat.events[0].room if chat.events else place
+        place = replace(place, server=server or place.server)
+        asyncio.run(_import(settings, chat, persona, Room(id=room, server=place.server) if room else place))
+
+
+@memory.command()
+def search(
+    name: PersonaName,
+    server: Annotated[str, typer.Option(help="A server's id. All of its rooms are searched.")] = TERMINAL,
+    limit: Annotated[int, typer.Option(min=1, max=1000, help="How many memories for each query.")] = 10,
+    as_json: Annotated[bool, typer.Option("--json", help="For each query, an array of the messages' ids.")] = False,
+) -> None:
+    """For each line of standard input, list the nearest memories, best first."""
+    with started() as settings:
+        asyncio.run(_search(settings, _persona_id(settings, name), server, limit, as_json=as_json))
+
+
+def _persona_id(settings: Settings, name: str) -> str:
+    from bot.personas import load_library
+
+    personas = load_library(settings).personas
+    for persona in personas:
+        if persona.is_called(name):
+            return persona.id
+    raise ConfigError(f"There is no persona called {name!r}. The cast is {', '.join(one.name for one in personas)}.")
+
+
+async def _import(settings: Settings, chat: "ChatLog", persona: str, room: Room) -> None:
+    from rich.console import Console
+    from rich.progress import Progress
+    from sqlalchemy import select
+
+    from bot.cli.terminal_venue import TerminalVenue
+    from bot.llm.embedder import Embedder
+    from bot.memory import Search, Visibility
+    from bot.store import Records, open_database, tables
+
+    async with open_database(settings.database_address, settings.data_dir) as database:
+        records, embedder = Records(database), Embedder(settings.embedding_model)
+        # What the running bot has noted about a room is better than what a file or an option says.
+        if room.id and not await database.read(select(tables.places).filter_by(room=room.id)):
+            await Visibility(database, TerminalVenue(settings.data_dir)).note(room)
+        seen = await _seen(records, room.server, persona)
+        kept = await records.keep(*(one for one in _lines(chat, persona, room) if one.details["event"] not in seen))
+        typer.echo(len(kept))
+
+        await embedder.load()
+        if embedder.is_ready:
+            vectors = Search(records, embedder).vectors
+            with Progress(console=Console(stderr=True)) as progress:
+                bar = progress.add_task("Embedding", total=await vectors.count_missing())
+                await vectors.fill(lambda count: progress.advance(bar, count))
+
+
+async def _seen(records: "Records", server: str, persona: str) -> set[str]:
+    """The messages that it already remembers, and those that are to stay out of every prompt."""
+    from sqlalchemy import select
+
+    from bot.scenes import LINE
+    from bot.store import tables
+
+    known = select(tables.sources.c.event).join(tables.records).filter_by(server=server, persona=persona, kind=LINE)
+    hidden = select(tables.hidden.c.event).filter_by(server=server)
+    return {event for (event,) in await records.database.read(known.union(hidden))}
+
+
+def _lines(chat: "ChatLog", persona: str, room: Room) -> Iterator["Record"]:
+    from bot.scenes import LINE
+    from bot.store import Record, Source
+
+    for event in (event for event in chat.events if event.text.strip()):
+        # Many logs count from 1, and forgetting one's first line must not take the others' with it.
+        unique = ascii((room.server, room.id, event.id, event.at, event.author.id))
+        event_id = event.id if chat.is_export else f"log:{sha256(unique.encode()).hexdigest()[:20]}"
+        yield Record(
+            kind=LINE,
+            server=room.server,
+            room=room.id,
+            persona=persona,
+            account=event.author.id,
+            at=event.at,
+            text=event.text,
+            details={"event": event_id, "speaker": event.author.label, "character": None, "id": chat.ids[event.id]},
+            sources=[Source(event_id, event.author.id)],
+        )
+
+
+async def _search(settings: Settings, persona: str, server: str, limit: int, *, as_json: bool) -> None:
+    from bot.llm.embedder import Embedder
+    from bot.memory import Reach, Search, recollection
+    from bot.store import Records, open_database
+
+    async with open_database(settings.database_address, settings.data_dir) as database:
+        embedder = Embedder(settings.embedding_model)
+        index, reach = Search(Records(database), embedder), Reach(server=server, persona=persona, rooms=None)
+        await embedder.load()
+        await index.catch_up()
+        for query in sys.stdin:
+            found = await index.find(query, reach, limit=limit, now=time.time(), loosely=True) if query.strip() else []
+            if as_json:
+                ids = dict.fromkeys(one.details.get("id", one.details["event"]) for one in found)
+                typer.echo(json.dumps([one for one in ids if one is not None]))
+            else:
+                typer.echo("\n".join(map(recollection, found)) + "\n" if found else "Nothing found.\n")

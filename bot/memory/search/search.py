@@ -1,0 +1,66 @@
+"""The way from a query to the memories that answer it."""
+
+import asyncio
+from collections.abc import Collection
+
+import structlog
+
+from bot.events import Author
+from bot.llm.embedder import Embedder
+from bot.memory.search.shelves import Shelves
+from bot.memory.search.vectors import Vectors
+from bot.memory.visibility import Reach
+from bot.store import Record, Records, tables
+
+log = structlog.get_logger()
+
+
+class Search:
+    def __init__(self, records: Records, embedder: Embedder) -> None:
+        self._records = records
+        self._embedder = embedder
+        self._shelves = Shelves(records.database, embedder)
+        self.vectors = Vectors(records.database, embedder)
+
+    async def start(self) -> None:
+        """Load the embedder and back-fill, in a task that nothing waits for and that ends with the database."""
+        closing = self._records.database.closing
+        closing.callback(asyncio.create_task(self._prepare()).cancel)
+        closing.push_async_callback(self.vectors.close)
+
+    async def _prepare(self) -> None:
+        try:
+            await self._embedder.load()
+            await self.catch_up()
+        except Exception:
+            log.exception("recall.backfill_failed")
+
+    async def catch_up(self) -> None:
+        """Embed whatever was kept since the last call. Its words can be found even before that."""
+        await self.vectors.fill()
+
+    async def find(
+        self,
+        query: str,
+        reach: Reach,
+        *,
+        limit: int,
+        now: float,
+        asker: Author | None = None,
+        without: Collection[str] = (),
+        loosely: bool = False,
+    ) -> list[Record]:
+        """The best first, leaving out the events in `without`. Unless `loosely`, only those that are relevant."""
+        if not (shelf := await self._shelves.of(reach.server, reach.persona)):
+            return []
+        from bot.memory.search.ranking import question_for, rank  # they need numpy, which the shelf has loaded
+
+        question = await self._shelves.run(question_for, shelf, query, reach, now)
+        has_meaning = question.topic and self._embedder.is_ready
+        vector = (await self._embedder.embed([question.topic]))[0] if has_meaning else None
+        ids = await self._shelves.run(
+            rank, shelf, question, vector, reach, limit=limit, asker=asker, without=without, loosely=loosely
+        )
+        # The shelf only proposes. What may be seen, and what still exists, is for this query to say.
+        found = await self._records.find(reach.condition, tables.records.c.id.in_(ids)) if ids else []
+        return sorted(found, key=lambda record: ids.index(record.id))

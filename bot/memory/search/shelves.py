@@ -1,0 +1,87 @@
+"""Keeping the shelves in step with the store, which other processes write to as well."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
+from weakref import WeakValueDictionary
+
+from cachetools import LRUCache
+from sqlalchemy import ColumnElement, String, and_, func, select
+
+from bot.llm.embedder import Embedder
+from bot.memory.search.vectors import IS_MEMORY
+from bot.store import Database, Record, tables
+
+if TYPE_CHECKING:
+    from bot.memory.search.shelf import Shelf
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+MAX_MEMORIES = 100_000  # on all shelves together; one that is larger is held alone
+MIN_WEIGHT = 50  # what even a nearly empty shelf counts for
+PAGE = 500  # rows decoded on the event loop at a time
+
+_record, _vector = tables.records.c, tables.vectors.c
+
+
+class Shelves:
+    def __init__(self, database: Database, embedder: Embedder) -> None:
+        self._database = database
+        self._embedder = embedder
+        self._thread = ThreadPoolExecutor(1, "recall")
+        self._shelves: LRUCache[tuple[str, str], Shelf] = LRUCache(
+            MAX_MEMORIES, lambda shelf: min(max(len(shelf.rows), MIN_WEIGHT), MAX_MEMORIES)
+        )
+        self._updating: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+
+    async def run(self, work: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T:
+        """All work on shelves is done in one thread, off the event loop."""
+        return await asyncio.wrap_future(self._thread.submit(work, *arguments, **options))
+
+    async def of(self, server: str, persona: str) -> "Shelf | None":
+        """The shelf as the store has it now, or None if it is empty."""
+        key, here = (server, persona), and_(_record.server == server, _record.persona == persona, IS_MEMORY)
+        async with self._updating.setdefault(key, asyncio.Lock()):
+            ((count, last),) = await self._database.read(select(func.count(), func.max(_record.id)).where(here))
+            if not count:
+                self._shelves.pop(key, None)
+                return None
+            here &= _record.id <= last
+            if not ((shelf := self._shelves.get(key)) and await self._update(shelf, here, count, last)):
+                shelf = self._shelves[key] = await self.run(_new_shelf)  # so a cancelled turn's reading is not lost
+                await self._update(shelf, here, count, last)
+            self._shelves[key] = shelf  # to weigh it again
+            if self._embedder.is_ready:
+                await self._add_vectors(shelf, here)
+            return shelf
+
+    async def _update(self, shelf: "Shelf", here: ColumnElement[bool], count: int, last: int) -> bool:
+        """Whether that was enough. It is not if ids were committed out of order, or most of the shelf is erased."""
+        held, seen = await self.run(shelf.extent)
+        page = select(tables.records).where(here).order_by(_record.id).limit(PAGE)
+        while seen < last and (rows := await self._database.read(page.where(_record.id > seen))):
+            await self.run(shelf.add, (Record(**row._asdict()) for row in rows))
+            held, seen = held + len(rows), rows[-1].id
+        if held != count:
+            ((ids,),) = await self._database.read(
+                select(func.aggregate_strings(_record.id.cast(String), " ")).where(here)
+            )
+            await self.run(shelf.keep_only, map(int, (ids or "").split()))
+            held, _ = await self.run(shelf.extent)
+        return bool(held == count and 2 * held >= len(shelf.rows))
+
+    async def _add_vectors(self, shelf: "Shelf", here: ColumnElement[bool]) -> None:
+        page = select(_record.id, _vector.vector).join_from(tables.records, tables.vectors)
+        page = page.where(here, _vector.model == self._embedder.model).order_by(_record.id).limit(PAGE)
+        start = await self.run(shelf.first_unembedded)
+        while start and (rows := await self._database.read(page.where(_record.id >= start))):
+            await self.run(shelf.add_vectors, rows)
+            start = rows[-1].id + 1 if len(rows) == PAGE else None
+
+
+def _new_shelf() -> "Shelf":
+    from bot.memory.search.shelf import Shelf  # with numpy, which should delay neither start-up nor the event loop
+
+    return Shelf()
