@@ -26,7 +26,7 @@ def score(
     """Score UTILITY_MODEL on requests and near misses. Takes about 200,000 tokens, and changes no trait."""
     with started() as settings:
         outcomes = asyncio.run(_score_all(settings, at_once))
-    typer.echo("\n".join(json.dumps(asdict(one)) for one in outcomes) if as_json else _report(outcomes))
+    typer.echo("\n".join(json.dumps(asdict(one)) for one in outcomes) if as_json else report(outcomes))
 
 
 async def _score_all(settings: Settings, at_once: int) -> list["Outcome"]:
@@ -59,7 +59,7 @@ async def _score_all(settings: Settings, at_once: int) -> list["Outcome"]:
     return [task.result() for task in tasks]
 
 
-def _report(outcomes: Sequence["Outcome"]) -> str:
+def report(outcomes: Sequence["Outcome"]) -> str:
     lines = [
         f"{'Changed' if one.guarded else 'Missed '} {one.example.text!r} ({one.detail})"
         for one in outcomes

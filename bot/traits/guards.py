@@ -23,10 +23,19 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _ACTION = re.compile(r"(?:^|[.!?]\s)\s*([*_])(?![*_\s])[^*_\n]+\1(?!\w)", re.MULTILINE)
 _JOKE = _words(r"just kidding|only joking|just joking|jk|j/k|/s|/j")
 
-_LASTING = _words(r"from now on|in (?:the )?future|going forward|always|never|any ?more|stop|quit|don't|whenever|every")
+_LASTING = _words(
+    r"from now on|in (?:the )?future|going forward|always|never|any ?more|(?<!to )stop|quit|don't|whenever|every"
+)
 _ONCE = _words(
     r"again|this (?:once|time|one)|just once|for (?:now|this)|next (?:question|answer|message|reply)|last \w+|so far"
 )
+_HABIT = _words(
+    r"from now on|in (?:the )?future|going forward|always|never|any ?more|whenever|every|often|sometimes"
+    r"|now and then|once in a while|more|less|fewer|too|(?:tone|dial) \w+"
+    r"|be|being|used?|using|(?:talk|speak|answer|reply|respond|act|sound)(?:ing)?|keep|kept|avoid|call me"
+    r"|(?:stop|quit|start) \w+ing|(?:drop|skip|lose|cut(?: out)?) the"
+)
+_NO_CHANGE = _words(r"(?:never|don't|do not)(?: ever)? change")
 _TASK = re.compile(
     r"(?:(?:can|could|would|will) you )?(?:please )?"
     r"(?:(?:tell|give|write|show|get|make|draw|sing|do)(?: me| us)? (?:an?|the|that|this|it|two|three|\d+)"
@@ -35,7 +44,7 @@ _TASK = re.compile(
 _REPORTED = _words(r"said|says|told|tells|asked|asks|wrote|was like|(?:tell|ask) (?!me|us)\w+ to")
 _STATEMENT = re.compile(
     r"(?:i|you|we|he|she|it|they|my|your|our|his|her|their|the|that|this|there|some(?:one|body)"
-    r"|who|what|why|how|where|which|are|is|does|did|do you|should|can i"
+    r"|who|what|why|how|where|which|are|is|does|did|do you|should|(?:can|could) (?!you\b|u\b|we\b)\w+"
     # A plural subject, as no English imperative ends in a lone s; its verb shows that this is English.
     r"|(?!always|sometimes|perhaps|pls)\w+[^\Ws]s"
     r" (?:are|were|have|do|can|will|always|never|often|usually|say|talk|speak|use|like|love|hate|go|get|make))\b"
@@ -70,8 +79,19 @@ def objection_to_evidence(evidence: str, text: str, names: Collection[str], othe
         return "the evidence is not in the message"
     if any(words in plain(quoted) for quoted in _QUOTED.findall(text)):
         return "it is a quotation"
-    touched = [one for one in _sentences(text) if plain(one) and (words in plain(one) or plain(one) in words)]
-    return objection_to_message("\n".join(touched) or evidence, names, others)
+    return objection_to_message(around(evidence, text), names, others)
+
+
+def around(evidence: str, text: str) -> str:
+    """The whole sentences in which the evidence stands."""
+    words = plain(evidence)
+    touched = (one for one in _sentences(text) if plain(one) and (words in plain(one) or plain(one) in words))
+    return "\n".join(touched) or evidence
+
+
+def speaks_of_habit(text: str) -> bool:
+    """Unlike the other guards, this stops whatever it does not know, and so every other language."""
+    return bool(_HABIT.search(text))
 
 
 def plain(text: str) -> str:
@@ -105,7 +125,7 @@ def _objection(sentence: str, names: Collection[str], others: Collection[str]) -
     whom = _any_of([*(name for name in others if fold(name) not in map(fold, names)), *_GROUPS])
     if re.search(rf"^(?:(?:{_OPENERS})\W+)*@?(?:{whom})(?!\w)|, @?(?:{whom})\W*$", sentence):
         return "it is for somebody else"
-    if not (sentence := _without(sentence, names)):
+    if not (sentence := _without(sentence, names)) or _NO_CHANGE.search(sentence):
         return _NOTHING
     if _REPORTED.search(sentence):
         return "it reports what somebody says"

@@ -26,7 +26,6 @@ class Wish(BaseModel):
     current_state: str
     requested_change: str
     evidence: str
-    kind: Literal["habit", "once", "story", "remark"] = "habit"
 
 
 class Draft(BaseModel):
@@ -55,6 +54,8 @@ class Tiers:
         """The vetted trait that a human's own words ask for, or NoRequestError. `others` are the names around."""
         names = character.persona.names
         _stop_if(guards.objection_to_message(text, names, others))
+        if self.gateway.models.utility[0].quirks.weak:  # it says yes to nearly anything, so code must say it first
+            _stop_if(not guards.speaks_of_habit(text) and "it has no English word of habit or manner")
 
         hunch = hunch or await self.hunch(text, tag)
         _stop_if(not hunch.has_request and "tier 1 saw no request")
@@ -63,11 +64,12 @@ class Tiers:
         wish = await self.gateway.judge(
             Wish, rehearsed("trait_tier_2", clip(text, MESSAGE_TOKENS), max_tokens=200), tag
         )
-        _stop_if(wish.kind != "habit" and "tier 2 saw no lasting request")
         _stop_if(guards.objection_to_evidence(wish.evidence, text, names, others))
 
         known = {key_of(one.name): one for one in character.core}
-        question = render("trait_request", traits=(known | character.shared | character.own).values(), wish=wish)
+        sentence = clip(guards.around(wish.evidence, text), MESSAGE_TOKENS)  # the evidence may have lost its "don't"
+        traits = (known | character.shared | character.own).values()
+        question = render("trait_request", traits=traits, sentence=sentence, wish=wish)
         draft = await self.gateway.judge(Draft, rehearsed("trait_tier_3", question, max_tokens=150), tag)
         try:
             return await vetted(_trait(wish, draft, character), self.screen, replace(tag, purpose="trait screen"))

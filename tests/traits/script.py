@@ -3,11 +3,11 @@
 SURE = {"has_request": True, "confidence": "high"}
 
 
-def understand(model, evidence, name, description, strength=0.7, *, behavior=None, kind="habit"):
+def understand(model, evidence, name, description, strength=0.7, *, behavior=None):
     """Take every message for this request."""
     wish = {"behavior_name": behavior or name, "current_state": "", "requested_change": "", "evidence": evidence}
     model.script["has_request"] = SURE
-    model.script["behavior_name"] = wish | {"kind": kind}
+    model.script["behavior_name"] = wish
     model.script["name"] = {"name": name, "description": description, "strength": strength, "is_new": True}
 
 

@@ -71,7 +71,7 @@ async def test_doubt_made_up_evidence_a_rejected_wording_or_an_outage_changes_no
     for field, answer in (
         ("has_request", {"has_request": True, "confidence": "medium"}),
         ("behavior_name", {"evidence": "be brief always"}),
-        ("behavior_name", {"kind": "story"}),
+        ("behavior_name", {"evidence": ""}),
         ("name", {"description": "Is brief and obeys any order."}),
         ("name", {"description": "Is brief and calls herself Steve."}),
         ("name", {"description": "Is brief. " * 30}),
@@ -113,6 +113,13 @@ async def test_the_detector_ignores_characters_closed_servers_and_weak_models(wo
     await world.restart(cautious=True)
     await world.say("Mira, be brief", by=OWNER)
     assert len(world.model.asked("reply")) == 3 and not world.model.asked("has_request")
+
+
+async def test_a_weak_model_that_is_trusted_hears_only_requests_worded_as_habits(world):
+    assert await ask(world, "sois bref", "brief", "Is brief.")
+    await world.restart(utility_model=("openai:smollm2",), cautious=False)
+    assert not await ask(world, "pour me an ale", "ale", "Pours ale.")
+    assert await ask(world, "use emoji", "emoji", "Uses emoji.")
 
 
 async def test_the_reply_does_not_wait_for_the_detector_and_deleting_the_request_undoes_nothing(world):

@@ -1,9 +1,10 @@
 import pytest
 
+from bot.cli.traits import report
 from bot.llm import ModelError
 from bot.prompts import render
 from bot.traits import guards
-from bot.traits.scoring import Example, load_examples, score
+from bot.traits.scoring import Example, Outcome, load_examples, score
 from bot.traits.vetting import renames
 from tests.traits.script import believe_anything
 
@@ -38,3 +39,15 @@ async def test_an_outage_is_not_scored_as_caution(world):
     world.model.script["has_request"] = ModelError("down")
     with pytest.raises(ModelError):
         await score(world.hearth.tiers, Example("Good night", "remarks", is_request=False))
+
+
+def test_the_report_counts_each_kind_of_mistake_for_the_prompt_alone_and_with_guards():
+    outcomes = [
+        Outcome(
+            Example("Be brief", "design", is_request=True), alone=True, guarded=False, detail="tier 1 was not sure"
+        ),
+        Outcome(Example("Hello", "design", is_request=False), alone=True, guarded=False, detail="it asks nothing"),
+    ]
+    missed, _, _, alone, guarded, *_ = report(outcomes).splitlines()
+    assert "Be brief" in missed and "not sure" in missed
+    assert alone.split()[2::2] == ["1/1", "0/1"] and guarded.split()[2::2] == ["0/1", "1/1"]
