@@ -25,6 +25,7 @@ class Chosen(BaseModel):
     profile: str | None = None
     muted_until: float | None = None
     member_traits: bool | None = None
+    deferral_room: str | None = None
     # By persona id:
     enabled: dict[str, bool] = {}
     profiles: dict[str, str] = {}

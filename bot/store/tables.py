@@ -126,3 +126,13 @@ relationships = Table(
     Column("last_at", Double, nullable=False),
     Column("studied_until", BigInteger, nullable=False),
 )
+
+minds = Table(
+    "minds",
+    metadata,
+    Column("server", String, primary_key=True),
+    Column("persona", String, primary_key=True),
+    Column("mood", JSON, nullable=False),
+    Column("exchanges", Integer, nullable=False),
+    Column("thought_at", Double, nullable=False),
+)
