@@ -1,6 +1,6 @@
 """The one place where the parts are built and joined."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
@@ -11,22 +11,26 @@ from bot.clock import MINUTE, Clock, SystemClock
 from bot.controls import (
     Controls,
     ConversationCommands,
+    DeferredCommands,
     InsightCommands,
     MemoryCommands,
+    MoodCommands,
     PersonaCommands,
     RoomCommands,
     TraitCommands,
 )
+from bot.deliberation import Deferrals, Deliberator, Evaluators
 from bot.engine import Engine
 from bot.errands import Errands
 from bot.llm import Gateway, Models, Provider, choose_models, open_gateway
 from bot.llm.embedder import Embedder
-from bot.memory import Facts, Memory, Relationships, Search, Summaries, Visibility
+from bot.memory import Facts, Memory, Relationships, Search, Summaries, Vault, Visibility
 from bot.memory.lore import Lore
+from bot.mind import Mind, SelfStates, Thoughts
 from bot.personas import Casts, Library, load_library
 from bot.routing import Briefing, Classifier, Router, Writer
-from bot.scenes import Admission, Journal, Scenes
-from bot.scheduler import Scheduler
+from bot.scenes import Admission, Journal, Scenes, Turn, Turns
+from bot.scheduler import Job, Scheduler
 from bot.settings import Settings
 from bot.speech import Notices, Voice
 from bot.store import Choices, Records, open_database
@@ -34,6 +38,7 @@ from bot.tools import MemoryTools, ReminderTools, Toolbox, configured_tools
 from bot.tools.mcp import McpTools, Server, load_servers
 from bot.traits import Detector, Ledger, Tiers
 from bot.venue import Venue
+from bot.waking import wake_up
 
 log = structlog.get_logger()
 
@@ -59,7 +64,9 @@ class Hearth:
 
     engine: Engine
     controls: Controls
+    venue: Venue
     casts: Casts
+    choices: Choices
     gateway: Gateway
     records: Records
     scheduler: Scheduler
@@ -72,9 +79,9 @@ class Hearth:
         """Call once the venue can post."""
         if not self.is_started:
             self.is_started = True
-            self.scheduler.soon(self.gateway.prepare())
+            self.scheduler.soon(wake_up(self.casts.library, self.records.database, self.toolbox, self.gateway))
             self.scheduler.soon(self.memory.search.start())
-            await self.scheduler.resume()
+            await self.scheduler.resume(self.venue.serves)
 
     async def idle(self) -> None:
         """Wait until every turn and its after-work is done."""
@@ -96,14 +103,7 @@ async def open_hearth(
         hearth = await _assemble(config, venue, records, scheduler, gateway, toolbox)
         stack.push_async_callback(scheduler.close, GRACE_SECONDS)
         stack.callback(hearth.engine.turns.close)
-        log.info(
-            "hearth.open",
-            data_dir=str(settings.data_dir),
-            personas=[persona.name for persona in config.library.personas],
-            chat=str(config.models.chat[0]),
-            utility=str(config.models.utility[0]),
-            cautious=config.models.is_cautious,
-        )
+        log.info("hearth.open", data_dir=str(settings.data_dir))
         yield hearth
 
 
@@ -119,34 +119,51 @@ async def _assemble(
     casts, journal = Casts(config.library, choices), Journal(records)
     lively = await journal.rooms_active_since(clock.now() - 10 * MINUTE)
     scenes = Scenes(venue, Admission(database, choices), scheduler, lively)
+    turns = Turns(scheduler)
 
     visibility, relationships = Visibility(database, venue), Relationships(database)
     search = Search(records, Embedder(settings.embedding_model))
     facts = Facts(records, visibility, relationships, gateway, scheduler)
     summaries = Summaries(records, choices, gateway)
     memory = Memory(records, visibility, search, facts, summaries, relationships, scenes, gateway)
-    ledger = Ledger(records, choices, clock)
-
-    attention = Attention(settings, clock, casts, scenes, journal, Gate(gateway, clock))
-    classifier = Classifier(gateway, clock, casts, scenes)
-    briefing = Briefing(gateway, clock, casts, scenes, ledger, informants=[Lore(casts, scenes).brief, memory.brief])
-    router = Router(
-        classifier, briefing, Writer(gateway, clock, toolbox), venue, reflective=settings.enable_reflective_mode
+    vault = Vault(records, venue, settings.secret_key, settings.data_dir / "secret.key")
+    ledger, thoughts = Ledger(records, choices, clock), Thoughts(records, choices, gateway)
+    states = SelfStates(database, thoughts, visibility, clock)
+    await states.load()
+    mind = Mind(
+        states, thoughts, visibility, casts, scenes, gateway, clock, settings.enable_thoughts and not is_cautious
     )
 
+    attention = Attention(settings, clock, casts, scenes, journal, Gate(gateway, clock, mind), states)
+    errands = Errands(venue, casts, attention, turns, clock)
+    toolbox.add(
+        [*MemoryTools(memory, vault, casts, venue).tools, *ReminderTools(records, scheduler, errands.run).tools]
+    )
+    deferrals = Deferrals(records, choices, scheduler, venue, errands.run)
+    deliberator = Deliberator(Evaluators(gateway, clock, casts), deferrals, toolbox, gateway, casts, scenes, clock)
+
+    classifier = Classifier(gateway, clock, casts, scenes)
+    briefing = Briefing(gateway, clock, casts, scenes, ledger, [Lore(casts, scenes).brief, memory.brief, mind.brief])
+    writer = Writer(gateway, clock, toolbox, deliberator)
+    router = Router(classifier, briefing, writer, venue, settings.enable_reflective_mode, is_cautious)
+
     tiers = Tiers(gateway, classifier.accepts)
-    afterwork = [memory.learn, *([] if is_cautious else [Detector(tiers, ledger, casts, scenes, venue).listen])]
+    afterwork: list[Callable[[Turn], Job]] = [memory.learn, vault.keep, mind.reflect]
+    if not is_cautious:
+        afterwork.append(Detector(tiers, ledger, casts, scenes, venue).listen)
     voice, notices = Voice(venue, scheduler, scenes), Notices(venue, clock)
-    engine = Engine(scenes, attention, router, voice, notices, journal, scheduler, afterwork)
-    errands = Errands(venue, casts, attention, engine.turns, clock)
-    toolbox.add([*MemoryTools(memory, casts, venue).tools, *ReminderTools(records, scheduler, errands.run).tools])
+    engine = Engine(scenes, turns, attention, router, voice, notices, journal, scheduler, afterwork)
 
     commands = [
         InsightCommands(casts, scenes, journal, attention, clock),
         ConversationCommands(engine, casts, choices, venue),
         TraitCommands(casts, ledger, None if is_cautious else classifier.accepts),
-        MemoryCommands(memory, clock),
+        MemoryCommands(memory, vault, clock),
+        MoodCommands(mind, casts),
         PersonaCommands(casts, choices),
-        RoomCommands(casts, choices, engine.turns, clock),
+        RoomCommands(casts, choices, turns, clock),
+        DeferredCommands(deferrals, choices, venue),
     ]
-    return Hearth(engine, Controls(casts, commands), casts, gateway, records, scheduler, tiers, memory, toolbox)
+    return Hearth(
+        engine, Controls(casts, commands), venue, casts, choices, gateway, records, scheduler, tiers, memory, toolbox
+    )

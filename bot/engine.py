@@ -19,6 +19,7 @@ log = structlog.get_logger()
 @dataclass
 class Engine:
     scenes: Scenes
+    turns: Turns
     attention: Attention
     router: Router
     voice: Voice
@@ -28,7 +29,7 @@ class Engine:
     afterwork: Sequence[Callable[[Turn], Job]]
 
     def __post_init__(self) -> None:
-        self.turns = Turns(self.scheduler, self._take)
+        self.turns.take = self._take
 
     async def hear(self, event: Event) -> None:
         if heard := await self.scenes.add(event):

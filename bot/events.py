@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from bot.audience import PUBLIC, Audience
 
 MESSAGE = "message"
+TERMINAL = "terminal"  # the server of whoever sits at the machine
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

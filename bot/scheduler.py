@@ -67,10 +67,12 @@ class Scheduler:
         self.at(due, partial(self._fire, record.id))
         return record
 
-    async def resume(self) -> None:
-        """Arm the timers that an earlier run stored. Overdue ones fire at once."""
-        for record_id, due in await self._records.database.read(select(tables.timers)):
-            self.at(due, partial(self._fire, record_id))
+    async def resume(self, serves: Callable[[str], bool]) -> None:
+        """Arm the timers that an earlier run stored for the servers that this one serves. Overdue ones fire at once."""
+        query = select(tables.timers, tables.records.c.server).join(tables.records)
+        for record_id, due, server in await self._records.database.read(query):
+            if serves(server):
+                self.at(due, partial(self._fire, record_id))
 
     async def _fire(self, record_id: int) -> None:
         for record in await self._records.find(id=record_id):

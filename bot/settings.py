@@ -41,6 +41,7 @@ class Settings(BaseSettings):
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     cautious: bool | None = None
     enable_reflective_mode: bool = True
+    enable_thoughts: bool = True
     prompt_tokens: int = Field(6000, ge=500)
 
     web_search: str | None = None
@@ -55,6 +56,7 @@ class Settings(BaseSettings):
     personas_dir: Path = Field(default_factory=_default_personas_dir)
     data_dir: Path = Path("data")
     database_url: SecretStr | None = None
+    secret_key: SecretStr | None = Field(None, min_length=20)
     default_persona: str | None = None
 
     gate_calls_per_hour: int = Field(20, ge=0)

@@ -46,6 +46,9 @@ class Venue(Protocol):
 
     max_length: int  # of a post's text
 
+    def serves(self, server: str) -> bool:
+        """Whether that server is this front end's, and not that of another which shares the database."""
+
     def room(self, room_id: str) -> Room | None:
         """The room as it is now, or None if it is gone or unknown."""
 

@@ -29,12 +29,21 @@ REMEMBERED_POSTS = 2000
 class DiscordVenue:
     max_length = TEXT_LIMIT
 
-    def __init__(self, client: discord.Client, rooms: Rooms, webhooks: Webhooks, translator: Translator) -> None:
+    def __init__(
+        self, client: discord.AutoShardedClient, rooms: Rooms, webhooks: Webhooks, translator: Translator
+    ) -> None:
         self._client = client
         self._rooms = rooms
         self._webhooks = webhooks
         self._translator = translator
         self._senders: LRUCache[int, discord.Webhook | None] = LRUCache(REMEMBERED_POSTS)  # None: a plain post
+
+    def serves(self, server: str) -> bool:
+        """DMs arrive on the first shard."""
+        if not server.removeprefix("dm:").isdecimal():
+            return False
+        shard = (int(server) >> 22) % (self._client.shard_count or 1) if server.isdecimal() else 0
+        return self._client.shard_ids is None or shard in self._client.shard_ids
 
     def room(self, room_id: str) -> Room | None:
         return self._rooms.get(int(room_id)) if room_id.isdecimal() else None  # the terminal may share our store

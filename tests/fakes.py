@@ -21,7 +21,8 @@ class Call:
     @property
     def kind(self):
         """The first field of a structured answer, or "reply"."""
-        return next(iter(self.request.form.model_fields)) if self.request.form else "reply"
+        fields = self.request.form.model_fields if self.request.form else ["reply"]
+        return next(name for name in fields if name not in ("reasoning", "flags"))
 
     @property
     def prompt(self):
@@ -41,6 +42,13 @@ class FakeModel:
         self.calls = []
         self.script = {
             "reply": REPLY,
+            **{
+                verdict: {verdict: True, "reasoning": "Fine."}
+                for verdict in ("is_ethical", "is_plausible", "fits_domain")
+            },
+            "action": {"action": "speak"},
+            "thought": {"thought": "A quiet night."},
+            "coping": {"impacts": dict.fromkeys(("tension", "energy", "warmth", "contentment"), "same")},
             "facts": {"facts": []},
             "summary": {"summary": "Time passed."},
             "complexity": {"complexity": "SIMPLE"},
@@ -84,6 +92,10 @@ class FakeModel:
     async def prepare(self, model):
         pass
 
+    async def ping(self, model):
+        if isinstance(fault := self.script.get("ping"), Exception):
+            raise fault
+
     async def close(self):
         pass
 
@@ -106,6 +118,9 @@ class FakeVenue:
 
     def new_id(self):
         return str(next(self._ids))
+
+    def serves(self, server):
+        return True
 
     def room(self, room_id):
         return self.rooms.get(room_id)

@@ -24,8 +24,12 @@ class Cue:
     cast: Cast
     called: Mapping[str, str]  # the ids of the personas that it addresses, and how
     temperatures: Mapping[str, float]
+    reluctance: Mapping[str, float]  # added to a persona's threshold, by its self-state
     closed: str | None  # why nobody may speak at all
     objection: str | None  # to speaking unprompted
+
+    def threshold(self, persona: Persona) -> float:
+        return self.cast.profiles[persona.id].activation_threshold + self.reluctance.get(persona.id, 0)
 
 
 def mention(cue: Cue, persona: Persona) -> Opinion | None:
@@ -46,7 +50,7 @@ def follow_up(cue: Cue, persona: Persona) -> Opinion | None:
 
 
 def thermal(cue: Cue, persona: Persona) -> Opinion | None:
-    if cue.temperatures[persona.id] < cue.cast.profiles[persona.id].activation_threshold - 1e-9:
+    if cue.temperatures[persona.id] < cue.threshold(persona) - 1e-9:
         return Verdict.SILENT, "not warm enough to speak unprompted"
     return None
 
@@ -67,7 +71,7 @@ ADAPTERS: dict[str, Callable[[Cue, Persona], Opinion | None]] = {
 
 def decide(cue: Cue, persona: Persona) -> Decision:
     """The first opinion wins, and the default is silence."""
-    temperature, threshold = cue.temperatures[persona.id], cue.cast.profiles[persona.id].activation_threshold
+    temperature, threshold = cue.temperatures[persona.id], cue.threshold(persona)
     if cue.closed:
         return Decision(persona.id, Verdict.SILENT, "mode", cue.closed, temperature, threshold)
     for name in persona.chain:

@@ -11,6 +11,7 @@ from bot.attention.heat import Heat
 from bot.attention.pacing import Pacing
 from bot.clock import Clock
 from bot.events import Event, Room, joined
+from bot.mind import SelfStates
 from bot.personas import MAX_ROOMS, Cast, Casts, Persona
 from bot.scenes import Decision, Journal, Origin, Scenes, Trace, Turn, Verdict
 from bot.settings import Settings
@@ -28,7 +29,14 @@ class _RoomState(NamedTuple):
 
 class Attention:
     def __init__(
-        self, settings: Settings, clock: Clock, casts: Casts, scenes: Scenes, journal: Journal, gate: Gate
+        self,
+        settings: Settings,
+        clock: Clock,
+        casts: Casts,
+        scenes: Scenes,
+        journal: Journal,
+        gate: Gate,
+        states: SelfStates,
     ) -> None:
         self._settings = settings
         self._clock = clock
@@ -36,6 +44,7 @@ class Attention:
         self._scenes = scenes
         self._journal = journal
         self._gate = gate
+        self._states = states
         self._rooms: LRUCache[str, _RoomState] = LRUCache(MAX_ROOMS)
 
     def heat(self, room: Room) -> Heat:
@@ -53,7 +62,16 @@ class Attention:
             if not event.author.is_bot:
                 heat.absorb(called if len(fragments) == 1 else cast.named_in(fragments[-1]), now)
         objection = _MENTIONS_ONLY if cast.mode == "mention" else self._gate.objection or pacing.objection(now)
-        cue = Cue(event, scene.before(fragments), cast, called, heat.read(now), self.why_closed(cast), objection)
+        cue = Cue(
+            event,
+            scene.before(fragments),
+            cast,
+            called,
+            heat.read(now),
+            self._states.reluctance(event, now),
+            self.why_closed(cast),
+            objection,
+        )
         trace = Trace(tuple(one.id for one in fragments), event.at, [decide(cue, persona) for persona in cast])
         scene.traces.append(trace)
         if all(decision.verdict is Verdict.SILENT for decision in trace.decisions):

@@ -1,5 +1,6 @@
 """The gate: one utility call that picks a speaker, or nobody, from all of a room's candidates."""
 
+import asyncio
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, Literal
@@ -10,6 +11,7 @@ from pydantic import BaseModel, create_model
 from bot.clock import MINUTE, Clock, deadline
 from bot.events import Event
 from bot.llm import Gateway, ModelError, OverBudgetError, Request, estimate_tokens
+from bot.mind import Mind
 from bot.personas import Cast, Persona
 from bot.prompts import clip, in_context, render
 from bot.scenes import Turn
@@ -34,9 +36,10 @@ def _choice_among(names: tuple[str, ...]) -> type[Choice]:
 
 
 class Gate:
-    def __init__(self, gateway: Gateway, clock: Clock) -> None:
+    def __init__(self, gateway: Gateway, clock: Clock, mind: Mind) -> None:
         self._gateway = gateway
         self._clock = clock
+        self._mind = mind
 
     @property
     def objection(self) -> str | None:
@@ -47,9 +50,10 @@ class Gate:
         self, turn: Turn, candidates: Sequence[Persona], earlier: Sequence[Event], cast: Cast
     ) -> tuple[str | None, str]:
         """The id of the one who should speak, or None, and the reason."""
+        notes = await asyncio.gather(*(self._mind.for_the_gate(turn.room, one) for one in candidates))
         sketches = [
-            {"name": one.name, "sketch": clip(one.description, SKETCH_TOKENS), "interests": one.interests, "note": ""}
-            for one in candidates
+            {"name": one.name, "sketch": clip(one.description, SKETCH_TOKENS), "interests": one.interests, "note": note}
+            for one, note in zip(candidates, notes, strict=True)
         ]
         system = render("gate", candidates=sketches)
         tokens = self._gateway.prompt_tokens(utility=True) - estimate_tokens(system)

@@ -13,10 +13,10 @@ from rich.text import Text
 
 from bot.audience import PRIVATE
 from bot.controls import Answer
-from bot.events import Attachment, Event, Room
+from bot.events import TERMINAL, Attachment, Event, Room
 from bot.venue import Button, File, Post, VenueError
 
-ROOM = Room(id="terminal", server="terminal", name="terminal", audience=PRIVATE, is_dm=True)
+ROOM = Room(id="terminal", server=TERMINAL, name="terminal", audience=PRIVATE, is_dm=True)
 
 _CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -40,6 +40,9 @@ class TerminalVenue:
     def hint(self, text: str) -> None:
         """Say something that is no part of the conversation, where a pipe will not pick it up."""
         self._aside.print(Text(_CONTROL_CODES.sub("", text), style="dim"))
+
+    def serves(self, server: str) -> bool:
+        return server == TERMINAL
 
     def room(self, room_id: str) -> Room | None:
         return ROOM if room_id == ROOM.id else None

@@ -2,9 +2,11 @@
 
 from bot.controls.commands import Answer, Caller, Command, Parameter, RefusalError
 from bot.controls.conversation import ConversationCommands
+from bot.controls.deferred import DeferredCommands
 from bot.controls.explaining import explain_trace
 from bot.controls.insight import InsightCommands
 from bot.controls.memories import MemoryCommands
+from bot.controls.moods import MoodCommands
 from bot.controls.panel import Controls
 from bot.controls.personas import PersonaCommands
 from bot.controls.rooms import RoomCommands, welcome
@@ -16,8 +18,10 @@ __all__ = [
     "Command",
     "Controls",
     "ConversationCommands",
+    "DeferredCommands",
     "InsightCommands",
     "MemoryCommands",
+    "MoodCommands",
     "Parameter",
     "PersonaCommands",
     "RefusalError",

@@ -12,7 +12,7 @@ _PATHS = {
     Level.SIMPLE: "a fast reply",
     Level.COMPLEX_LOW: "character agency, with up to two look-ups",
     Level.COMPLEX_MID: "the reflective tool loop",
-    Level.COMPLEX_HIGH: "the long reflective tool loop",
+    Level.COMPLEX_HIGH: "deliberation",
     Level.MANIPULATION: "a canned rejection",
 }
 
@@ -25,6 +25,10 @@ def explain_trace(trace: Trace, names: Mapping[str, str]) -> str:
     ]
     if trace.route:
         lines.append(f"Route: {_PATHS[Level(trace.route)]} ({trace.route}).")
+    lines += map(str, trace.findings)
+    if trace.actions:
+        rounds = trace.actions.count("ponder") + 1
+        lines.append(f"Actions: {', '.join(trace.actions)} ({rounds} {'round' if rounds == 1 else 'rounds'}).")
     if trace.tools:
         lines.append(f"Tools: {', '.join(trace.tools)}.")
     if trace.mishap:

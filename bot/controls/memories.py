@@ -9,7 +9,7 @@ from typing import Annotated
 from bot.clock import Clock
 from bot.controls.commands import Answer, Caller, Option, RefusalError, command
 from bot.controls.personas import Who
-from bot.memory import FACT, Memory, Reach, recollection
+from bot.memory import FACT, Memory, Reach, Vault, recollection
 from bot.memory.facts import MAX_LENGTH
 from bot.scenes import LINE
 from bot.store import Record, tables
@@ -21,6 +21,7 @@ LISTED = 30
 @dataclass
 class MemoryCommands:
     memory: Memory
+    vault: Vault
     clock: Clock
 
     @command("memory list")
@@ -78,6 +79,12 @@ class MemoryCommands:
         ]
         file = File("memories.json", json.dumps(memories, ensure_ascii=False, indent=1).encode())
         return Answer(f"Memories in the file: {len(memories)}.", files=(file,))
+
+    @command("memory secrets")
+    async def secrets(self, caller: Caller) -> Answer:
+        """Get back, by DM, the passwords and keys that you told a persona here."""
+        count = await self.vault.give_back(caller.author, caller.room.server)
+        return Answer(f"Sent you {count} by DM." if count else "You have told the cast no secrets here.")
 
     async def _own(self, caller: Caller, *kinds: str, limit: int | None = None, **equal: object) -> list[Record]:
         whose = {"server": caller.room.server, "account": caller.author.id}

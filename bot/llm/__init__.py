@@ -1,5 +1,6 @@
 """Language models behind one gateway, in no vendor's terms."""
 
+from bot.llm.breaker import Breaker
 from bot.llm.budget import Budget
 from bot.llm.errors import MalformedError, ModelError, OverBudgetError, OverRationError, RefusedError, TransientError
 from bot.llm.gateway import Gateway, open_gateway
@@ -20,6 +21,7 @@ from bot.llm.models import Model, Models, choose_models, find_model
 from bot.llm.providers import Provider
 
 __all__ = [
+    "Breaker",
     "Budget",
     "Completion",
     "Gateway",

@@ -1,7 +1,7 @@
 """The door that every model call goes through."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import TypeVar
@@ -9,10 +9,10 @@ from typing import TypeVar
 import structlog
 from pydantic import BaseModel
 
-from bot.clock import Clock
+from bot.clock import Clock, deadline
 from bot.errors import ConfigError
 from bot.llm.budget import Budget
-from bot.llm.errors import MalformedError, ModelError, OverBudgetError, RefusedError
+from bot.llm.errors import MalformedError, ModelError, OverBudgetError, RefusedError, TransientError
 from bot.llm.forms import describe_form, read_form
 from bot.llm.messages import Message, OnText, Request, Tag, Usage, estimate_tokens
 from bot.llm.models import Model, Models, find_model
@@ -76,6 +76,24 @@ class Gateway:
         for provider in self._providers.values():
             await provider.close()
 
+    async def fault_of(self, model: Model) -> str | None:
+        """Why the model cannot be reached, if so. This costs nothing."""
+        try:
+            await self._prepare(model)
+            await self._providers[model.provider].ping(model)
+        except (ConfigError, ModelError) as error:
+            return str(error)
+        return None
+
+    async def _in_time(self, call: Awaitable[T], request: Request) -> T:
+        if not request.seconds:
+            return await call
+        try:
+            async with deadline(self._clock, self._clock.now() + request.seconds):
+                return await call
+        except TimeoutError:
+            raise TransientError(f"no answer within {request.seconds:.0f} s") from None
+
     def _named(self, specs: Sequence[str]) -> list[Model]:
         try:
             return [find_model(spec, self._settings, "A persona's model") for spec in specs]
@@ -131,7 +149,7 @@ class Gateway:
 
         with self.budget.reserve(tag, prompt + min(request.max_tokens, fitted.max_tokens)):
             try:
-                completion = await self._providers[model.provider].complete(model, fitted, hear)
+                completion = await self._in_time(self._providers[model.provider].complete(model, fitted, hear), request)
             except (asyncio.CancelledError, ModelError) as error:
                 # No count comes with these, but the model was at work unless the server turned the call away.
                 if heard or isinstance(error, asyncio.CancelledError | RefusedError | MalformedError):

@@ -58,6 +58,7 @@ class Request:
     may_call_tools: bool = True
     form: type[BaseModel] | None = None  # the shape of a structured answer; `Gateway.judge` sets it
     max_tokens: int = 1000  # of visible output; a model that reasons gets more
+    seconds: float | None = None  # for each try, from start to finish
     temperature: float | None = None  # sent only where the model takes one
 
 

@@ -5,6 +5,7 @@ from bot.memory.memory import Memory, recollection
 from bot.memory.relationships import LEVELS, Relationships
 from bot.memory.search import Search
 from bot.memory.summaries import Summaries
+from bot.memory.vault import Vault
 from bot.memory.visibility import Reach, Visibility
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "Relationships",
     "Search",
     "Summaries",
+    "Vault",
     "Visibility",
     "recollection",
 ]

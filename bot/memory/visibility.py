@@ -50,10 +50,12 @@ class Visibility:
             self._noted[room.id] = judged_by
 
     async def reach(self, here: Room, persona: str) -> Reach:
-        audience = (self._venue.room(here.id) or here).audience
-        rooms = {here.id, WHOLE_SERVER}  # the latter holds what the operator imported for everybody
-        for place in await self._database.read(select(tables.places).filter_by(server=here.server)):
-            source = self._venue.room(place.judged_by)
-            if source and _is_within(audience, source.audience):
-                rooms.add(place.room)
-        return Reach(server=here.server, persona=persona, rooms=frozenset(rooms))
+        places = await self._database.read(select(tables.places).filter_by(server=here.server))
+        rooms = {place.room for place in places if self.may_surface(place.judged_by, here)}
+        # The whole server's "room" holds what the operator imported for everybody.
+        return Reach(server=here.server, persona=persona, rooms=frozenset({*rooms, here.id, WHOLE_SERVER}))
+
+    def may_surface(self, source_id: str, here: Room) -> bool:
+        """For two rooms of one server."""
+        source, audience = self._venue.room(source_id), (self._venue.room(here.id) or here).audience
+        return source_id == here.id or (source is not None and _is_within(audience, source.audience))

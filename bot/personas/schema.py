@@ -1,9 +1,9 @@
 """What a persona's YAML file may hold."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Literal, get_args
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, field_validator
 
 from bot.files import Form
 from bot.personas.lorebook import LoreEntry, LoreSettings
@@ -24,6 +24,9 @@ def _web_address(text: str) -> str:
 
 Name = Annotated[str, Field(min_length=1, max_length=80), AfterValidator(_one_line)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
+
+
+Action = Literal["observe", "speak", "tool", "reject", "ponder", "defer", "memorize", "recall", "forget"]
 
 
 class Trait(Form):
@@ -51,6 +54,35 @@ class Example(Form):
     """What somebody says."""
     reply: str
     """What the persona answers."""
+
+
+class Domain(Form):
+    name: str
+    """Its field, in a few words."""
+    knowledge: str = ""
+    """What the domain evaluator should know."""
+
+
+class Prompts(Form):
+    reply: str = ""
+    """How to write a message: its length and form."""
+    ethical: str = ""
+    """What the ethical evaluator asks."""
+    common_sense: str = ""
+    """What the common-sense evaluator asks."""
+    domain: str = ""
+    """What the domain evaluator asks."""
+    selection: str = ""
+    """How to choose an action."""
+    thought: str = ""
+    """What to think about."""
+
+
+class Baseline(Form):
+    tension: Fraction = 0.4
+    energy: Fraction = 0.5
+    warmth: Fraction = 0.6
+    contentment: Fraction = 0.6
 
 
 class Persona(Form):
@@ -83,6 +115,23 @@ class Persona(Form):
     """How its own lorebook and the shared one are searched."""
     thermal: ThermalOverrides = ThermalOverrides()
     """Values that replace those of the room's thermal profile."""
+    deliberation: Literal["auto", "always"] = "auto"
+    """Whether it weighs every message, or only hard ones."""
+    permitted_actions: tuple[Action, ...] = get_args(Action)
+    """What it may do, in deliberation and with tools."""
+    domain: Domain | None = None
+    """Its own field, which gives it a third evaluator."""
+    prompts: Prompts = Prompts()
+    """Plain text that replaces the wording of a built-in prompt."""
+    mood: Baseline = Baseline()
+    """The mood that it returns to."""
+
+    @field_validator("permitted_actions")
+    @classmethod
+    def _can_end(cls, actions: tuple[Action, ...]) -> tuple[Action, ...]:
+        if not {"speak", "tool", "reject", "defer"} & set(actions):
+            raise ValueError("should hold speak, tool, reject or defer, or a deliberation could never end")
+        return actions
 
     @property
     def chain(self) -> tuple[str, ...]:

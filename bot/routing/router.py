@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+from dataclasses import dataclass
 
 from bot.personas import Persona
 from bot.routing.attachments import open_attachments
@@ -11,40 +12,43 @@ from bot.routing.writer import Writer
 from bot.scenes import Turn
 from bot.venue import Venue
 
-STEPS = {Level.COMPLEX_LOW: 2, Level.COMPLEX_MID: 5, Level.COMPLEX_HIGH: 12}
+STEPS = {Level.COMPLEX_LOW: 2, Level.COMPLEX_MID: 5}
 
 
+@dataclass
 class Router:
-    def __init__(
-        self, classifier: Classifier, briefing: Briefing, writer: Writer, venue: Venue, *, reflective: bool
-    ) -> None:
-        self._classifier = classifier
-        self._briefing = briefing
-        self._writer = writer
-        self._venue = venue
-        self._reflective = reflective
+    classifier: Classifier
+    briefing: Briefing
+    writer: Writer
+    venue: Venue
+    is_reflective: bool
+    is_cautious: bool
 
     async def answer(self, turn: Turn, persona: Persona) -> str:
         if turn.origin == "errand":
             turn.trace.route = Level.SIMPLE
-        elif not turn.trace.route:
-            await open_attachments(turn, self._venue)
-            # Most messages are simple, so the fast reply starts beside the classifier and is held until it agrees.
-            fast = asyncio.create_task(self._follow(Level.SIMPLE, turn, persona))
-            try:
-                if await self._route(turn, persona) is Level.SIMPLE:
-                    return await fast
-            finally:
-                fast.cancel()
-                await asyncio.gather(fast, return_exceptions=True)
-        return await self._follow(Level(turn.trace.route or Level.SIMPLE), turn, persona)
+            return await self._fast(turn, persona)
+        if turn.trace.route:  # by an earlier speaker
+            return await self._follow(Level(turn.trace.route), turn, persona)
+        await open_attachments(turn, self.venue)
+        if self._always_deliberates(persona):
+            return await self._follow(await self._route(turn, persona), turn, persona)
+        # Most messages are simple, so the fast reply starts beside the classifier and is held until it agrees.
+        fast = asyncio.create_task(self._fast(turn, persona))
+        try:
+            if (level := await self._route(turn, persona)) is Level.SIMPLE:
+                return await fast
+        finally:
+            fast.cancel()
+            await asyncio.gather(fast, return_exceptions=True)
+        return await self._follow(level, turn, persona)
 
     async def _route(self, turn: Turn, persona: Persona) -> Level:
-        found = await self._classifier.classify(turn)
+        found = await self.classifier.classify(turn)
         level, turn.trace.intents = found.complexity, tuple(found.intents)
-        if level is Level.SIMPLE and self._writer.has_tool_for_intent(turn, persona):
+        if level is Level.SIMPLE and self.writer.has_tool_for_intent(turn, persona):
             level = Level.COMPLEX_LOW  # however simple, it cannot be done without the tool
-        if level in STEPS and not self._reflective:
+        if level is not Level.MANIPULATION and not self.is_reflective:
             level = Level.SIMPLE
         turn.trace.route = level
         return level
@@ -53,7 +57,15 @@ class Router:
         if level is Level.MANIPULATION:
             turn.is_rejected = True
             return random.choice(persona.rejections)
-        brief = await self._briefing.prepare(turn, persona)
+        brief = await self.briefing.prepare(turn, persona)
+        if level is Level.COMPLEX_HIGH or self._always_deliberates(persona):
+            return await self.writer.after_deliberation(brief)
         if level is Level.SIMPLE:
-            return await self._writer.at_once(brief)
-        return await self._writer.with_tools(brief, steps=STEPS[level], reflective=level is not Level.COMPLEX_LOW)
+            return await self.writer.at_once(brief)
+        return await self.writer.with_tools(brief, steps=STEPS[level], reflective=level is Level.COMPLEX_MID)
+
+    async def _fast(self, turn: Turn, persona: Persona) -> str:
+        return await self.writer.at_once(await self.briefing.prepare(turn, persona))
+
+    def _always_deliberates(self, persona: Persona) -> bool:
+        return persona.deliberation == "always" and not self.is_cautious

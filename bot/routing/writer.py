@@ -1,28 +1,36 @@
 """Getting a persona's words from the chat model, in one call or after using tools."""
 
+import random
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from bot.clock import Clock, deadline
-from bot.llm import Gateway, MalformedError, Message, Request
+from bot.deliberation import Deliberator, Resolution
+from bot.llm import Gateway, MalformedError, Message, ModelError, Request, ToolCall
 from bot.personas import Persona
 from bot.prompts import render
 from bot.routing.briefing import Brief
 from bot.scenes import Turn
 from bot.speech import clean
-from bot.tools import Toolbox, Use, run_calls
+from bot.tools import Tool, Toolbox, Use, run_calls
 
 SECONDS_TO_ANSWER = 25  # of the turn's deadline are kept back from tools
+NO_WORDS_TO_DEFER = "I will have to ask about that one."
 
 
 class Writer:
-    def __init__(self, gateway: Gateway, clock: Clock, toolbox: Toolbox) -> None:
+    def __init__(self, gateway: Gateway, clock: Clock, toolbox: Toolbox, deliberator: Deliberator) -> None:
         self._gateway = gateway
         self._clock = clock
         self._toolbox = toolbox
+        self._deliberator = deliberator
 
     async def at_once(self, brief: Brief) -> str:
         return await self._answer(brief, brief.request)
+
+    async def after_deliberation(self, brief: Brief) -> str:
+        return await self._carry_out(brief, await self._deliberator.weigh(brief.turn, brief.persona))
 
     def has_tool_for_intent(self, turn: Turn, persona: Persona) -> bool:
         return any(tool.intent in turn.trace.intents for tool in self._toolbox.offer(persona, turn))
@@ -37,6 +45,7 @@ class Writer:
         context = f"{brief.request.context}\n{render('tools', reflective=reflective, wanted=wanted)}"
         doings, turn.doing = {tool.spec.name: tool.doing for tool in tools}, "thinking it over"
         request = replace(brief.request, context=context, tools=tuple(tool.spec for tool in tools))
+        halt = None
         with suppress(TimeoutError):
             async with deadline(self._clock, turn.deadline - SECONDS_TO_ANSWER):
                 for _ in range(steps):
@@ -45,14 +54,40 @@ class Writer:
                         if text := _cleaned(brief, message):
                             return text
                         break
+                    if halt := await self._objection(brief, message.tool_calls, tools):
+                        break
                     turn.is_committed = True  # starting again would roll the dice twice
                     turn.trace.tools += tuple(call.name for call in message.tool_calls)
                     turn.doing = doings.get(message.tool_calls[0].name, turn.doing)
                     results = Message("user", tool_results=await run_calls(message.tool_calls, tools, use))
                     request = replace(request, messages=(*request.messages, message, results))
+        if halt:
+            return await self._carry_out(brief, halt)
         *earlier, last = request.messages
         nudged = replace(last, text=f"{last.text}\n{render('answer_now')}".strip())
         return await self._answer(brief, replace(request, messages=(*earlier, nudged), may_call_tools=False))
+
+    async def _objection(self, brief: Brief, calls: Sequence[ToolCall], tools: Sequence[Tool]) -> Resolution | None:
+        """Each call that would change the world is weighed first. One that is not cleared ends the turn."""
+        weighty = {tool.spec.name for tool in tools if tool.changes_world}
+        for call in calls:
+            if call.name in weighty:
+                resolution = await self._deliberator.weigh(brief.turn, brief.persona, call)
+                if resolution.action != "tool":
+                    return resolution
+        return None
+
+    async def _carry_out(self, brief: Brief, resolution: Resolution) -> str:
+        context = f"{brief.request.context}\n{render('resolution', resolution=resolution)}"
+        brief = replace(brief, request=replace(brief.request, context=context))
+        if resolution.action == "tool":
+            return await self.with_tools(brief, steps=resolution.steps_left, reflective=True)
+        try:
+            return await self.at_once(brief)
+        except ModelError:
+            if resolution.action == "speak":
+                raise
+            return NO_WORDS_TO_DEFER if resolution.action == "defer" else random.choice(brief.persona.rejections)
 
     async def _answer(self, brief: Brief, request: Request) -> str:
         for _ in range(2):

@@ -4,7 +4,7 @@ from bot.scenes.admission import Admission
 from bot.scenes.errands import Errand, bookmark
 from bot.scenes.journal import LINE, Journal, Reply
 from bot.scenes.scene import Scene, Scenes
-from bot.scenes.trace import Decision, Trace, Verdict
+from bot.scenes.trace import Decision, Finding, Trace, Verdict
 from bot.scenes.turns import Origin, Turn, Turns
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Admission",
     "Decision",
     "Errand",
+    "Finding",
     "Journal",
     "Origin",
     "Reply",

@@ -25,6 +25,24 @@ class Decision(NamedTuple):
     threshold: float
 
 
+class Finding(NamedTuple):
+    """What one evaluator made of a request."""
+
+    evaluator: str
+    verdict: bool | None  # None if it failed
+    flags: tuple[str, ...]
+    reasoning: str
+
+    @property
+    def title(self) -> str:
+        return self.evaluator.replace("_", "-")
+
+    def __str__(self) -> str:
+        verdict = {True: "passes", False: "objects", None: "failed"}[self.verdict]
+        flags = f" Flags: {', '.join(self.flags)}." if self.flags else ""
+        return f"The {self.title} evaluator {verdict}. {self.reasoning}{flags}"
+
+
 @dataclass(slots=True)
 class Trace:
     events: tuple[str, ...]  # the ids of the fragments that were read as one
@@ -33,6 +51,8 @@ class Trace:
     route: str | None = None
     intents: tuple[str, ...] = ()
     tools: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()  # of the last round
+    actions: tuple[str, ...] = ()
     context: tuple[str, ...] = ()  # the ids of the events that the prompt held
     posts: tuple[str, ...] = ()
     usage: Usage = field(default_factory=Usage)

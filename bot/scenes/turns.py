@@ -68,9 +68,10 @@ class Turn:
 
 
 class Turns:
-    def __init__(self, scheduler: Scheduler, take: Callable[[Turn], Awaitable[None]]) -> None:
+    take: Callable[[Turn], Awaitable[None]]  # set by the engine, which is built after the parts that add turns
+
+    def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
-        self._take = take
         self._queues: dict[str, list[Turn]] = {}  # by room; the first is running
         self._is_closed = False
 
@@ -135,7 +136,7 @@ class Turns:
     def _start(self, turn: Turn) -> None:
         async def run() -> None:
             structlog.contextvars.bind_contextvars(turn=turn.id, room=turn.room.id)
-            await self._take(turn)
+            await self.take(turn)
 
         def start_next(_: object) -> None:
             queue = self._queues[turn.room.id]

@@ -1,7 +1,7 @@
 """What a persona's `tools` may name besides MCP servers, whether or not it is configured."""
 
 _GROUPS = {
-    "memory": ("memorize", "recall", "forget", "relationship", "read_earlier"),
+    "memory": ("memorize", "recall", "forget", "relationship", "read_earlier", "return_secrets"),
     "reminders": ("remind", "reminders"),
     "web": ("search_web", "read_page"),
     "pictures": ("draw", "draw_self"),

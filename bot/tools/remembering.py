@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from typing import Annotated
 
 from pydantic import BaseModel, Field
 
 from bot.llm import Message, ModelError, Request
-from bot.memory import LEVELS, Memory, Reach, recollection
+from bot.memory import LEVELS, Memory, Reach, Vault, recollection
 from bot.memory.facts import MAX_LENGTH
 from bot.personas import Casts
 from bot.prompts import clip, line, render
@@ -24,13 +25,21 @@ class Picks(BaseModel):
 @dataclass
 class MemoryTools:
     memory: Memory
+    vault: Vault
     casts: Casts
     venue: Venue
 
     @property
     def tools(self) -> list[Tool]:
-        methods = (self.memorize, self.recall, self.forget, self.relationship, self.read_earlier)
-        return [tool(method, groups=("memory",), intent="memory", doing="thinking back") for method in methods]
+        make = partial(tool, groups=("memory",), intent="memory", doing="thinking back")
+        return [
+            make(self.memorize, action="memorize"),
+            make(self.recall, action="recall"),
+            make(self.forget, action="forget"),
+            make(self.read_earlier, action="observe"),
+            make(self.relationship),
+            make(self.return_secrets),
+        ]
 
     async def memorize(self, use: Use, fact: Annotated[str, Field(min_length=1, max_length=MAX_LENGTH)]) -> str:
         """Keep one fact that the person you are answering told you about themself. Never about anybody else."""
@@ -81,3 +90,11 @@ class MemoryTools:
         events = await self.memory.scenes.admission.sift(history[: max(0, len(history) - skip)])
         cast = self.casts.at(room)
         return "\n".join(clip(line(event, cast), 35) for event in events) or "There is nothing earlier."
+
+    async def return_secrets(self, use: Use) -> str:
+        """DM the person you are answering the passwords and keys that they told you, which you see as [secret]."""
+        try:
+            count = await self.vault.give_back(use.event.author, use.event.room.server)
+        except VenueError:
+            raise ToolError("They cannot be sent a DM. They may have DMs from this server switched off.") from None
+        return f"Sent them {count} by DM." if count else "They have told you none here."

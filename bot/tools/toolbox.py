@@ -15,7 +15,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from bot.clock import Clock, deadline
 from bot.events import Author, Event
 from bot.llm.messages import ToolCall, ToolResult, ToolSpec
-from bot.personas import Persona
+from bot.personas import Action, Persona
 from bot.scenes import Turn
 
 log = structlog.get_logger()
@@ -52,7 +52,8 @@ class Tool:
     intent: str | None = None  # the classifier's intent that brings it forward
     doing: str = "working on it"  # for the status line
     seconds: float = MAX_SECONDS
-    changes_world: bool = False
+    changes_world: bool = False  # and so runs only after deliberation
+    action: Action = "tool"  # which the persona must be permitted
     permits: Callable[[Author], bool] = lambda author: True
 
 
@@ -71,6 +72,7 @@ class Toolbox:
         """What this persona may use for this person, with the tools that the message's intents call for first."""
         listed = set(DEFAULT_TOOLS if persona.tools is None else persona.tools)
         tools = [one for one in self if listed & {one.spec.name, *one.groups} and one.permits(turn.event.author)]
+        tools = [one for one in tools if one.action in persona.permitted_actions]
         return sorted(tools, key=lambda one: one.intent not in turn.trace.intents)
 
 

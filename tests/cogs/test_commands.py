@@ -282,3 +282,32 @@ async def test_a_reminder_pings_its_owner_alone(inn: Server) -> None:
     await inn.venue.post(inn.room(), post)
     assert public(inn) == [f"Tea, <@1>.\n-# <@{inn.ana.id}> as asked"]
     assert inn.env.http_requests[-1].json["allowed_mentions"] == {"users": [inn.ana.id], "parse": []}
+
+
+async def test_a_secret_comes_back_by_dm(inn: Server) -> None:
+    await inn.ana.send(inn.general, "Mira, my pin is 4921")
+    assert await slash(inn, inn.ben, "memory secrets") == "You have told the cast no secrets here."
+    assert await slash(inn, inn.ana, "memory secrets") == "Sent you 1 by DM."
+
+
+async def test_anybody_sees_a_mood_and_only_a_manager_resets_it(inn: Server, manager: Any) -> None:
+    assert await slash(inn, inn.ana, "mood", persona="Mira") == "**Mira** feels steady."
+    assert "Manage Server" in await slash(inn, inn.ana, "mood", reset=True)
+    assert "steady" in await slash(inn, manager, "mood", reset=True)
+
+
+async def test_moderators_settle_deferred_questions(inn: Server, manager: Any, moderator: Any) -> None:
+    reveal(inn, "deferred")
+    desk = inn.guild.create_text_channel("desk")
+    assert "Manage Server" in await slash(inn, moderator, "deferred channel", desk)
+    await slash(inn, manager, "deferred channel", desk)
+    inn.model.classify("COMPLEX_HIGH")
+    inn.model.script["action"] = {"action": "defer"}
+    for who in (inn.ana, inn.ben):
+        await who.send(inn.general, "Mira, rule on the guild")
+    assert "rule on the guild" in desk.last_message.content and desk.last_message.components
+    assert "permission" in await slash(inn, inn.ana, "deferred list")
+    first, second = map(int, re.findall(r"Question (\d+)", await slash(inn, moderator, "deferred list")))
+    await slash(inn, moderator, "deferred dismiss", number=first)
+    await slash(inn, moderator, "deferred answer", number=second, guidance="It stays.")
+    assert "It stays." in inn.model.last_prompt and f"<@{inn.ben.id}>" in public(inn)[-1]

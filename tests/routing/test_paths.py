@@ -54,6 +54,7 @@ async def test_the_model_sees_why_a_tool_failed(world):
 @pytest.mark.parametrize(("level", "steps"), [("COMPLEX_LOW", 2), ("COMPLEX_MID", 5), ("COMPLEX_HIGH", 12)])
 async def test_a_loop_that_runs_out_of_steps_still_answers(world, level, steps):
     world.model.classify(level)
+    world.model.script["action"] = {"action": "tool"}
     world.model.script["reply"] = keeps_calculating
     assert [post.text for post in await world.say("Mira, work it out")] == ["Two."]
     assert sum(bool(call.request.tools) and call.request.may_call_tools for call in world.model.calls) == steps

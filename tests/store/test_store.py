@@ -62,7 +62,7 @@ async def test_a_stored_timer_survives_a_restart_and_fires_once(records):
     await first.close(0)
     for scheduler in later:
         scheduler.on_timer("note", ring)
-        await scheduler.resume()
+        await scheduler.resume(lambda server: True)
     for seconds in (59, 1, 600):
         clock.advance(seconds)
         for scheduler in later:

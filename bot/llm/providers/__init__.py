@@ -16,6 +16,9 @@ class Provider(Protocol):
     async def complete(self, model: Model, request: Request, on_text: OnText | None) -> Completion:
         """Ask a prepared model once, or raise ModelError. The request is already fitted to its quirks."""
 
+    async def ping(self, model: Model) -> None:
+        """Raise ModelError if a prepared model's server is out of reach or refuses the key. Never a paid call."""
+
     async def close(self) -> None: ...
 
 
@@ -43,6 +46,10 @@ class _OnDemand:
     async def complete(self, model: Model, request: Request, on_text: OnText | None) -> Completion:
         assert self._provider, "prepare comes first"
         return await self._provider.complete(model, request, on_text)
+
+    async def ping(self, model: Model) -> None:
+        assert self._provider, "prepare comes first"
+        await self._provider.ping(model)
 
     async def close(self) -> None:
         if self._provider:

@@ -54,6 +54,16 @@ class AnthropicProvider:
         except anthropic.APIError as error:
             raise wire.unreachable(error) from error
 
+    async def ping(self, model: Model) -> None:
+        try:
+            await self._client.get("/v1/models", cast_to=object, options={"timeout": 10})
+        except anthropic.NotFoundError:
+            pass  # it is there, though it lists no models
+        except anthropic.APIStatusError as error:
+            raise wire.failure(error.body, error.status_code, error.response.headers) from None
+        except anthropic.APIError as error:
+            raise wire.unreachable(error) from error
+
     async def close(self) -> None:
         await self._client.close()
 

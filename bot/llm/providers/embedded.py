@@ -71,6 +71,9 @@ class EmbeddedProvider:
         finally:
             work.cancel()
 
+    async def ping(self, model: Model) -> None:
+        """It is in this process."""
+
     async def close(self) -> None:
         self._runners.clear()
 

@@ -55,5 +55,15 @@ class OpenAIProvider:
         except openai.APIError as error:
             raise wire.failure(error.body) from None
 
+    async def ping(self, model: Model) -> None:
+        try:
+            await self._client.get("/models", cast_to=object, options={"timeout": 10})
+        except openai.NotFoundError:
+            pass  # it is there, though it lists no models
+        except openai.APIStatusError as error:
+            raise wire.failure(error.body, error.status_code, error.response.headers) from None
+        except openai.APIError as error:
+            raise wire.unreachable(error) from error
+
     async def close(self) -> None:
         await self._client.close()

@@ -1,0 +1,23 @@
+"""A circuit breaker: after a run of failures, stop asking for a while."""
+
+from dataclasses import dataclass
+
+FAILURES, REST_SECONDS = 3, 20
+
+
+@dataclass
+class Breaker:
+    failures: int = 0
+    rests_until: float = 0
+
+    def allows(self, now: float) -> bool:
+        return now >= self.rests_until
+
+    def succeeded(self) -> None:
+        self.failures, self.rests_until = 0, 0
+
+    def failed(self, now: float) -> None:
+        """After a rest, one more failure is enough to start the next."""
+        self.failures += 1
+        if self.failures >= FAILURES:
+            self.rests_until = now + REST_SECONDS

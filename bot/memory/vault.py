@@ -1,0 +1,75 @@
+"""Secrets that people let slip to a persona: encrypted, kept from every model, and given back only by DM."""
+
+import base64
+import hashlib
+import os
+import secrets
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import SecretStr
+
+from bot.events import Author, joined
+from bot.redaction import find_secrets
+from bot.scenes import Turn
+from bot.store import Record, Records, Source
+from bot.venue import Post, Venue
+
+if TYPE_CHECKING:
+    from cryptography.fernet import Fernet
+
+SECRET = "secret"
+RETURNED = 5
+
+
+class Vault:
+    def __init__(self, records: Records, venue: Venue, key: SecretStr | None, key_file: Path) -> None:
+        self._records = records
+        self._venue = venue
+        self._key = key
+        self._key_file = key_file
+
+    async def keep(self, turn: Turn) -> None:
+        """After-work. The stored line has the secret masked; this keeps the whole line beside it, sealed."""
+        event = joined(turn.fragments)
+        if find_secrets(event.text):
+            sealed = self._cipher.encrypt(event.text.encode(errors="replace")).hex()
+            record = Record(
+                kind=SECRET,
+                server=turn.room.server,
+                room=turn.room.id,
+                persona=turn.replies[0].author.id,
+                account=event.author.id,
+                at=event.at,
+                text=sealed,
+                sources=[Source(fragment.id, event.author.id) for fragment in turn.fragments],
+            )
+            await self._records.keep(record)
+
+    async def give_back(self, owner: Author, server: str) -> int:
+        """DM the latest to their owner, and return how many. May raise VenueError."""
+        from cryptography.fernet import InvalidToken
+
+        kept = await self._records.find(kind=SECRET, server=server, account=owner.id, limit=RETURNED)
+        for record in reversed(kept):
+            try:
+                text = f"You once said: {self._cipher.decrypt(bytes.fromhex(record.text)).decode()}"
+            except InvalidToken:
+                text = "One of your secrets cannot be opened: the bot's key has changed since it was kept."
+            for start in range(0, len(text), self._venue.max_length):
+                await self._venue.dm(owner.id, Post(text=text[start : start + self._venue.max_length]))
+        return len(kept)
+
+    @cached_property
+    def _cipher(self) -> "Fernet":
+        from cryptography.fernet import Fernet  # slow to import, and seldom needed
+
+        if self._key:
+            key = self._key.get_secret_value()
+        else:
+            if not self._key_file.exists():
+                with open(self._key_file, "x", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+                    file.write(secrets.token_urlsafe(32))
+            key = self._key_file.read_text().strip()
+        return Fernet(base64.urlsafe_b64encode(hashlib.sha256(key.encode()).digest()))

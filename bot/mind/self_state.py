@@ -1,0 +1,90 @@
+"""Each persona's state on each server, and how that bends its readiness to join in."""
+
+import re
+from dataclasses import asdict, dataclass, field
+
+from cachetools import LRUCache
+from sqlalchemy import select
+
+from bot.clock import DAY, MINUTE, Clock
+from bot.events import Event
+from bot.memory import Visibility
+from bot.mind.mood import Mood
+from bot.mind.thoughts import Thoughts
+from bot.personas import MAX_ROOMS
+from bot.scenes import Turn
+from bot.store import Database, tables
+
+BUSY, DRAWN, EAGER = 0.15, 0.3, 0.15  # how far each can move the threshold
+ENGAGED_SECONDS = MINUTE  # a conversation keeps it busy between its turns too
+
+
+def topic_words(text: str) -> set[str]:
+    """Rough stems of the longer words."""
+    return {word[:5] for word in re.findall(r"\w{5,}", text.casefold())} - {"about", "their", "there", "being", "wheth"}
+
+
+@dataclass
+class SelfState:
+    mood: Mood = field(default_factory=Mood)
+    exchanges: int = 0  # since its last thought
+    thought_at: float = 0
+    preoccupations: list[tuple[str, float, set[str]]] = field(default_factory=list)  # room, time, topic words
+    turns: dict[str, tuple[Turn, float]] = field(default_factory=dict)  # by room: its latest, and when that began
+
+    def load(self, besides: str, now: float) -> int:
+        """In how many other rooms it is talking."""
+        self.turns = {
+            room: (turn, began)
+            for room, (turn, began) in self.turns.items()
+            if not turn.ended.is_set() or now - began < ENGAGED_SECONDS
+        }
+        return len(self.turns) - (besides in self.turns)
+
+
+class SelfStates:
+    def __init__(self, database: Database, thoughts: Thoughts, visibility: Visibility, clock: Clock) -> None:
+        self._database = database
+        self._thoughts = thoughts
+        self._visibility = visibility
+        self._clock = clock
+        self._by_server: LRUCache[str, dict[str, SelfState]] = LRUCache(MAX_ROOMS)
+
+    async def load(self) -> None:
+        """Take up those that are still preoccupied, since deciding on a message may not wait for the database."""
+        recent = select(tables.minds).where(tables.minds.c.thought_at > self._clock.now() - DAY)
+        for row in await self._database.read(recent):
+            await self.of(row.server, row.persona)
+
+    async def of(self, server: str, persona: str) -> SelfState:
+        if not (state := self._by_server.get(server, {}).get(persona)):
+            rows = await self._database.read(select(tables.minds).filter_by(server=server, persona=persona))
+            state = SelfState(Mood(**rows[0].mood), rows[0].exchanges, rows[0].thought_at) if rows else SelfState()
+            if state.thought_at:
+                await self.refresh(state, server, persona)
+        return self._by_server.setdefault(server, {}).setdefault(persona, state)
+
+    async def refresh(self, state: SelfState, server: str, persona: str) -> None:
+        found = await self._thoughts.preoccupations(server, persona, self._clock.now())
+        state.preoccupations = [(one.room, one.at, topic_words(one.details["preoccupation"])) for one in found]
+
+    async def save(self, state: SelfState, server: str, persona: str) -> None:
+        row = {"mood": asdict(state.mood), "exchanges": state.exchanges, "thought_at": state.thought_at}
+        await self._database.upsert(tables.minds, {"server": server, "persona": persona, **row})
+
+    def reluctance(self, event: Event, now: float) -> dict[str, float]:
+        """What to add to each persona's threshold for joining in on this event."""
+        states = self._by_server.get(event.room.server)
+        return {key: self._reluctance(state, event, now) for key, state in states.items()} if states else {}
+
+    def _reluctance(self, state: SelfState, event: Event, now: float) -> float:
+        shift = BUSY * min(state.load(event.room.id, now), 2) if state.turns else 0
+        if state.mood.offsets:
+            shift -= EAGER * (state.mood.feelings({"energy": 0.5}, now)["energy"] - 0.5)
+        words = topic_words(event.text) if state.preoccupations else set()
+        pulls = (
+            DRAWN * max(0, 1 - (now - at) / DAY)
+            for room, at, topic in state.preoccupations
+            if words & topic and self._visibility.may_surface(room, event.room)
+        )
+        return shift - max(pulls, default=0)

@@ -1,0 +1,27 @@
+"""The check at start. It makes no paid call, and ends in one line of the log."""
+
+import asyncio
+
+import structlog
+from sqlalchemy import func, select
+
+from bot.llm import Gateway
+from bot.personas import Library
+from bot.store import Database, tables
+from bot.tools import Toolbox
+
+log = structlog.get_logger()
+
+
+async def wake_up(library: Library, database: Database, toolbox: Toolbox, gateway: Gateway) -> None:
+    models = list(dict.fromkeys([*gateway.models.chat, *gateway.models.utility]))
+    faults = await asyncio.gather(*map(gateway.fault_of, models))
+    ((latest,),) = await database.read(select(func.max(tables.records.c.id)))
+    (log.warning if any(faults) else log.info)(
+        "hearth.awake",
+        personas=", ".join(persona.name for persona in library.personas),
+        store=f"{database.engine.dialect.name}, {'in use' if latest else 'empty'}",
+        tools=", ".join(tool.spec.name for tool in toolbox),
+        models=", ".join(f"{model} ({fault or 'reachable'})" for model, fault in zip(models, faults, strict=True)),
+        cautious=gateway.models.is_cautious,
+    )
