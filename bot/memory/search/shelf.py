@@ -39,21 +39,23 @@ class Shelf:
         self.rows: NDArray[np.void] = np.zeros(0, _ROW)  # in the order of their ids
         self.words = FullText()
         self.speakers: dict[str, int] = {}
-        self._vectors = np.zeros((0, 0), np.int8)
+        self._vectors = bytearray()  # a matrix of int8; unlike a large array, this grows without a second copy
         self._last_lines: dict[str, tuple[int, float]] = {}  # by room: the row and its time
 
     def extent(self) -> tuple[int, int]:
         """How many memories it has, and the last id that it has seen."""
         return int(self.rows["is_kept"].sum()), int(self.rows["id"].max(initial=0))
 
-    def first_unembedded(self) -> int | None:
-        ids = self.rows["id"][self.rows["is_kept"] & (self.rows["norm"] == 0)]
-        return int(ids[0]) if len(ids) else None
+    def unembedded(self, limit: int) -> list[int]:
+        """The ids of the oldest memories that have no vector."""
+        return list(map(int, self.rows["id"][self.rows["is_kept"] & (self.rows["norm"] == 0)][:limit]))
 
     def add(self, records: Iterable[Record]) -> None:
         _, last = self.extent()
         new = [self._index(one, row) for row, one in enumerate((r for r in records if r.id > last), len(self.rows))]
-        self.rows = np.concatenate([self.rows, np.array(new, _ROW)])
+        start = len(self.rows)
+        self.rows.resize(start + len(new), refcheck=False)  # in place, since a copy would double the peak
+        self.rows[start:] = new
 
     def _index(self, record: Record, row: int) -> tuple[Any, ...]:
         details, previous = record.details, NO_ROW
@@ -71,8 +73,9 @@ class Shelf:
         """Take pairs of a record's id and its stored vector."""
         rows = np.searchsorted(self.rows["id"], [record_id for record_id, _ in packed])
         vectors = np.array([np.frombuffer(vector, np.int8) for _, vector in packed])
-        self._vectors.resize((len(self.rows), vectors.shape[1]), refcheck=False)  # a copy would double the peak
-        self._vectors[rows] = vectors
+        width = vectors.shape[1]
+        self._vectors += bytes(max((rows.max() + 1) * width - len(self._vectors), 0))
+        self._matrix(width)[rows] = vectors
         self.rows["norm"][rows] = np.linalg.norm(vectors, axis=1)
 
     def keep_only(self, ids: Iterable[int]) -> None:
@@ -95,9 +98,11 @@ class Shelf:
 
     def likeness(self, vector: NDArray[np.float32]) -> Scores:
         """The cosine with each row, or zero where it has no vector yet."""
-        products = np.zeros(len(self.rows))
-        if len(self._vectors):
-            # Unlike `@`, einsum neither copies the matrix as floats nor wakes a pool of threads.
-            products[: len(self._vectors)] = np.einsum("ij,j->i", self._vectors, vector)
+        matrix, products = self._matrix(len(vector)), np.zeros(len(self.rows))
+        # Unlike `@`, einsum neither copies the matrix as floats nor wakes a pool of threads.
+        products[: len(matrix)] = np.einsum("ij,j->i", matrix, vector)
         cosines: Scores = products / np.maximum(self.rows["norm"], 1)
         return cosines
+
+    def _matrix(self, width: int) -> NDArray[np.int8]:
+        return np.frombuffer(self._vectors, np.int8).reshape(-1, width)

@@ -54,7 +54,7 @@ class Shelves:
                 await self._update(shelf, here, count, last)
             self._shelves[key] = shelf  # to weigh it again
             if self._embedder.is_ready:
-                await self._add_vectors(shelf, here)
+                await self._add_vectors(shelf)
             return shelf
 
     async def _update(self, shelf: "Shelf", here: ColumnElement[bool], count: int, last: int) -> bool:
@@ -72,13 +72,13 @@ class Shelves:
             held, _ = await self.run(shelf.extent)
         return bool(held == count and 2 * held >= len(shelf.rows))
 
-    async def _add_vectors(self, shelf: "Shelf", here: ColumnElement[bool]) -> None:
-        page = select(_record.id, _vector.vector).join_from(tables.records, tables.vectors)
-        page = page.where(here, _vector.model == self._embedder.model).order_by(_record.id).limit(PAGE)
-        start = await self.run(shelf.first_unembedded)
-        while start and (rows := await self._database.read(page.where(_record.id >= start))):
-            await self.run(shelf.add_vectors, rows)
-            start = rows[-1].id + 1 if len(rows) == PAGE else None
+    async def _add_vectors(self, shelf: "Shelf") -> None:
+        query = select(_vector.record, _vector.vector).where(_vector.model == self._embedder.model)
+        while ids := await self.run(shelf.unembedded, PAGE):
+            if rows := await self._database.read(query.where(_vector.record.in_(ids))):
+                await self.run(shelf.add_vectors, rows)
+            if len(rows) < PAGE:  # they are embedded oldest first, so there are no more yet
+                return
 
 
 def _new_shelf() -> "Shelf":
