@@ -29,7 +29,8 @@ from bot.memory.lore import Lore
 from bot.mind import Mind, SelfStates, Thoughts
 from bot.personas import Casts, Library, load_library
 from bot.routing import Briefing, Classifier, Router, Writer
-from bot.scenes import Admission, Journal, Scenes, Turn, Turns
+from bot.routing.reflex import Reflex
+from bot.scenes import Admission, Journal, Proxies, Scenes, Turn, Turns
 from bot.scheduler import Job, Scheduler
 from bot.settings import Settings
 from bot.speech import Notices, Voice
@@ -118,11 +119,12 @@ async def _assemble(
     await choices.load()
     casts, journal = Casts(config.library, choices), Journal(records)
     lively = await journal.rooms_active_since(clock.now() - 10 * MINUTE)
-    scenes = Scenes(venue, Admission(database, choices), scheduler, lively)
+    scenes = Scenes(venue, Admission(database, choices, settings.allowed_bots), scheduler, lively)
     turns = Turns(scheduler)
 
     visibility, relationships = Visibility(database, venue), Relationships(database)
-    search = Search(records, Embedder(settings.embedding_model))
+    embedder = Embedder(settings.embedding_model)
+    search = Search(records, embedder)
     facts = Facts(records, visibility, relationships, gateway, scheduler)
     summaries = Summaries(records, choices, gateway)
     memory = Memory(records, visibility, search, facts, summaries, relationships, scenes, gateway)
@@ -134,7 +136,8 @@ async def _assemble(
         states, thoughts, visibility, casts, scenes, gateway, clock, settings.enable_thoughts and not is_cautious
     )
 
-    attention = Attention(settings, clock, casts, scenes, journal, Gate(gateway, clock, mind), states)
+    gate = None if is_cautious else Gate(gateway, clock, mind)
+    attention = Attention(settings, scheduler, casts, scenes, journal, states, gate)
     errands = Errands(venue, casts, attention, turns, clock)
     toolbox.add(
         [*MemoryTools(memory, vault, casts, venue).tools, *ReminderTools(records, scheduler, errands.run).tools]
@@ -142,7 +145,7 @@ async def _assemble(
     deferrals = Deferrals(records, choices, scheduler, venue, errands.run)
     deliberator = Deliberator(Evaluators(gateway, clock, casts), deferrals, toolbox, gateway, casts, scenes, clock)
 
-    classifier = Classifier(gateway, clock, casts, scenes)
+    classifier = Classifier(gateway, clock, casts, scenes, Reflex(embedder))
     briefing = Briefing(gateway, clock, casts, scenes, ledger, [Lore(casts, scenes).brief, memory.brief, mind.brief])
     writer = Writer(gateway, clock, toolbox, deliberator)
     router = Router(classifier, briefing, writer, venue, settings.enable_reflective_mode, is_cautious)
@@ -152,7 +155,7 @@ async def _assemble(
     if not is_cautious:
         afterwork.append(Detector(tiers, ledger, casts, scenes, venue).listen)
     voice, notices = Voice(venue, scheduler, scenes), Notices(venue, clock)
-    engine = Engine(scenes, turns, attention, router, voice, notices, journal, scheduler, afterwork)
+    engine = Engine(Proxies(), scenes, turns, attention, router, voice, notices, journal, scheduler, afterwork)
 
     commands = [
         InsightCommands(casts, scenes, journal, attention, clock),

@@ -46,6 +46,10 @@ class ManualClock:
 
         return cancel
 
+    @property
+    def next_alarm(self) -> float | None:
+        return min((when for when, _ in self._alarms), default=None)
+
     def advance(self, seconds: float) -> None:
         """Move on, ringing each alarm at its own time."""
         end = self._now + seconds
@@ -66,3 +70,10 @@ async def deadline(clock: Clock, when: float) -> AsyncIterator[None]:
             yield
         finally:
             cancel()
+
+
+async def sleep(clock: Clock, seconds: float) -> None:
+    if seconds > 0:
+        with suppress(TimeoutError):
+            async with deadline(clock, clock.now() + seconds):
+                await asyncio.Future()

@@ -9,7 +9,7 @@ from bot.attention import Attention
 from bot.clock import deadline
 from bot.events import Event
 from bot.routing import Router
-from bot.scenes import Journal, Scenes, Turn, Turns
+from bot.scenes import Journal, Proxies, Scenes, Turn, Turns
 from bot.scheduler import Job, Scheduler
 from bot.speech import Notices, Voice
 
@@ -18,6 +18,7 @@ log = structlog.get_logger()
 
 @dataclass
 class Engine:
+    proxies: Proxies
     scenes: Scenes
     turns: Turns
     attention: Attention
@@ -32,25 +33,36 @@ class Engine:
         self.turns.take = self._take
 
     async def hear(self, event: Event) -> None:
-        if heard := await self.scenes.add(event):
+        event, original = self.proxies.unmask(event)
+        heard = await self.scenes.add(event)
+        if original:  # a proxy's repost takes over the turn of the message that it replaces
+            was_taken_up = self.scenes.supersede(original, event)
+            await self._revise(event.room.id, [original.id], heard)
+            if heard and not was_taken_up:
+                await self._attend([heard], is_new=False)
+        elif heard:
             await self._attend([*self.turns.continued_by(heard), heard], is_new=True)
 
     async def edited(self, event: Event) -> None:
         await self._revise(event.room.id, [event.id], await self.scenes.update(event))
+        await self.journal.forget([event.id])
 
     async def deleted(self, room_id: str, event_ids: Collection[str]) -> None:
         self.scenes[room_id].delete(event_ids)
         await self._revise(room_id, event_ids, None)
+        await self.journal.forget(event_ids)
 
     async def _revise(self, room_id: str, event_ids: Collection[str], new: Event | None) -> None:
         for fragments in self.turns.withdraw(room_id, event_ids):
             if left := [kept for old in fragments if (kept := new if old.id in event_ids else old)]:
                 await self._attend(left, is_new=False)
-        await self.journal.forget(event_ids)
 
     async def _attend(self, fragments: Sequence[Event], *, is_new: bool) -> None:
-        if turn := await self.attention.consider(fragments, is_new=is_new):
-            self.turns.add(turn)
+        await self.attention.consider(fragments, self._start, is_new=is_new)
+
+    def _start(self, turn: Turn) -> None:
+        turn.not_before = self.scheduler.clock.now() + self.proxies.hold(turn.event)
+        self.turns.add(turn)
 
     async def _take(self, turn: Turn) -> None:
         began = self.scheduler.clock.now()
@@ -59,9 +71,8 @@ class Engine:
                 await self.scenes.fill(turn.room)
                 await self.attention.ask_gate(turn)
                 for persona in self.attention.speakers(turn):
-                    async with self.voice.thinking(turn, persona):
-                        text = await self.router.answer(turn, persona)
-                    await self.voice.say(turn, persona, text)
+                    async with self.voice.speaking(turn, persona) as speech:
+                        await speech.finish(await self.router.answer(turn, persona))
                     self.notices.all_well(turn)
         except Exception as error:
             await self.notices.explain(turn, error)

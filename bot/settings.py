@@ -62,6 +62,7 @@ class Settings(BaseSettings):
     gate_calls_per_hour: int = Field(20, ge=0)
     unprompted_gap_seconds: float = Field(300, ge=0)
     unprompted_share: float = Field(0.1, ge=0, le=1)
+    allowed_bots: Names = ()
     posts_per_message: int = Field(4, ge=0)
 
     daily_tokens_per_member: int = Field(300_000, ge=0)

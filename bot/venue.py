@@ -45,6 +45,7 @@ class Venue(Protocol):
     """Any of the coroutines may raise VenueError."""
 
     max_length: int  # of a post's text
+    seconds_between_edits: float  # of one post; 0 where an edit cannot replace what was shown
 
     def serves(self, server: str) -> bool:
         """Whether that server is this front end's, and not that of another which shares the database."""

@@ -11,6 +11,7 @@ from cogs.framing import unframe
 from cogs.webhooks import Webhooks
 
 _CONVERSATION = (discord.MessageType.default, discord.MessageType.reply)
+_PROXY_APPLICATIONS = (466378653216014359, 431544605209788416)  # PluralKit and Tupperbox
 _MANAGING = discord.Permissions(manage_guild=True, administrator=True).value
 
 
@@ -32,7 +33,9 @@ class Translator:
     def event(self, message: discord.Message, room: Room) -> Event:
         speaker, content = None, message.content
         is_bot = message.author.bot or message.webhook_id is not None
+        is_foreign_webhook = message.webhook_id is not None
         if is_bot and self.is_ours(message):
+            is_foreign_webhook = False
             speaker, content = unframe(content, labelled=message.webhook_id is None)
         text, pings_bot, pinged = markup.read(content, message, self._me)
         attachments = message.attachments
@@ -53,7 +56,9 @@ class Translator:
         return Event(
             id=str(message.id),
             room=room,
-            author=author_of(message.author, speaker, is_bot=is_bot),
+            author=_reposter(message, room)
+            if is_foreign_webhook
+            else author_of(message.author, speaker, is_bot=is_bot),
             at=((message.id >> 22) + DISCORD_EPOCH) / 1000,
             text=text,
             reply_to=reply_to,
@@ -86,6 +91,14 @@ def author_of(account: discord.User | discord.Member, speaker: str | None = None
             roles.append(str(role.id))
     is_manager = bool(permissions & _MANAGING) or account.id == guild.owner_id
     return Author(id=str(account.id), name=name, is_bot=is_bot, is_manager=is_manager, roles=frozenset(roles))
+
+
+def _reposter(message: discord.Message, room: Room) -> Author:
+    """The engine finds out by matching whether a webhook is a proxy. A known proxy speaks for a person regardless."""
+    name = message.author.name.replace("\u200a", "").rstrip("\u17b5")  # added to get past Discord's rules on names
+    if message.application_id in _PROXY_APPLICATIONS:
+        return Author(id=f"proxy:{room.server}", name=name, character=name)
+    return Author(id=str(message.author.id), name=name, character=name, is_bot=True)
 
 
 def _attachment(file: discord.Attachment) -> Attachment:

@@ -4,6 +4,7 @@ import asyncio
 import io
 from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
+from dataclasses import replace
 
 import discord
 import structlog
@@ -28,6 +29,7 @@ REMEMBERED_POSTS = 2000
 
 class DiscordVenue:
     max_length = TEXT_LIMIT
+    seconds_between_edits = 1.2  # Discord allows about five in five seconds
 
     def __init__(
         self, client: discord.AutoShardedClient, rooms: Rooms, webhooks: Webhooks, translator: Translator
@@ -59,6 +61,8 @@ class DiscordVenue:
             indicator.cancel()
 
     async def post(self, room: Room, post: Post) -> str:
+        if post.ping and not post.ping.isdecimal():  # a proxied character whose account is not known
+            post = replace(post, ping=None)
         # A webhook would post even where the moderators have silenced the bot.
         if not self._may_speak(room):
             raise VenueError("The bot has no permission to send messages here.")
@@ -105,6 +109,8 @@ class DiscordVenue:
             return await self._client.http.get_from_cdn(attachment.url)
 
     async def dm(self, account: str, post: Post) -> None:
+        if not account.isdecimal():
+            raise VenueError("That is no Discord account.")
         with self._as_venue_error():
             channel = await self._client.create_dm(discord.Object(account))
             await self._post_plainly(self._rooms.dm(channel.id, int(account)), post)

@@ -1,5 +1,6 @@
 import asyncio
 import shutil
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -21,6 +22,23 @@ def _no_outside_settings(monkeypatch):
     for name in Settings.model_fields:
         monkeypatch.delenv(name.upper(), raising=False)
     monkeypatch.setenv("EMBEDDING_MODEL", "none")  # the fast tests download nothing
+
+
+@pytest.fixture(autouse=True)
+def _loopback_only(request, monkeypatch):
+    """Only a slow test may download anything."""
+    resolve, refused = socket.getaddrinfo, []
+
+    def guarded(host, *arguments, **options):
+        if host not in ("localhost", "127.0.0.1", b"localhost", b"127.0.0.1"):
+            refused.append(host)
+            raise socket.gaierror(f"a fast test tried to reach {host}")
+        return resolve(host, *arguments, **options)
+
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.setattr(socket, "getaddrinfo", guarded)
+    yield
+    assert refused == []
 
 
 @pytest.fixture(scope="session")

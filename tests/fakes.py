@@ -104,6 +104,7 @@ class FakeVenue:
     """Keeps each room's events as Discord would: our own posts come back as a bot's."""
 
     max_length = 1900
+    seconds_between_edits = 1.2
 
     def __init__(self, clock):
         self.clock = clock

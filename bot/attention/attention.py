@@ -1,158 +1,175 @@
 """Running the chain for a room's whole cast, and settling who speaks."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 
 from cachetools import LRUCache
 
 from bot.attention.adapters import Cue, decide
+from bot.attention.exchange import is_answered, read_lines
 from bot.attention.gate import Gate
 from bot.attention.heat import Heat
+from bot.attention.lineup import invite, take_turns
 from bot.attention.pacing import Pacing
-from bot.clock import Clock
+from bot.attention.wording import is_question
+from bot.clock import MINUTE, Cancel
 from bot.events import Event, Room, joined
 from bot.mind import SelfStates
 from bot.personas import MAX_ROOMS, Cast, Casts, Persona
 from bot.scenes import Decision, Journal, Origin, Scenes, Trace, Turn, Verdict
+from bot.scheduler import Scheduler
 from bot.settings import Settings
 
-MAX_NAMED = 4
 SECONDS_TO_BANTER = 30  # of the turn's deadline must be left for one persona to answer another
+OVERDUE_SECONDS = 2 * MINUTE
+SHORTEST_QUESTION = 15  # bytes; "what?" and "you sure?" are not put to the room
 
-_MENTIONS_ONLY = "in this channel personas speak only when spoken to"
+Start = Callable[[Turn], None]
 
 
-class _RoomState(NamedTuple):
+@dataclass(slots=True)
+class _RoomState:
     heat: Heat
     pacing: Pacing
+    stop_waiting: Cancel | None = None  # for an answer to its latest open question
 
 
+@dataclass
 class Attention:
-    def __init__(
-        self,
-        settings: Settings,
-        clock: Clock,
-        casts: Casts,
-        scenes: Scenes,
-        journal: Journal,
-        gate: Gate,
-        states: SelfStates,
-    ) -> None:
-        self._settings = settings
-        self._clock = clock
-        self._casts = casts
-        self._scenes = scenes
-        self._journal = journal
-        self._gate = gate
-        self._states = states
-        self._rooms: LRUCache[str, _RoomState] = LRUCache(MAX_ROOMS)
+    settings: Settings
+    scheduler: Scheduler
+    casts: Casts
+    scenes: Scenes
+    journal: Journal
+    states: SelfStates
+    gate: Gate | None  # None where the utility model is too weak to be asked
+    _rooms: LRUCache[str, _RoomState] = field(default_factory=lambda: LRUCache(MAX_ROOMS))
 
     def heat(self, room: Room) -> Heat:
-        return self._state(room, self._casts.at(room), self._clock.now()).heat
+        return self._state(room, self.casts.at(room), self.scheduler.clock.now()).heat
 
-    async def consider(self, fragments: Sequence[Event], *, is_new: bool = True) -> Turn | None:
+    async def consider(
+        self, fragments: Sequence[Event], start: Start, *, is_new: bool = True, is_overdue: bool = False
+    ) -> None:
         """Warm the room with the last fragment if it is new, and run the chain. This calls no model."""
         event = joined(fragments)
-        cast, scene = self._casts.at(event.room), self._scenes[event.room.id]
-        called = await self._called_by(event, cast)
-        now = self._clock.now()
-        heat, pacing = self._state(event.room, cast, now)
+        cast, scene = self.casts.at(event.room), self.scenes[event.room.id]
+        called = _called_by(event, cast)
+        if not called and cast.personas and (how := _how_it_calls_the_bot(event, cast)):
+            partner = await self.journal.last_partner(event)
+            called = {partner if partner and partner in cast.personas else next(iter(cast.personas)): how}
+        now = self.scheduler.clock.now()
+        state = self._state(event.room, cast, now)
         if is_new:
-            pacing.count_line()
+            state.pacing.count_line()
             if not event.author.is_bot:
-                heat.absorb(called if len(fragments) == 1 else cast.named_in(fragments[-1]), now)
-        objection = _MENTIONS_ONLY if cast.mode == "mention" else self._gate.objection or pacing.objection(now)
-        cue = Cue(
-            event,
-            scene.before(fragments),
-            cast,
-            called,
-            heat.read(now),
-            self._states.reluctance(event, now),
-            self.why_closed(cast),
-            objection,
-        )
-        trace = Trace(tuple(one.id for one in fragments), event.at, [decide(cue, persona) for persona in cast])
-        scene.traces.append(trace)
-        if all(decision.verdict is Verdict.SILENT for decision in trace.decisions):
-            return None
-        trace.decisions = _take_turns(trace.decisions, list(called))
-        is_prompted = any(one.verdict is not Verdict.SILENT and one.adapter != "llm" for one in trace.decisions)
-        return Turn(fragments, trace, is_prompted=is_prompted)
+                state.heat.absorb(called if len(fragments) == 1 else cast.named_in(fragments[-1]), now)
+        earlier, reluctance = scene.before(fragments), self.states.reluctance(event, now)
+        closed, objection = self.why_closed(cast), self._objection(cast, state, now)
+        cue = Cue(event, earlier, cast, called, state.heat.read(now), reluctance, closed, objection, is_overdue)
+        decisions = [decide(cue, persona) for persona in cast.personas.values()]
+        scene.traces.append(trace := Trace(tuple([one.id for one in fragments]), event.at, decisions))
+        if willing := [one for one in decisions if one.verdict is not Verdict.SILENT]:
+            trace.decisions = take_turns(decisions, list(called))
+            start(Turn(fragments, trace, is_prompted=any(one.is_prompted for one in willing)))
+        elif not is_overdue and _is_open_question(cue):
+            if state.stop_waiting:
+                state.stop_waiting()
+            state.stop_waiting = self.scheduler.at(now + OVERDUE_SECONDS, partial(self._come_back, event, start))
 
     def summon(self, persona: str, event: Event, origin: Origin, reason: str, *, guidance: str = "") -> Turn:
         """A turn that no new message asked for: a reroll, say, or a reminder."""
-        temperature = self.heat(event.room).read(self._clock.now())[persona]
-        threshold = self._casts.at(event.room).profiles[persona].activation_threshold
+        temperature = self.heat(event.room).read(self.scheduler.clock.now())[persona]
+        threshold = self.casts.at(event.room).profiles[persona].activation_threshold
         decision = Decision(persona, Verdict.SPEAK, "request", reason, temperature, threshold)
-        self._scenes[event.room.id].traces.append(trace := Trace((event.id,), event.at, [decision]))
+        self.scenes[event.room.id].traces.append(trace := Trace((event.id,), event.at, [decision]))
         return Turn([event], trace, guidance=guidance, origin=origin)
 
     def why_closed(self, cast: Cast) -> str | None:
         if cast.mode == "off":
             return "this channel is switched off, or the bot may not post in it"
-        return "this channel is muted" if cast.muted_until > self._clock.now() else None
+        return "this channel is muted" if cast.muted_until and cast.muted_until > self.scheduler.clock.now() else None
 
     async def ask_gate(self, turn: Turn) -> None:
         """Turn every `ask` in the turn's trace into `speak` or `silent`."""
-        cast, now = self._casts.at(turn.room), self._clock.now()
-        if not (candidates := [cast.personas[key] for key in turn.trace.who(Verdict.ASK) if key in cast.personas]):
+        cast, now = self.casts.at(turn.room), self.scheduler.clock.now()
+        asking = [one for one in turn.trace.decisions if one.verdict is Verdict.ASK and one.persona in cast.personas]
+        if not asking:
             return
-        pacing = self._state(turn.room, cast, now).pacing
-        chosen, reason = None, self._gate.objection or (None if turn.is_prompted else pacing.objection(now))
-        if not reason:
+        state = self._state(turn.room, cast, now)
+        answer: tuple[str | None, str] | None = None
+        if objection := None if turn.is_prompted else self._objection(cast, state, now):
+            answer = None, objection  # it arose while this turn waited
+        elif self.gate:
             if not turn.is_prompted:
-                pacing.count_gate_call(now)
-            earlier = self._scenes[turn.room.id].before(turn.fragments)
-            chosen, reason = await self._gate.choose(turn, candidates, earlier, cast)
-        for index, decision in enumerate(turn.trace.decisions):
-            if decision.persona == chosen:
-                turn.is_prompted = decision.adapter != "llm"
-                turn.trace.decisions[index] = decision._replace(verdict=Verdict.SPEAK, adapter="llm", reason=reason)
-            elif decision.verdict is Verdict.ASK:
-                why = "the gate chose another persona" if chosen else reason
-                turn.trace.decisions[index] = decision._replace(verdict=Verdict.SILENT, adapter="llm", reason=why)
+                state.pacing.count_gate_call(now)
+            candidates = [cast.personas[one.persona] for one in asking]
+            answer = await self.gate.choose(turn, candidates, self.scenes[turn.room.id].before(turn.fragments), cast)
+        if not answer:
+            is_likely = asking[0].is_likely
+            guess = f"with no gate to ask, it is probably {'' if is_likely else 'not '}meant for it"
+            answer = asking[0].persona if is_likely else None, guess
+            adapter = asking[0].adapter
+        else:
+            adapter = "vote" if "vote" in cast.personas[asking[0].persona].chain else "llm"
+        chosen, reason = answer
+        for index, one in enumerate(turn.trace.decisions):
+            if one.persona == chosen:
+                turn.is_prompted = one.is_prompted
+                turn.trace.decisions[index] = one._replace(verdict=Verdict.SPEAK, adapter=adapter, reason=reason)
+            elif one.verdict is Verdict.ASK:
+                why = "another speaks instead" if chosen else reason
+                turn.trace.decisions[index] = one._replace(verdict=Verdict.SILENT, adapter=adapter, reason=why)
 
     def speakers(self, turn: Turn) -> Iterator[Persona]:
         """Each speaker in turn. Post one's reply before asking for the next, since it may call on another."""
-        cast = self._casts.at(turn.room)
+        cast = self.casts.at(turn.room)
         lineup = [key for key in turn.trace.who(Verdict.SPEAK) if key in cast.personas]
         for position, key in enumerate(lineup):  # it grows as we go
             seen = len(turn.replies)
             yield cast.personas[key]
-            now = self._clock.now()
-            heat, pacing = self._state(turn.room, cast, now)
-            heat.exert(key, now)
-            if not turn.is_prompted:
-                pacing.count_unprompted_post(now)
+            now = self.scheduler.clock.now()
+            state = self._state(turn.room, cast, now)
+            state.heat.exert(key, now)
             if turn.is_hidden:
                 return
-            if not turn.is_prompted or turn.origin != "message" or turn.deadline - now < SECONDS_TO_BANTER:
-                continue
-            for post in turn.replies[seen:]:
-                for other in cast.named_in(post):
-                    # Thanking the last speaker by name must not start a rally; a question may.
-                    is_due = other not in lineup[position:] and (other not in lineup or "?" in post.text)
-                    if is_due and len(lineup) < self._settings.posts_per_message:
-                        lineup.append(other)
-                        _note_banter(turn.trace, other, cast.personas[key])
+            if not turn.is_prompted:
+                state.pacing.count_unprompted_post(now)
+            elif turn.origin == "message" and turn.deadline - now >= SECONDS_TO_BANTER:
+                for post in turn.replies[seen:]:
+                    invite(lineup, position, post, cast, turn.trace, self.settings.posts_per_message)
 
-    async def _called_by(self, event: Event, cast: Cast) -> dict[str, str]:
-        """Whom the event addresses outright, and how."""
-        called = dict.fromkeys(cast.named_in(event), "named in the message")
-        if event.quote and (author := event.quote.author.persona) and author in cast.personas:
-            called = {author: "the message replies to its post"} | called
-        if not called and (how := _how_it_calls_the_bot(event, cast)) and cast.personas:
-            partner = await self._journal.last_partner(event)
-            host = partner if partner and partner in cast.personas else next(iter(cast.personas))
-            called[host] = how
-        return called
+    async def _come_back(self, asked: Event, start: Start) -> None:
+        """Put a question that is still unanswered to the chain again, this time however cold the room."""
+        scene = self.scenes[asked.room.id]
+        if question := scene.find(asked.id):
+            *earlier, last = scene.events
+            lines = read_lines(last, earlier)
+            since = lines[: next(index for index, line in enumerate(lines) if line.event is question)]
+            if not is_answered(question, since):
+                await self.consider([question], start, is_new=False, is_overdue=True)
+
+    def _objection(self, cast: Cast, state: _RoomState, now: float) -> str | None:
+        if cast.mode == "mention":
+            return "in this channel personas speak only when spoken to"
+        return state.pacing.objection(now) if self.gate else "the utility model is too weak to be asked"
 
     def _state(self, room: Room, cast: Cast, now: float) -> _RoomState:
-        if (state := self._rooms.get(room.id)) is None:
-            state = self._rooms[room.id] = _RoomState(Heat(), Pacing(self._settings))
+        try:
+            state = self._rooms[room.id]
+        except KeyError:
+            state = self._rooms[room.id] = _RoomState(Heat(), Pacing(self.settings))
         state.heat.tune(cast.profiles, now)
         return state
+
+
+def _called_by(event: Event, cast: Cast) -> dict[str, str]:
+    """Whom the event addresses by name or by replying, and how."""
+    called = dict.fromkeys(cast.named_in(event), "named in the message")
+    if event.quote and (author := event.quote.author.persona) and author in cast.personas:
+        called = {author: "the message replies to its post"} | called
+    return called
 
 
 def _how_it_calls_the_bot(event: Event, cast: Cast) -> str | None:
@@ -163,25 +180,8 @@ def _how_it_calls_the_bot(event: Event, cast: Cast) -> str | None:
     return "every message is answered in this channel" if cast.mode == "always" else None
 
 
-def _take_turns(decisions: Sequence[Decision], called: Sequence[str]) -> list[Decision]:
-    """One speaker to a message, unless several were called: those speak in the order of the call."""
-    willing = [decision for decision in decisions if decision.verdict is Verdict.SPEAK]
-    if not willing:
-        return list(decisions)
-    named = [decision for key in called for decision in willing if decision.persona == key]
-    speakers = named[:MAX_NAMED] or [max(willing, key=lambda decision: decision.temperature)]
-    others = (
-        one if one.verdict is Verdict.SILENT else one._replace(verdict=Verdict.SILENT, reason="another speaks instead")
-        for one in decisions
-        if one not in speakers
-    )
-    return [*speakers, *others]
-
-
-def _note_banter(trace: Trace, persona: str, caller: Persona) -> None:
-    trace.decisions = [
-        one._replace(verdict=Verdict.SPEAK, adapter="mention", reason=f"named by {caller.name}")
-        if one.persona == persona and one.verdict is Verdict.SILENT
-        else one
-        for one in trace.decisions
-    ]
+def _is_open_question(cue: Cue) -> bool:
+    text = cue.event.text
+    if not is_question(text) or cue.called or cue.closed or cue.cast.mode == "mention" or cue.event.author.is_bot:
+        return False
+    return len(text.encode(errors="replace")) >= SHORTEST_QUESTION and not cue.lines[0].to

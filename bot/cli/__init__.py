@@ -2,13 +2,14 @@
 
 import typer
 
-from bot.cli import checking, decisions, memory, running, traits
+from bot.cli import checking, decisions, memory, replaying, running, traits
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(running.default)
 app.command()(running.run)
 app.command()(running.chat)
 app.command()(decisions.decisions)
+app.command()(replaying.replay)
 app.command()(checking.check)
 app.command()(checking.schemas)
 app.add_typer(checking.persona, name="persona")

@@ -23,6 +23,7 @@ _CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 class TerminalVenue:
     max_length = sys.maxsize
+    seconds_between_edits = 0.0
 
     def __init__(self, files_dir: Path) -> None:
         self._files_dir = files_dir

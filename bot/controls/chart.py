@@ -15,6 +15,7 @@ MAX_ROWS, POINTS = 8, 360
 SCALE = 2  # drawn larger and then shrunk, which smooths the lines
 WIDTH, LEFT, RIGHT, STRIP, GAP, FOOT = 900, 44, 96, 100, 40, 56
 PAPER, STRIP_COLOUR, GRID, INK, FAINT = "#1e1f22", "#2b2d31", "#3f4147", "#f2f3f5", "#a5aab3"
+LAST_HOUR = ("60 min ago", "45 min ago", "30 min ago", "15 min ago", "now")
 COLOURS = ("#f5a25d", "#6cb6f0", "#8fd694", "#e08fd0", "#f0dc6c", "#9fa0f5")
 
 
@@ -43,16 +44,15 @@ def rows_of(heat: Heat, cast: Cast, now: float) -> list[Row]:
     ]
 
 
-def draw_heat(rows: Sequence[Row], *, minutes: float = 60) -> bytes:
+def draw_heat(rows: Sequence[Row], ticks: Sequence[str] = LAST_HOUR) -> bytes:
     height = len(rows) * (STRIP + GAP) + FOOT
     image = Image.new("RGB", (WIDTH * SCALE, height * SCALE), PAPER)
     pen = _Pen(image)
     for index, (row, colour) in enumerate(zip(rows, cycle(COLOURS), strict=False)):
         pen.top = GAP + index * (STRIP + GAP)
         _draw_strip(pen, row, colour)
-    for quarter in range(5):
-        ago = round(minutes * (4 - quarter) / 4)
-        pen.text(quarter / 4, 0, f"{ago} min ago" if ago else "now", "ma", down=8)
+    for quarter, tick in enumerate(ticks):
+        pen.text(quarter / 4, 0, tick, "ma", down=8)
     pen.text(0.5, 0, "line: temperature      dashes: may join in above this      dot: a post", "ma", down=32)
     picture = io.BytesIO()
     image.reduce(SCALE).save(picture, "PNG")

@@ -24,7 +24,9 @@ def explain_trace(trace: Trace, names: Mapping[str, str]) -> str:
         for one in trace.decisions
     ]
     if trace.route:
-        lines.append(f"Route: {_PATHS[Level(trace.route)]} ({trace.route}).")
+        lines.append(
+            f"Route: {_PATHS[Level(trace.route)]} ({trace.route}{', by the reflex' if trace.is_small_talk else ''})."
+        )
     lines += map(str, trace.findings)
     if trace.actions:
         rounds = trace.actions.count("ponder") + 1

@@ -1,13 +1,12 @@
 """The one layer that tries again: down the fallback order at once, and after a pause from the top."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt, wait_random_exponential
 
-from bot.clock import Clock
+from bot.clock import Clock, sleep
 from bot.llm.errors import MalformedError, ModelError, OverBudgetError, RefusedError, TransientError
 from bot.llm.models import Model
 
@@ -48,7 +47,7 @@ async def first_answer(models: Sequence[Model], attempt: Callable[[Model], Await
         stop=stop_after_attempt(TRIES),
         retry=retry_if_exception(worth_another_round),
         wait=pause,
-        sleep=partial(_sleep, clock),
+        sleep=partial(sleep, clock),
         reraise=True,
     )
     return await retrying(try_each)
@@ -58,13 +57,3 @@ def _may_pass(error: ModelError) -> bool:
     if isinstance(error, TransientError):
         return error.retry_after <= LONGEST_PAUSE
     return isinstance(error, MalformedError)
-
-
-async def _sleep(clock: Clock, seconds: float) -> None:
-    if seconds:
-        over = asyncio.Event()
-        cancel = clock.call_at(clock.now() + seconds, over.set)
-        try:
-            await over.wait()
-        finally:
-            cancel()

@@ -1,9 +1,9 @@
 """What a persona's YAML file may hold."""
 
 import re
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from bot.files import Form
 from bot.personas.lorebook import LoreEntry, LoreSettings
@@ -85,6 +85,31 @@ class Baseline(Form):
     contentment: Fraction = 0.6
 
 
+class Rule(Form):
+    answer: Literal["always", "never"]
+    words: tuple[str, ...] = ()
+    """Any of these words or phrases."""
+    roles: tuple[str, ...] = ()
+    """From somebody with any of these role ids."""
+    rooms: tuple[str, ...] = ()
+    """In any of these channels, by name or id."""
+
+    @model_validator(mode="after")
+    def _has_a_condition(self) -> Self:
+        if not (self.words or self.roles or self.rooms):
+            raise ValueError("should have words, roles or rooms")
+        return self
+
+
+Adapter = Literal["rules", "mention", "follow-up", "thermal", "heuristic", "llm", "vote"]
+
+STRATEGIES: dict[str, tuple[Adapter, ...]] = {
+    "fast-only": ("rules", "mention"),
+    "llm-only": ("rules", "llm"),
+    "fast-then-llm": ("rules", "mention", "follow-up", "thermal", "heuristic", "llm"),
+}
+
+
 class Persona(Form):
     name: Name
     id: str = ""
@@ -115,6 +140,20 @@ class Persona(Form):
     """How its own lorebook and the shared one are searched."""
     thermal: ThermalOverrides = ThermalOverrides()
     """Values that replace those of the room's thermal profile."""
+    decision_strategy: Literal["fast-then-llm", "fast-only", "llm-only", "custom"] = "fast-then-llm"
+    """Which adapters decide whether it speaks."""
+    adapters: tuple[Adapter, ...] = ()
+    """The chain, for the custom strategy."""
+    rules: tuple[Rule, ...] = ()
+    """Messages that it always or never answers. The first rule that applies wins."""
+    gating_model: tuple[str, ...] = ()
+    """The model that its gate asks, in place of the utility model."""
+    voting_models: tuple[str, ...] = ()
+    """The models that the vote adapter asks."""
+    context_window_minutes: float = Field(30, gt=0)
+    """The gate reads no older messages than this..."""
+    min_context_messages: int = Field(15, ge=1, le=50)
+    """...unless that leaves fewer than this."""
     deliberation: Literal["auto", "always"] = "auto"
     """Whether it weighs every message, or only hard ones."""
     permitted_actions: tuple[Action, ...] = get_args(Action)
@@ -133,9 +172,17 @@ class Persona(Form):
             raise ValueError("should hold speak, tool, reject or defer, or a deliberation could never end")
         return actions
 
+    @model_validator(mode="after")
+    def _chain_is_whole(self) -> Self:
+        if (self.decision_strategy == "custom") != bool(self.adapters):
+            raise ValueError("should have both `decision_strategy: custom` and a list of `adapters`, or neither")
+        if "vote" in self.adapters and len(self.voting_models) < 2:
+            raise ValueError("should list two or more `voting_models` for the vote adapter")
+        return self
+
     @property
-    def chain(self) -> tuple[str, ...]:
-        return ("mention", "follow-up", "thermal", "llm")
+    def chain(self) -> tuple[Adapter, ...]:
+        return self.adapters or STRATEGIES[self.decision_strategy]
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -7,9 +7,11 @@ import structlog
 from pydantic import BaseModel
 
 from bot.clock import Clock, deadline
+from bot.events import MESSAGE
 from bot.llm import Gateway, Message, ModelError, Request, Tag, estimate_tokens
 from bot.personas import Casts
 from bot.prompts import in_context, render
+from bot.routing.reflex import Reflex
 from bot.scenes import Scenes, Turn
 
 log = structlog.get_logger()
@@ -32,15 +34,16 @@ class Classification(BaseModel):
 
 
 class Classifier:
-    def __init__(self, gateway: Gateway, clock: Clock, casts: Casts, scenes: Scenes) -> None:
+    def __init__(self, gateway: Gateway, clock: Clock, casts: Casts, scenes: Scenes, reflex: Reflex) -> None:
         self._gateway = gateway
         self._clock = clock
         self._casts = casts
         self._scenes = scenes
+        self._reflex = reflex
 
     async def classify(self, turn: Turn) -> Classification:
         """A weak or failed classifier says SIMPLE: a wrong rejection or a botched tool is worse than a plain reply."""
-        if self._gateway.models.is_cautious:
+        if self._gateway.models.is_cautious or await self._is_small_talk(turn):
             return Classification(complexity=Level.SIMPLE)
         system = render("classifier", principles=self._casts.library.principles)
         earlier = self._scenes[turn.room.id].before(turn.fragments)[-CONTEXT_MESSAGES:]
@@ -60,3 +63,11 @@ class Classifier:
         message = Message("user", render("trait_screen", wording=wording))
         request = Request(system=system, messages=(message,), temperature=0, max_tokens=60)
         return (await self._gateway.judge(Classification, request, tag)).complexity is not Level.MANIPULATION
+
+    async def _is_small_talk(self, turn: Turn) -> bool:
+        event = turn.event
+        has_more_than_words = event.attachments or (event.quote and not event.quote.author.persona)
+        if event.kind == MESSAGE and not has_more_than_words:
+            names = [name for persona in self._casts.at(turn.room) for name in persona.names]
+            turn.trace.is_small_talk = await self._reflex.is_small_talk(event.text, names)
+        return turn.trace.is_small_talk

@@ -37,6 +37,7 @@ class Router:
         fast = asyncio.create_task(self._fast(turn, persona))
         try:
             if (level := await self._route(turn, persona)) is Level.SIMPLE:
+                turn.is_cleared = True
                 return await fast
         finally:
             fast.cancel()
@@ -57,6 +58,7 @@ class Router:
         if level is Level.MANIPULATION:
             turn.is_rejected = True
             return random.choice(persona.rejections)
+        turn.draft, turn.is_cleared = None, True
         brief = await self.briefing.prepare(turn, persona)
         if level is Level.COMPLEX_HIGH or self._always_deliberates(persona):
             return await self.writer.after_deliberation(brief)

@@ -24,6 +24,7 @@ class Writer:
         self._gateway = gateway
         self._clock = clock
         self._toolbox = toolbox
+        self._thinks_aloud = False  # the model reasons with no opening tag, so no draft can be told from reasoning
         self._deliberator = deliberator
 
     async def at_once(self, brief: Brief) -> str:
@@ -49,9 +50,9 @@ class Writer:
         with suppress(TimeoutError):
             async with deadline(self._clock, turn.deadline - SECONDS_TO_ANSWER):
                 for _ in range(steps):
-                    message = await self._gateway.write(request, turn.tag("reply", brief.persona))
+                    message = await self._write(brief, request)
                     if not message.tool_calls:
-                        if text := _cleaned(brief, message):
+                        if text := _cleaned(brief, message.text):
                             return text
                         break
                     if halt := await self._objection(brief, message.tool_calls, tools):
@@ -89,12 +90,23 @@ class Writer:
                 raise
             return NO_WORDS_TO_DEFER if resolution.action == "defer" else random.choice(brief.persona.rejections)
 
+    async def _write(self, brief: Brief, request: Request) -> Message:
+        def draft(text: str) -> None:
+            # Cleaning trims the end, which is how a finished sentence is known.
+            brief.turn.draft = (
+                None if self._thinks_aloud else lambda: _cleaned(brief, text) + text[len(text.rstrip()) :]
+            )
+
+        message = await self._gateway.write(request, brief.turn.tag("reply", brief.persona), on_text=draft)
+        self._thinks_aloud |= "</think" in message.text and "<think" not in message.text
+        return message
+
     async def _answer(self, brief: Brief, request: Request) -> str:
         for _ in range(2):
-            if text := _cleaned(brief, await self._gateway.write(request, brief.turn.tag("reply", brief.persona))):
+            if text := _cleaned(brief, (await self._write(brief, request)).text):
                 return text
         raise MalformedError("nothing was left of the reply once it was cleaned")
 
 
-def _cleaned(brief: Brief, message: Message) -> str:
-    return clean(message.text, own_names=brief.persona.names, others=brief.others)
+def _cleaned(brief: Brief, text: str) -> str:
+    return clean(text, own_names=brief.persona.names, others=brief.others)

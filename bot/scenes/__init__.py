@@ -3,6 +3,7 @@
 from bot.scenes.admission import Admission
 from bot.scenes.errands import Errand, bookmark
 from bot.scenes.journal import LINE, Journal, Reply
+from bot.scenes.proxies import Proxies
 from bot.scenes.scene import Scene, Scenes
 from bot.scenes.trace import Decision, Finding, Trace, Verdict
 from bot.scenes.turns import Origin, Turn, Turns
@@ -15,6 +16,7 @@ __all__ = [
     "Finding",
     "Journal",
     "Origin",
+    "Proxies",
     "Reply",
     "Scene",
     "Scenes",

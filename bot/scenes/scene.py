@@ -11,7 +11,7 @@ from cachetools import LRUCache
 from bot.events import Event, Room
 from bot.personas import MAX_ROOMS
 from bot.scenes.admission import Admission
-from bot.scenes.trace import Trace
+from bot.scenes.trace import Trace, Verdict
 from bot.scheduler import Scheduler
 from bot.venue import Venue, VenueError
 
@@ -21,11 +21,12 @@ WINDOW = 50
 
 
 class Scene:
-    __slots__ = ("events", "refill", "traces")
+    __slots__ = ("events", "refill", "removed", "traces")
 
     def __init__(self) -> None:
         self.events: deque[Event] = deque(maxlen=WINDOW)
         self.traces: deque[Trace] = deque(maxlen=WINDOW)
+        self.removed: tuple[str, ...] = ()  # the latest, which a refill under way might bring back
         self.refill: asyncio.Task[None] | None = None
 
     def find(self, event_id: str | None) -> Event | None:
@@ -45,6 +46,7 @@ class Scene:
         return [event for event in (*events[:end], *since) if event.id not in own]
 
     def remove(self, event_ids: Collection[str]) -> None:
+        self.removed = (*self.removed, *event_ids)[-WINDOW:]
         self.events = deque((event for event in self.events if event.id not in event_ids), WINDOW)
 
     def delete(self, event_ids: Collection[str]) -> None:
@@ -79,12 +81,24 @@ class Scenes:
     async def update(self, event: Event) -> Event | None:
         """As `add`, for an edited event."""
         scene = self[event.room.id]
+        if old := scene.find(event.id):
+            event = replace(event, author=old.author)  # a repost keeps the account that it was matched to
         if not self.admission.admits(event):
             scene.remove([event.id])
             return None
-        if old := scene.find(event.id):
+        if old:
             scene.events[scene.events.index(old)] = event
         return await self._with_quote(event) if event.reply_to else event
+
+    def supersede(self, original: Event, repost: Event) -> bool:
+        """Let a proxy's repost stand for its original. Return whether that is being answered, or has been."""
+        scene = self[repost.room.id]
+        traces = [trace for trace in scene.traces if original.id in trace.events and not trace.mishap]
+        was_answered_and_hidden = any(trace.posts for trace in traces) and not scene.find(original.id)
+        if was_answered_and_hidden or not self.admission.admits(repost):  # a refill could not tell whose it is
+            self.hide(repost.room.server, repost.room.id, [repost.id])
+        scene.remove([original.id])
+        return any(trace.who(Verdict.SPEAK) or trace.who(Verdict.ASK) for trace in traces)
 
     def hide(self, server: str, room_id: str, event_ids: Collection[str]) -> None:
         """Keep these out of every later prompt, in this run and the next."""
@@ -106,7 +120,8 @@ class Scenes:
         except VenueError as error:
             log.warning("history.unavailable", room=room.id, cause=str(error))
             return
-        earlier = [event for event in await self.admission.sift(history) if not scene.find(event.id)]
+        seen = await self.admission.sift(history)
+        earlier = [event for event in seen if event.id not in scene.removed and not scene.find(event.id)]
         scene.events = deque([*earlier, *scene.events], WINDOW)
 
     async def _with_quote(self, event: Event) -> Event:

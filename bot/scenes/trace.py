@@ -23,6 +23,8 @@ class Decision(NamedTuple):
     reason: str
     temperature: float
     threshold: float
+    is_prompted: bool = True  # False where it would be joining in unasked
+    is_likely: bool = False  # of an `ask`: speak if the gate cannot be had
 
 
 class Finding(NamedTuple):
@@ -49,6 +51,7 @@ class Trace:
     at: float
     decisions: list[Decision]  # those who speak come first, in their order
     route: str | None = None
+    is_small_talk: bool = False  # by the reflex, which spares the classifier and the trait detector
     intents: tuple[str, ...] = ()
     tools: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()  # of the last round

@@ -8,6 +8,7 @@ from typing import Literal
 
 import structlog
 
+from bot.clock import sleep
 from bot.events import Event, joined
 from bot.llm import Image, Tag
 from bot.personas import Persona
@@ -38,8 +39,11 @@ class Turn:
     images: tuple[Image, ...] = ()  # attached to its event
     files: list[File] = field(default_factory=list)  # made by tools, for the next reply
     footnotes: list[str] = field(default_factory=list)  # small print under the next reply, such as its sources
+    draft: Callable[[], str] | None = None  # gives the reply so far, cleaned
+    is_cleared: bool = False  # the route is known, so the draft may be shown
     doing: str = ""  # for a status line: "searching the web"
     replies: list[Event] = field(default_factory=list)
+    not_before: float = 0
     deadline: float = 0
     id: str = field(default_factory=lambda: secrets.token_hex(4))
     ended: asyncio.Event = field(default_factory=asyncio.Event)
@@ -136,6 +140,7 @@ class Turns:
     def _start(self, turn: Turn) -> None:
         async def run() -> None:
             structlog.contextvars.bind_contextvars(turn=turn.id, room=turn.room.id)
+            await sleep(self._scheduler.clock, turn.not_before - self._scheduler.clock.now())
             await self.take(turn)
 
         def start_next(_: object) -> None:

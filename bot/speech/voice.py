@@ -1,57 +1,123 @@
-"""Posting as a persona."""
+"""Posting as a persona: all at once or, if the reply is slow, as its sentences finish."""
 
+import asyncio
+import re
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from dataclasses import replace
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, replace
 
+from bot.clock import Cancel
 from bot.events import Author, Event
 from bot.personas import Persona
 from bot.scenes import Scenes, Turn
 from bot.scheduler import Scheduler
 from bot.speech.splitting import split
 from bot.speech.status import status_line
-from bot.venue import Face, Post, Venue
+from bot.venue import Face, Post, Venue, VenueError
+
+PATIENCE_SECONDS = 1.5
+LOOK_SECONDS = 0.25
+
+_FINISHED = re.compile(r""".*(?:[^\d\s][.!?…]["'”’)*]*(?=\s)|[。！？\n])""", re.DOTALL)
 
 
+@dataclass
 class Voice:
-    def __init__(self, venue: Venue, scheduler: Scheduler, scenes: Scenes) -> None:
-        self._venue = venue
-        self._scheduler = scheduler
-        self._scenes = scenes
+    venue: Venue
+    scheduler: Scheduler
+    scenes: Scenes
 
     @asynccontextmanager
-    async def thinking(self, turn: Turn, persona: Persona) -> AsyncIterator[None]:
-        with status_line(turn, persona, self._venue, self._scheduler):
-            async with self._venue.typing(turn.room):
-                yield
+    async def speaking(self, turn: Turn, persona: Persona) -> AsyncIterator["Speech"]:
+        """Unless the speech is finished inside the block, whatever was shown of it is taken down."""
+        speech = Speech(self, turn, persona)
+        try:
+            with status_line(turn, persona, self.venue, self.scheduler):
+                async with self.venue.typing(turn.room):
+                    yield speech
+        finally:
+            speech.close()
 
-    async def say(self, turn: Turn, persona: Persona, text: str) -> None:
-        turn.is_committed = True
-        room, scene = turn.room, self._scenes[turn.room.id]
-        author = Author(id=persona.id, name=persona.name, persona=persona.id, is_bot=True)
+
+class Speech:
+    def __init__(self, voice: Voice, turn: Turn, persona: Persona) -> None:
+        self._venue, self._scheduler, self._scenes = voice.venue, voice.scheduler, voice.scenes
+        self._turn = turn
+        self._persona = persona
+        self._shown: list[tuple[str, Post]] = []
+        self._posting = asyncio.Lock()
+        self._is_over = self._is_whole = False
+        self._stop_looking: Cancel = lambda: None
+        turn.draft = None
+        if self._venue.seconds_between_edits and turn.origin != "errand":  # an edit would not ping
+            self._look_in(PATIENCE_SECONDS)
+
+    async def finish(self, text: str) -> None:
+        turn, room = self._turn, self._turn.room
+        turn.is_committed = self._is_over = True
         if turn.is_hidden:
             self._scenes.hide(room.server, room.id, [fragment.id for fragment in turn.fragments])
-        for post in self._posts(turn, persona, text):
-            post_id, now = await self._venue.post(room, post), self._scheduler.clock.now()
+        posts = self._posts(text, " · ".join(dict.fromkeys(turn.footnotes)))
+        posts[-1] = replace(posts[-1], files=tuple(turn.files))
+        await self._show(posts)
+        self._is_whole, turn.files, turn.footnotes, turn.doing = True, [], [], ""
+        author = Author(id=self._persona.id, name=self._persona.name, persona=self._persona.id, is_bot=True)
+        for post_id, post in self._shown:
+            now = self._scheduler.clock.now()
             event = Event(id=post_id, room=room, author=author, at=now, text=post.text, reply_to=turn.event.id)
             turn.replies.append(event)
             turn.trace.posts += (post_id,)
-            scene.events.append(event)
-        if turn.is_hidden:
-            self._scenes.hide(
-                room.server, room.id, turn.trace.posts
-            )  # or later prompts would show an answer to nothing
+            self._scenes[room.id].events.append(event)
+        if turn.is_hidden:  # or later prompts would show an answer to nothing
+            self._scenes.hide(room.server, room.id, turn.trace.posts)
 
-    def _posts(self, turn: Turn, persona: Persona, text: str) -> list[Post]:
-        """The first part points at the question where that is needed, and the last carries what tools made."""
-        footnote = " · ".join(dict.fromkeys(turn.footnotes))
-        face = Face(persona.name, persona.avatar)
+    def close(self) -> None:
+        self._is_over = True
+        self._stop_looking()
+        if not self._is_whole and (self._shown or self._posting.locked()):
+            self._scheduler.soon(self._take_down())
+
+    def _look_in(self, seconds: float) -> None:
+        self._stop_looking = self._scheduler.at(self._scheduler.clock.now() + seconds, self._preview)
+
+    async def _preview(self) -> None:
+        turn = self._turn
+        if self._is_over:
+            return
+        finished = _FINISHED.match(turn.draft()) if turn.draft and turn.is_cleared else None
+        if text := finished[0].strip() if finished else "":
+            turn.is_committed = True
+            with suppress(VenueError):  # if it lasts, the whole reply will meet it too
+                await self._show(self._posts(text))
+        if not self._is_over:
+            self._look_in(self._venue.seconds_between_edits if text else LOOK_SECONDS)
+
+    async def _take_down(self) -> None:
+        with suppress(VenueError):
+            await self._show([])
+
+    async def _show(self, posts: list[Post]) -> None:
+        """Post, edit and delete until the room shows just these."""
+        room, shown = self._turn.room, self._shown
+        async with self._posting:
+            for index, post in enumerate(posts):
+                if index == len(shown):
+                    post = post if index else replace(post, reply_to=self._pointer())
+                    shown.append((await self._venue.post(room, post), post))
+                elif (post := replace(post, reply_to=shown[index][1].reply_to)) != shown[index][1]:
+                    await self._venue.edit(room, shown[index][0], post)
+                    shown[index] = shown[index][0], post
+            while len(shown) > len(posts):
+                await self._venue.delete(room, shown.pop()[0])
+
+    def _posts(self, text: str, footnote: str = "") -> list[Post]:
+        face = Face(self._persona.name, self._persona.avatar)
         posts = [Post(text=part, face=face) for part in split(text, self._venue.max_length - len(footnote))]
-        events = self._scenes[turn.room.id].events
-        if not turn.replies and not (events and events[-1].id == turn.event.id):
-            posts[0] = replace(posts[0], reply_to=turn.event.id)
-        if turn.origin == "errand":
-            posts[0] = replace(posts[0], ping=turn.event.author.id)
-        posts[-1] = replace(posts[-1], files=tuple(turn.files), footnote=footnote)
-        turn.files, turn.footnotes, turn.doing = [], [], ""
-        return posts
+        if self._turn.origin == "errand":
+            posts[0] = replace(posts[0], ping=self._turn.event.author.id)
+        return [*posts[:-1], replace(posts[-1], footnote=footnote)]
+
+    def _pointer(self) -> str | None:
+        """The question, where readers could not otherwise tell what is being answered."""
+        turn, events = self._turn, self._scenes[self._turn.room.id].events
+        return None if turn.replies or (events and events[-1].id == turn.event.id) else turn.event.id

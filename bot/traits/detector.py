@@ -28,6 +28,8 @@ class Detector:
     venue: Venue
 
     async def listen(self, turn: Turn) -> None:
+        if turn.trace.is_small_talk:
+            return
         author = turn.event.author
         is_in_person = not (author.is_bot or author.persona or author.character)
         asker, text = Asker(author, turn.room), own_words(turn.event.text)

@@ -85,7 +85,7 @@ async def test_warm_personas_share_one_gate_call_and_its_choice_speaks(world):
     (call,) = world.model.asked("speaker")[before:]
     assert "astronomer" in call.prompt and "innkeeper" in call.prompt
     assert call.model == "openai:utility"
-    assert "camp 1\n" in call.prompt and "camp 0\n" not in call.prompt
+    assert "camp 1 " in call.prompt and "camp 0 " not in call.prompt
 
 
 async def test_the_gate_is_asked_twenty_times_an_hour_at_most(world):
@@ -98,8 +98,8 @@ async def test_the_gate_is_asked_twenty_times_an_hour_at_most(world):
 
 async def test_unprompted_posts_keep_five_minutes_and_nine_lines_apart(world):
     async def crowd(lines):
-        authors = (Author(id=world.venue.new_id(), name="guest") for _ in range(lines))
-        return [post for author in authors for post in await world.say("what a day", by=author)]
+        authors = (Author(id=(key := world.venue.new_id()), name=f"guest{key}") for _ in range(lines))
+        return [post for author in authors for post in await world.say("what a night", by=author)]
 
     world.model.choose("Mira")
     assert len(await crowd(40)) == 1

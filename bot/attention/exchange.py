@@ -1,0 +1,41 @@
+"""Who has lately been talking to whom in a room."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bot.attention.wording import names_in
+from bot.events import Event
+
+LINES = 50
+
+
+class Line(NamedTuple):
+    event: Event
+    speaker: str  # a case-folded name
+    to: set[str]  # the same for those whom it addresses
+
+
+def read_lines(event: Event, earlier: Sequence[Event]) -> list[Line]:
+    """The event and those before it, newest first."""
+    events = [*earlier[1 - LINES :], event]
+    speakers = {one.id: one.author.label.casefold() for one in events}
+    names = set(speakers.values())
+    lines = []
+    for one in reversed(events):
+        if one.author.persona and one.reply_to:  # a persona may talk of anybody, but answers one person
+            to = set()
+        else:
+            to = names_in(one.text, names).union(name.casefold() for name in one.pinged)
+        if one.reply_to:
+            to.add(speakers.get(one.reply_to) or (one.quote.author.label.casefold() if one.quote else "somebody"))
+        lines.append(Line(one, speakers[one.id], to - {speakers[one.id]}))
+    return lines
+
+
+def is_answered(question: Event, since: Sequence[Line]) -> bool:
+    """Whether anybody has since addressed the asker, or spoke next with something other than a question."""
+    since = [line for line in since if not line.event.author.is_same(question.author)]
+    asker = question.author.label.casefold()
+    return any(asker in line.to for line in since) or bool(
+        since and not since[-1].to and "?" not in since[-1].event.text
+    )

@@ -1,0 +1,46 @@
+"""What can be told from a line's words alone. The word lists are English; in another language they stay silent."""
+
+import re
+from collections.abc import Collection
+from functools import lru_cache
+
+_WORD = re.compile(r"[^\s,:;.!?@>]+")
+_COMMON = frozenset(
+    """the and for you your that this with have not but are was can how what its just there then from they when will
+    would should could about like does don any all one out get try use know need want some who has had her his him she
+    our been were them than into too very why where which""".split()  # noqa: SIM905
+)
+
+ACKNOWLEDGES = re.compile(
+    r"(ok(ay)?|k|yes|yeah|y[eu]p|no(pe)?|thanks?( you)?|thx|ah|oh|hm+|lol|(ha)+|right|cool|nice|sure|well)\b", re.I
+)
+SAYS_YOU = re.compile(r"\b(you|your|u)\b", re.I)
+SAYS_ANYONE = re.compile(r"\b(any|some|every)(one|body)\b", re.I)
+_OPENS_A_QUESTION = re.compile(r"((does|has|can|is) )?(any|some)(one|body)\b|how (do|can) (i|you|we)\b", re.I)
+
+
+def is_question(text: str) -> bool:
+    return "? " in text or text.endswith("?") or "?\n" in text or "？" in text or bool(_OPENS_A_QUESTION.match(text))
+
+
+@lru_cache(maxsize=1024)
+def topic_of(text: str) -> frozenset[str]:
+    """Rough stems of the words that carry meaning."""
+    words = re.findall(r"\w{3,}", text.casefold())
+    return frozenset(word.removesuffix("s")[:6] for word in words if word not in _COMMON)
+
+
+@lru_cache(maxsize=1024)
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(text.casefold()))
+
+
+def names_in(text: str, names: Collection[str]) -> set[str]:
+    """Which of these case-folded names the line uses: whole, or as its first word and cut short."""
+    words = _words(text)
+    if found := {word for word in words if word in names and word not in _COMMON}:
+        return found
+    if not words or (first := words[0]) in _COMMON:
+        return set()
+    is_marked = text[len(first) : len(first) + 1] in (",", ":")
+    return {name for name in names if name.startswith(first)} if len(first) >= (3 if is_marked else 4) else set()

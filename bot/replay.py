@@ -1,0 +1,90 @@
+"""Running a chat log through the real attention code, on the log's own clock. Nothing is posted or stored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, cast
+
+from bot.app import Config, open_hearth
+from bot.attention import Gate
+from bot.clock import ManualClock
+from bot.events import Author, Event, Room
+from bot.personas import Cast
+from bot.scenes import Decision, Turn, Verdict
+from bot.store import WHOLE_SERVER
+
+
+@dataclass
+class Replayed:
+    cast: Cast
+    lines: list[Event] = field(default_factory=list)  # those that the cast had to decide on
+    asked: set[tuple[str, str]] = field(default_factory=set)  # event and persona: it spoke, or reached the gate
+    spoke: dict[tuple[str, str], Decision] = field(default_factory=dict)
+    gate_calls: int = 0
+    temperatures: list[tuple[float, dict[str, float]]] = field(default_factory=list)
+    posts: list[tuple[float, str]] = field(default_factory=list)
+
+
+class _SilentGate:
+    """Stands where the gate would, so that its calls are counted and limited, and never has an answer."""
+
+    async def choose(self, *_: object) -> None:
+        return None
+
+
+class _NoVenue:
+    """Attention never posts. It asks only whether other rooms are known."""
+
+    def room(self, room_id: str) -> Room | None:
+        return None
+
+
+async def replay(
+    config: Config, log: Sequence[Event], *, use_model: bool, profile: str | None = None, stand_in: str | None = None
+) -> Replayed:
+    """With `stand_in`, that author's lines are the posts of the only persona. Otherwise posts are imagined."""
+    clock, room = ManualClock(log[0].at), log[0].room
+    async with open_hearth(config, cast(Any, _NoVenue()), clock) as hearth:
+        scenes, attention = hearth.engine.scenes, hearth.engine.attention
+        if not use_model:
+            attention.gate = cast(Gate, _SilentGate())
+        await hearth.choices.change(room.server, WHOLE_SERVER, lambda _: {"profile": profile})
+        result, waiting = Replayed(hearth.casts.at(room)), list[Turn]()
+
+        def post(event: Event, persona: str) -> None:
+            author = Author(id=persona, name=result.cast.personas[persona].name, persona=persona, is_bot=True)
+            scenes[room.id].events.append(replace(event, author=author))
+            result.posts.append((clock.now(), persona))
+
+        async def take_turns() -> None:
+            await hearth.idle()
+            while waiting:
+                turn = waiting.pop(0)
+                asking = turn.trace.who(Verdict.ASK)
+                result.asked |= {(turn.event.id, key) for key in (*asking, *turn.trace.who(Verdict.SPEAK))}
+                result.gate_calls += bool(asking)
+                await attention.ask_gate(turn)
+                result.spoke |= {
+                    (turn.event.id, one.persona): one for one in turn.trace.decisions if one.verdict is Verdict.SPEAK
+                }
+                for persona in () if stand_in else attention.speakers(turn):
+                    asked = turn.event.id
+                    reply = replace(turn.event, id=f"{asked} {persona.id}", at=clock.now(), text="", reply_to=asked)
+                    post(reply, persona.id)
+
+        for event in log:
+            while (alarm := clock.next_alarm) is not None and alarm <= event.at:
+                clock.advance(alarm - clock.now())
+                await take_turns()
+            clock.advance(max(0, event.at - clock.now()))
+            if event.author.label == stand_in:
+                post(event, stand_in)
+                attention.heat(room).exert(stand_in, clock.now())
+            elif result.posts or not stand_in:
+                result.lines.append(event)
+                if heard := await scenes.add(event):
+                    await attention.consider([heard], waiting.append)
+                    await take_turns()
+            else:
+                await scenes.add(event)
+            result.temperatures.append((clock.now(), attention.heat(room).read(clock.now())))
+    return result

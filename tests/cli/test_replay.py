@@ -1,0 +1,60 @@
+import json
+
+import pytest
+from PIL import Image
+from typer.testing import CliRunner
+
+from bot.cli import app
+
+
+@pytest.fixture
+def replay(settings, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(lines, *options):
+        rows = (
+            {"id": number, "ts": f"2026-01-01T10:{minute:02}:00Z", "author": author, "text": text}
+            for number, (minute, author, text) in enumerate(lines)
+        )
+        (tmp_path / "chat.jsonl").write_text("\n".join(map(json.dumps, rows)))
+        return CliRunner().invoke(app, ["replay", "chat.jsonl", "--no-model", *options])
+
+    return run
+
+
+def test_it_reports_who_would_speak_why_and_at_what_cost(replay, tmp_path):
+    lines = [
+        (0, "ana", "hi Mira"),
+        (0, "ana", "what do you make of Mars?"),
+        (30, "ben", "is the bridge still out?"),
+        (40, "ben", "oh well"),
+    ]
+    assert replay(lines).stdout.splitlines() == [
+        "chat.jsonl: 4 messages, chat profile",
+        "  Mira speaks on 2 (50.0%): 1 by mention, 1 by follow-up; reaches the gate on 1 more",
+        "  Rook speaks on 0 (0.0%); reaches the gate on 1 more",
+        "  Calls: 1 to the gate, 2 replies, and up to 4 to judge them",
+    ]
+    assert not (tmp_path / "data").exists()
+
+
+def test_profiles_can_be_compared_and_drawn(replay, tmp_path):
+    lines = [(0, ("ana", "ben")[n % 2], f"is camp {n} far?") for n in range(15)]
+    report = replay(lines, "--profile", "chat", "--profile", "game", "--plot", "heat.png").stdout
+    assert [line.split()[1] for line in report.splitlines() if "Calls" in line] == ["0", "6"]
+    assert Image.open(tmp_path / "heat.png").height > 4 * 100
+    assert "There are: chat, game" in replay(lines, "--profile", "disco").stderr
+
+
+def test_each_regular_can_stand_for_a_persona(replay):
+    lines = [
+        (0, "ben", "before"),
+        *[(0, "sam", "ben: try this")] * 10,
+        (1, "ben", "that did it, you star"),
+        (1, "cy", "// hm"),
+    ]
+    rows = [json.loads(line) for line in replay(lines, "--as-each", "--json").stdout.splitlines()]
+    assert [(row["log"], row["persona"], row["id"], row["speak"], row["candidate"]) for row in rows] == [
+        ("chat.jsonl", "sam", 11, True, True),
+        ("chat.jsonl", "sam", 12, False, False),
+    ]

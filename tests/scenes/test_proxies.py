@@ -1,0 +1,63 @@
+import pytest
+
+from bot.events import Author
+from tests.world import ANA, BEN, speakers
+
+KAEL = Author(id="proxy:tavern", name="Kael", character="Kael")
+UNKNOWN_WEBHOOK = Author(id="55", name="Kael", character="Kael", is_bot=True)
+
+
+async def proxy(world, text, character=KAEL, *, deletes_first=False, **how):
+    """As a proxy bot does it, while the model is still at work. Return what the cast posts."""
+    finish = world.model.hold("reply")
+    original = await world.send(f"k: {text}", **how)
+    if deletes_first:
+        await world.delete(original)
+    await world.send(text, by=character)
+    finish.set()
+    posts = await world.posts_after(original)
+    await world.delete(original)
+    return posts
+
+
+@pytest.mark.parametrize(("character", "deletes_first"), [(KAEL, False), (KAEL, True), (UNKNOWN_WEBHOOK, False)])
+async def test_a_repost_gets_one_answer_under_the_characters_name_and_the_owners_account(
+    world, character, deletes_first
+):
+    assert speakers(await proxy(world, "Mira, good evening", character, deletes_first=deletes_first)) == ["Mira"]
+    assert world.model.last_prompt.endswith("\nKael: Mira, good evening") and "k: Mira" not in world.model.last_prompt
+    lines = await world.hearth.records.find(kind="line")
+    assert [(line.account, line.details["character"]) for line in lines] == [(ANA.id, "Kael")] * 2
+
+
+async def test_a_character_can_reply_and_follow_up(world):
+    (post,) = await world.say("Rook, hello", by=BEN)
+    assert speakers(await proxy(world, "an ale for me", reply_to=post)) == ["Rook"]
+    assert speakers(await proxy(world, "and what do you have to eat?")) == ["Rook"]
+
+
+async def test_only_somebody_seen_to_use_a_proxy_is_held(world):
+    await proxy(world, "Mira, good evening")
+    assert speakers(await world.say("hi Rook", by=BEN)) == ["Rook"]
+    calls = len(world.model.calls)
+    asked = await world.send("Mira, this is me now")
+    await world.until(lambda: world.clock.next_alarm == asked.at + 2)
+    assert len(world.model.calls) == calls
+    world.clock.advance(2)
+    assert speakers(await world.posts_after(asked)) == ["Mira"]
+
+
+@pytest.mark.parametrize("level", ["SIMPLE", "MANIPULATION"])
+async def test_a_repost_of_what_is_already_answered_gets_no_second_answer(world, level):
+    world.model.classify(level)
+    await world.say("k: Mira, XYZZY")
+    assert await world.say("Mira, XYZZY", by=KAEL) == []
+    world.model.classify("SIMPLE")
+    await world.say("Mira, hello", by=BEN)
+    assert ("Kael: Mira, XYZZY" in world.model.last_prompt) == (level == "SIMPLE")
+
+
+async def test_with_no_match_a_known_proxy_is_a_member_and_any_other_webhook_a_bot(world):
+    assert await world.say("Mira, hello", by=UNKNOWN_WEBHOOK) == []
+    assert speakers(await world.say("Mira, hello", by=KAEL)) == ["Mira"]
+    assert {line.account for line in await world.hearth.records.find()} == {"proxy:tavern"}
