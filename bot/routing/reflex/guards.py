@@ -67,5 +67,5 @@ def is_english(parts: Sequence[str], familiar: Set[str], english: Set[str]) -> b
 
 def _spellings(word: str) -> set[str]:
     unstretched = re.sub(r"(.)\1$", r"\1", word)
-    stem = re.sub(r"(?<=[a-z]{4})(?:s|ed|ing)$", "", word)
+    stem = re.sub(r"(?<=[a-z]{4})(?:s|ed|ing|ly|est)$", "", word)
     return {word, unstretched, stem}

@@ -48,7 +48,7 @@ async def train(embedder: Embedder, examples: Sequence[Example]) -> tuple[Head, 
     """The head, and each example's score from a head that had not seen it."""
     vectors = await embedder.embed([one.line for one in examples])
     labels = np.array([1 if one.is_small_talk else -1 for one in examples], np.float32)
-    english = _tokenizer_words() - (_words_of(examples) - _familiar_words(examples))
+    english = _english_words() - (_words_of(examples) - _familiar_words(examples))
 
     def fit(rows: Sequence[int], threshold: float = 0) -> Head:
         centres = vectors[rows]
@@ -87,9 +87,12 @@ def _familiar_words(examples: Iterable[Example]) -> frozenset[str]:
     return _words_of(one for one in examples if one.kind != "foreign")
 
 
-def _tokenizer_words() -> frozenset[str]:
+def _english_words() -> frozenset[str]:
+    """The tokenizer's whole words, and a model-written list of the short ones and the slang that those leave out."""
+    more = Path(__file__).with_name("more_words.txt").read_text(encoding="utf-8").split()
     tokens = json.loads(Path(hf_hub_download(MODEL, TOKENIZER)).read_bytes())["model"]["vocab"]
-    return frozenset(token for token in tokens if len(token) >= SHORTEST_STRANGE_WORD and words(token) == [token])
+    whole = [token for token in tokens if len(token) >= SHORTEST_STRANGE_WORD and words(token) == [token]]
+    return frozenset(whole + more)
 
 
 async def main() -> None:
