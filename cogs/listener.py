@@ -1,5 +1,7 @@
 """The way in: tells the engine what people write, edit and delete."""
 
+import gc
+
 import discord
 import structlog
 from cachetools import LRUCache
@@ -33,6 +35,7 @@ class Listener(Cog):
     async def on_ready(self) -> None:
         log.info("discord.ready", servers=len(self._bot.guilds), shards=len(self._bot.shards))
         await self._hearth.start()
+        gc.set_threshold(20_000)  # windows keep most of what a message allocates, so frequent collections free little
 
     async def on_message(self, message: discord.Message) -> None:
         if event := await self._event(message):

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import structlog
 
-from bot.attention.exchange import Line, read_lines
+from bot.attention.exchange import Line, is_engaged, read_lines
 from bot.attention.follow_up import LAPSE_SECONDS, LIKELY, POSSIBLE, SURE, follow_up_score, is_talking_with
-from bot.attention.wording import ACKNOWLEDGES, is_question, topic_of
+from bot.attention.wording import ACKNOWLEDGES, SAYS_ANYONE, is_question, topic_of
 from bot.events import MESSAGE, Event
 from bot.personas import Cast, Persona
 from bot.personas.names import Names
@@ -87,7 +87,8 @@ def follow_up(cue: Cue, persona: Persona) -> Opinion | None:
         return None
     # Taking up a line from somebody that it has not been talking with is joining in, and is limited as that is.
     if not is_talking_with(cue.lines, persona):
-        return None if cue.objection else Opinion(Verdict.ASK, "this may be meant for it", False, score >= LIKELY)
+        may_ask = score >= LIKELY and not cue.objection
+        return Opinion(Verdict.ASK, "this may be meant for it", is_prompted=False, is_likely=True) if may_ask else None
     # A bare "ok" is surely meant for it, but may well be the last word.
     if score >= SURE and not ACKNOWLEDGES.fullmatch(event.text.rstrip(" .!")):
         return Opinion(Verdict.SPEAK, "the person it is talking with went on")
@@ -105,10 +106,12 @@ def heuristic(cue: Cue, persona: Persona) -> Opinion | None:
         return None
     if cue.lines[0].to - {persona.name.casefold()}:
         return Opinion(Verdict.SILENT, "the message is for somebody else")
-    subjects = topic_of(" ".join([*persona.interests, persona.description]))
-    if subjects and not is_question(event.text) and subjects.isdisjoint(topic_of(event.text)):
-        return Opinion(Verdict.SILENT, "the message asks nothing, and is on none of its subjects")
-    return None
+    if not topic_of(" ".join([*persona.interests, persona.description])).isdisjoint(topic_of(event.text)):
+        return None
+    # Any other question can wait: if nobody answers it, it comes back overdue.
+    if cue.is_overdue or (is_question(event.text) and SAYS_ANYONE.search(event.text) and not is_engaged(cue.lines)):
+        return None
+    return Opinion(Verdict.SILENT, "the message is on none of its subjects")
 
 
 def gate(cue: Cue, persona: Persona) -> Opinion | None:

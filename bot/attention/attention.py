@@ -7,7 +7,7 @@ from functools import partial
 from cachetools import LRUCache
 
 from bot.attention.adapters import Cue, decide
-from bot.attention.exchange import is_answered, read_lines
+from bot.attention.exchange import is_answered, is_engaged, read_lines
 from bot.attention.gate import Gate
 from bot.attention.heat import Heat
 from bot.attention.lineup import invite, take_turns
@@ -184,4 +184,4 @@ def _is_open_question(cue: Cue) -> bool:
     text = cue.event.text
     if not is_question(text) or cue.called or cue.closed or cue.cast.mode == "mention" or cue.event.author.is_bot:
         return False
-    return len(text.encode(errors="replace")) >= SHORTEST_QUESTION and not cue.lines[0].to
+    return len(text.encode(errors="replace")) >= SHORTEST_QUESTION and not cue.lines[0].to and not is_engaged(cue.lines)

@@ -7,6 +7,7 @@ from bot.attention.wording import names_in
 from bot.events import Event
 
 LINES = 50
+ENGAGED_LINES, ENGAGED_SECONDS = 12, 300
 
 
 class Line(NamedTuple):
@@ -30,6 +31,16 @@ def read_lines(event: Event, earlier: Sequence[Event]) -> list[Line]:
             to.add(speakers.get(one.reply_to) or (one.quote.author.label.casefold() if one.quote else "somebody"))
         lines.append(Line(one, speakers[one.id], to - {speakers[one.id]}))
     return lines
+
+
+def is_engaged(lines: Sequence[Line]) -> bool:
+    """Whether the latest line's author has just been talking with some other person."""
+    author = lines[0].speaker
+    return any(
+        (author in line.to and not line.event.author.persona) or (line.speaker == author and bool(line.to))
+        for line in lines[1:ENGAGED_LINES]
+        if lines[0].event.at - line.event.at <= ENGAGED_SECONDS
+    )
 
 
 def is_answered(question: Event, since: Sequence[Line]) -> bool:

@@ -8,7 +8,7 @@ from bot.attention.wording import ACKNOWLEDGES, SAYS_ANYONE, SAYS_YOU, topic_of
 from bot.clock import MINUTE
 from bot.personas import Persona
 
-SURE, LIKELY, POSSIBLE = 5, 2, -1.5
+SURE, LIKELY, POSSIBLE = 6, 2, -2.25
 LAPSE_SECONDS, STALE_SECONDS = 10 * MINUTE, 3 * MINUTE
 
 
@@ -46,18 +46,21 @@ def follow_up_score(lines: Sequence[Line], persona: str) -> float:
         # Who last spoke to whom.
         (1.5, author in post.to),
         (-2, bool(post.to) and author not in post.to),
-        (2, any(author in line.to for line in posts)),
+        (2.5, any(author in line.to for line in posts)),
         (2, bool(last_heard_from and last_heard_from.speaker == it)),
         (-1.5, bool(last_heard_from and last_heard_from.speaker != it and past.index(last_heard_from) < distance)),
         (1, it in last_addressed),
         (-1, bool(last_addressed) and it not in last_addressed),
         (-1, not own),
         # How lately, and through how much other talk.
-        (-3, min(own_since, 2)),
+        (-2.5, min(own_since, 2)),
+        (-2, past[0].speaker == author),
+        (1.5, all(line.speaker in (author, it) for line in past[:4])),
         (-1, math.log2(1 + distance)),
         (-2, now.event.at - post.event.at > STALE_SECONDS),
         (-0.5, math.log2(1 + len({line.speaker for line in past[:10]} - {author, it}))),
         # On what.
-        (2, min(len(topic_of(text) & topic_of(" ".join(line.event.text for line in posts[:3]))), 2)),
+        (1.5, min(len(topic_of(text) & topic_of(" ".join(line.event.text for line in posts[:3]))), 2)),
+        (1.5, min(len(topic_of(text) & topic_of(post.event.text)), 2)),
     )
     return sum(points * times for points, times in signs)

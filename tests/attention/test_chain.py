@@ -134,6 +134,7 @@ async def test_a_conversation_is_followed_through_other_talk_and_a_short_name(wo
     await world.say("Quillon, when is the eclipse?")
     await world.say("pizza time", by=BEN)
     assert speakers(await world.say("is the sky really that clear?")) == ["Quillon"]
+    world.model.choose("Quillon")
     assert speakers(await world.say("Quill, me too", by=BEN)) == ["Quillon"]
     assert await world.say("anyone up for a game", by=CY) == []
 

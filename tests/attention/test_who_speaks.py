@@ -81,7 +81,7 @@ async def test_warm_personas_share_one_gate_call_and_its_choice_speaks(world):
     await world.chatter(20)
     before = len(world.model.asked("speaker"))
     world.model.choose("Rook")
-    assert speakers(await world.say("where can I get a drink?")) == ["Rook"]
+    assert speakers(await world.say("does anyone know where to get a drink?")) == ["Rook"]
     (call,) = world.model.asked("speaker")[before:]
     assert "astronomer" in call.prompt and "innkeeper" in call.prompt
     assert call.model == "openai:utility"

@@ -39,7 +39,7 @@ def test_it_reports_who_would_speak_why_and_at_what_cost(replay, tmp_path):
 
 
 def test_profiles_can_be_compared_and_drawn(replay, tmp_path):
-    lines = [(0, ("ana", "ben")[n % 2], f"is camp {n} far?") for n in range(15)]
+    lines = [(0, ("ana", "ben")[n % 2], f"camp {n} by the night road") for n in range(15)]
     report = replay(lines, "--profile", "chat", "--profile", "game", "--plot", "heat.png").stdout
     assert [line.split()[1] for line in report.splitlines() if "Calls" in line] == ["0", "6"]
     assert Image.open(tmp_path / "heat.png").height > 4 * 100

@@ -33,6 +33,7 @@ class Stage:
 
     def __init__(self, home: Path) -> None:
         self.home = home
+        self.command: tuple[Any, ...] = (COMMAND, "run")
         self.discord, self.model = DiscordServer(), ModelServer()
         self.guild = self.discord.add_guild("Tavern")
         self.general = self.discord.add_channel(self.guild, "general")
@@ -80,8 +81,7 @@ class Stage:
         }
         with (self.home / "log").open("ab") as log:
             self.process = await asyncio.create_subprocess_exec(
-                COMMAND,
-                "run",
+                *self.command,
                 cwd=self.home,
                 env=env | self.env,
                 stdin=asyncio.subprocess.DEVNULL,
