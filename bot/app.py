@@ -16,6 +16,7 @@ from bot.controls import (
     MemoryCommands,
     MoodCommands,
     PersonaCommands,
+    PrivacyCommands,
     RoomCommands,
     TraitCommands,
 )
@@ -28,9 +29,10 @@ from bot.memory import Facts, Memory, Relationships, Search, Summaries, Vault, V
 from bot.memory.lore import Lore
 from bot.mind import Mind, SelfStates, Thoughts
 from bot.personas import Casts, Library, load_library
+from bot.privacy import Privacy
 from bot.routing import Briefing, Classifier, Router, Writer
 from bot.routing.reflex import Reflex
-from bot.scenes import Admission, Journal, Proxies, Scenes, Turn, Turns
+from bot.scenes import Access, Admission, Journal, Proxies, Scenes, Turn, Turns
 from bot.scheduler import Job, Scheduler
 from bot.settings import Settings
 from bot.speech import Notices, Voice
@@ -74,6 +76,7 @@ class Hearth:
     tiers: Tiers
     memory: Memory
     toolbox: Toolbox
+    privacy: Privacy
     is_started: bool = False
 
     async def start(self) -> None:
@@ -82,6 +85,7 @@ class Hearth:
             self.is_started = True
             self.scheduler.soon(wake_up(self.casts.library, self.records.database, self.toolbox, self.gateway))
             self.scheduler.soon(self.memory.search.start())
+            self.scheduler.soon(self.privacy.start())
             await self.scheduler.resume(self.venue.serves)
 
     async def idle(self) -> None:
@@ -116,10 +120,12 @@ async def _assemble(
     is_cautious = config.models.is_cautious
 
     choices = Choices(database)
+    access = Access(settings, database)
     await choices.load()
-    casts, journal = Casts(config.library, choices), Journal(records)
+    await access.load()
+    casts, journal = Casts(config.library, choices), Journal(records, choices)
     lively = await journal.rooms_active_since(clock.now() - 10 * MINUTE)
-    scenes = Scenes(venue, Admission(database, choices, settings.allowed_bots), scheduler, lively)
+    scenes = Scenes(venue, Admission(database, choices, access), scheduler, lively)
     turns = Turns(scheduler)
 
     visibility, relationships = Visibility(database, venue), Relationships(database)
@@ -127,8 +133,8 @@ async def _assemble(
     search = Search(records, embedder)
     facts = Facts(records, visibility, relationships, gateway, scheduler)
     summaries = Summaries(records, choices, gateway)
-    memory = Memory(records, visibility, search, facts, summaries, relationships, scenes, gateway)
-    vault = Vault(records, venue, settings.secret_key, settings.data_dir / "secret.key")
+    memory = Memory(records, visibility, search, facts, summaries, relationships, scenes, gateway, choices)
+    vault = Vault(records, choices, venue, settings.secret_key, settings.data_dir / "secret.key")
     ledger, thoughts = Ledger(records, choices, clock), Thoughts(records, choices, gateway)
     states = SelfStates(database, thoughts, visibility, clock)
     await states.load()
@@ -157,6 +163,7 @@ async def _assemble(
     voice, notices = Voice(venue, scheduler, scenes), Notices(venue, clock)
     engine = Engine(Proxies(), scenes, turns, attention, router, voice, notices, journal, scheduler, afterwork)
 
+    privacy = Privacy(settings, venue, records, choices, access, scenes, turns, states, scheduler)
     commands = [
         InsightCommands(casts, scenes, journal, attention, clock),
         ConversationCommands(engine, casts, choices, venue),
@@ -166,7 +173,19 @@ async def _assemble(
         PersonaCommands(casts, choices),
         RoomCommands(casts, choices, turns, clock),
         DeferredCommands(deferrals, choices, venue),
+        PrivacyCommands(privacy, config.models, toolbox),
     ]
     return Hearth(
-        engine, Controls(casts, commands), venue, casts, choices, gateway, records, scheduler, tiers, memory, toolbox
+        engine,
+        Controls(casts, access, commands),
+        venue,
+        casts,
+        choices,
+        gateway,
+        records,
+        scheduler,
+        tiers,
+        memory,
+        toolbox,
+        privacy,
     )

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, SecretStr, ValidationError, ValidationInfo, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from bot.errors import ConfigError
@@ -15,7 +15,14 @@ def _split_commas(value: Any) -> Any:
     return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
 
+def _are_ids(ids: tuple[str, ...]) -> tuple[str, ...]:
+    if wrong := next((one for one in ids if not one.isdecimal()), None):
+        raise ValueError(f"should be ids with commas between, and {wrong!r} is none (in Discord, use Copy ID)")
+    return ids
+
+
 Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_commas)]
+Ids = Annotated[Names, AfterValidator(_are_ids)]
 Numbers = Annotated[tuple[int, ...], NoDecode, BeforeValidator(_split_commas)]
 
 
@@ -62,8 +69,16 @@ class Settings(BaseSettings):
     gate_calls_per_hour: int = Field(20, ge=0)
     unprompted_gap_seconds: float = Field(300, ge=0)
     unprompted_share: float = Field(0.1, ge=0, le=1)
-    allowed_bots: Names = ()
     posts_per_message: int = Field(4, ge=0)
+
+    allowed_servers: Ids = ()
+    allowed_roles: Ids = ()
+    allowed_bots: Ids = ()
+    blocked_members: Ids = ()
+    enable_dms: bool = True
+    keep_decisions_days: int = Field(30, ge=1)
+    keep_days_after_removal: int = Field(7, ge=0)
+    privacy_policy_url: str | None = None
 
     daily_tokens_per_member: int = Field(300_000, ge=0)
     daily_tokens_per_server: int = Field(2_000_000, ge=0)

@@ -14,6 +14,7 @@ from bot.personas.reloading import reloading
 from cogs.client import HearthBot
 from cogs.commands import Commands
 from cogs.connection import PORTAL, stay_connected
+from cogs.departures import Departures
 from cogs.greeter import Greeter
 from cogs.listener import Listener
 
@@ -47,7 +48,7 @@ async def serve(config: Config) -> None:
 
 
 def cogs_for(bot: HearthBot, hearth: Hearth) -> list[Cog]:
-    return [Listener(bot, hearth), Commands(bot, hearth.controls), Greeter(bot, hearth.casts)]
+    return [Listener(bot, hearth), Commands(bot, hearth.controls), Greeter(bot, hearth.casts), Departures(hearth)]
 
 
 async def _end(task: asyncio.Task[None]) -> None:

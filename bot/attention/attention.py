@@ -66,7 +66,8 @@ class Attention:
             if not event.author.is_bot:
                 state.heat.absorb(called if len(fragments) == 1 else cast.named_in(fragments[-1]), now)
         earlier, reluctance = scene.before(fragments), self.states.reluctance(event, now)
-        closed, objection = self.why_closed(cast), self._objection(cast, state, now)
+        closed = self.why_closed(cast) or self.scenes.admission.access.refusal(event.author, event.room)
+        objection = self._objection(cast, state, now)
         cue = Cue(event, earlier, cast, called, state.heat.read(now), reluctance, closed, objection, is_overdue)
         decisions = [decide(cue, persona) for persona in cast.personas.values()]
         scene.traces.append(trace := Trace(tuple([one.id for one in fragments]), event.at, decisions))

@@ -26,10 +26,10 @@ def decisions(
 async def _list(settings: Settings, limit: int, server: str | None, *, as_json: bool) -> None:
     from bot.controls import explain_trace
     from bot.scenes import Journal, Trace
-    from bot.store import Records, open_database
+    from bot.store import Choices, Records, open_database
 
     async with open_database(settings.database_address, settings.data_dir) as database:
-        records = await Journal(Records(database)).decisions(limit, server)
+        records = await Journal(Records(database), Choices(database)).decisions(limit, server)
     for record in reversed(records):
         if as_json:
             typer.echo(json.dumps({key: value for key, value in asdict(record).items() if key != "sources"}))

@@ -9,6 +9,7 @@ from bot.controls.memories import MemoryCommands
 from bot.controls.moods import MoodCommands
 from bot.controls.panel import Controls
 from bot.controls.personas import PersonaCommands
+from bot.controls.privacy import PrivacyCommands
 from bot.controls.rooms import RoomCommands, welcome
 from bot.controls.traits import TraitCommands
 
@@ -24,6 +25,7 @@ __all__ = [
     "MoodCommands",
     "Parameter",
     "PersonaCommands",
+    "PrivacyCommands",
     "RefusalError",
     "RoomCommands",
     "TraitCommands",

@@ -54,6 +54,8 @@ class Option:
 
 Suggest = Callable[[Caller, Mapping[str, Any]], Awaitable[Sequence[str]]]
 Rank = Literal["anyone", "moderator", "manager"]
+# Whether a command needs the operator to serve the caller, and (as it keeps their words) them not to have opted out.
+Needs = Literal["nothing", "service", "consent"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -71,6 +73,7 @@ class Command:
     path: str  # such as "trait set"
     help: str
     rank: Rank
+    needs: Needs
     menu: str | None  # its entry in a message's menu, which passes that message's id as `message`
     parameters: tuple[Parameter, ...]
     run: Callable[..., Awaitable[Answer]]
@@ -81,11 +84,11 @@ class Command:
         return " ".join([f"/{self.path}", *names])
 
 
-def command(path: str, *, rank: Rank = "anyone", menu: str | None = None) -> Callable[[F], F]:
+def command(path: str, *, rank: Rank = "anyone", needs: Needs = "service", menu: str | None = None) -> Callable[[F], F]:
     """Mark an async method `(self, caller, ...) -> Answer`. Its docstring is its help, of 100 characters at most."""
 
     def mark(method: F) -> F:
-        vars(method)["command"] = {"path": path, "rank": rank, "menu": menu}
+        vars(method)["command"] = {"path": path, "rank": rank, "needs": needs, "menu": menu}
         return method
 
     return mark

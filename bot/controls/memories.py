@@ -12,7 +12,7 @@ from bot.controls.personas import Who
 from bot.memory import FACT, Memory, Reach, Vault, recollection
 from bot.memory.facts import MAX_LENGTH
 from bot.scenes import LINE
-from bot.store import Record, tables
+from bot.store import WHOLE_SERVER, Record, tables
 from bot.venue import File
 
 LISTED = 30
@@ -43,11 +43,13 @@ class MemoryCommands:
         found = await self.memory.search.find(query, own, limit=10, now=self.clock.now(), asker=caller.author)
         return Answer("\n".join(_numbered(found)) or f"{persona.name} remembers nothing of yours about that.")
 
-    @command("memory add")
+    @command("memory add", needs="consent")
     async def add(
         self, caller: Caller, persona: Who, fact: Annotated[str, Option("A fact about yourself", most=MAX_LENGTH)]
     ) -> Answer:
         """Tell a persona a fact about yourself. It may come up wherever this channel's readers are."""
+        if not self.memory.is_on(caller.room):
+            raise RefusalError("Memory is switched off on this server.")
         kept = await self.memory.facts.add(fact, caller.author, caller.room, persona.id)
         await self.memory.search.catch_up()
         return Answer(f"{persona.name} will remember that, as number {kept.id}.")
@@ -85,6 +87,13 @@ class MemoryCommands:
         """Get back, by DM, the passwords and keys that you told a persona here."""
         count = await self.vault.give_back(caller.author, caller.room.server)
         return Answer(f"Sent you {count} by DM." if count else "You have told the cast no secrets here.")
+
+    @command("memory switch", rank="manager")
+    async def switch(self, caller: Caller, on: Annotated[bool, Option("Whether personas remember")]) -> Answer:
+        """Switch long-term memory on or off for this server."""
+        await self.memory.choices.change(caller.room.server, WHOLE_SERVER, lambda _: {"memory": on})
+        off = "Memory is off: no conversation is kept or recalled here. Members can erase older ones with /privacy."
+        return Answer("Memory is on." if on else off)
 
     async def _own(self, caller: Caller, *kinds: str, limit: int | None = None, **equal: object) -> list[Record]:
         whose = {"server": caller.room.server, "account": caller.author.id}

@@ -12,6 +12,7 @@ from bot.controls.commands import Answer, Caller, Command, Parameter, RefusalErr
 from bot.llm import ModelError, OverBudgetError
 from bot.personas import Casts, Persona
 from bot.personas.names import fold
+from bot.scenes import Access
 from bot.venue import VenueError
 
 log = structlog.get_logger()
@@ -26,8 +27,9 @@ _HOW_TO_TALK = (
 
 
 class Controls:
-    def __init__(self, casts: Casts, groups: Iterable[object]) -> None:
+    def __init__(self, casts: Casts, access: Access, groups: Iterable[object]) -> None:
         self._casts = casts
+        self._access = access
         self.commands = {one.path: one for group in (*groups, self) for one in commands_of(group)}
 
     async def run(self, caller: Caller, path: str, values: Mapping[str, Any]) -> Answer:
@@ -95,6 +97,10 @@ class Controls:
     async def _run(self, caller: Caller, command: Command, values: Mapping[str, Any]) -> Answer:
         if why := _lacks_rank(caller, command):
             raise RefusalError(why)
+        if command.needs != "nothing" and (why := self._access.refusal(caller.author, caller.room)):
+            raise RefusalError(f"Sorry: {why}.")
+        if command.needs == "consent" and caller.author.id in self._access.opted_out:
+            raise RefusalError("You have opted out, so none of your words may be kept. /privacy lets you opt in again.")
         arguments = {}
         for parameter in command.parameters:
             if (value := values.get(parameter.name)) is not None and str(value).strip():

@@ -28,7 +28,7 @@ class TraitCommands:
     ledger: Ledger
     screen: Screen | None  # None where the utility model is too weak to judge a trait
 
-    @command("trait set")
+    @command("trait set", needs="consent")
     async def set(
         self,
         caller: Caller,

@@ -89,6 +89,5 @@ class Evaluators:
             return error
         breaker.succeeded()
         reasoning, flags, verdict = (value for _, value in answer)
-        return Finding(
-            name, verdict, tuple(clip(flag, 15) for flag in flags[:5]), clip(" ".join(reasoning.split()), 90)
-        )
+        concerns = tuple(clip(flag, 15) for flag in flags[:5] if flag.strip(" .").casefold() not in ("", "none"))
+        return Finding(name, verdict, concerns, clip(" ".join(reasoning.split()), 90))

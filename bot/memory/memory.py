@@ -15,7 +15,7 @@ from bot.memory.visibility import Visibility
 from bot.personas import Persona
 from bot.prompts import clip, fitting, render
 from bot.scenes import Scenes, Turn
-from bot.store import Record, Records, drawn_from, tables
+from bot.store import Choices, Record, Records, drawn_from, tables
 
 RECALLED, FACTS_SHOWN = 5, 12
 MEMORY_TOKENS = 100
@@ -39,10 +39,16 @@ class Memory:
     relationships: Relationships
     scenes: Scenes
     gateway: Gateway
+    choices: Choices
+
+    def is_on(self, room: Room) -> bool:
+        return self.choices.remembers(room.server)
 
     async def brief(self, turn: Turn, persona: Persona, tokens: int) -> str:
         """What the persona remembers that bears on this turn. It calls no model."""
         event, room = turn.event, turn.room
+        if not self.is_on(room):
+            return ""
         reach = await self.visibility.reach(room, persona.id)
         in_sight = {one.id for one in self.scenes[room.id].events}
         facts, relationship, summary, found = await asyncio.gather(
@@ -63,6 +69,8 @@ class Memory:
 
     async def learn(self, turn: Turn) -> None:
         """After-work."""
+        if not self.is_on(turn.room):
+            return
         await self.visibility.note(turn.room)
         for persona in dict.fromkeys(post.author.id for post in turn.replies):
             await self.relationships.deepen(persona, turn.event)

@@ -13,7 +13,7 @@ from pydantic import SecretStr
 from bot.events import Author, joined
 from bot.redaction import find_secrets
 from bot.scenes import Turn
-from bot.store import Record, Records, Source
+from bot.store import Choices, Record, Records, Source
 from bot.venue import Post, Venue
 
 if TYPE_CHECKING:
@@ -24,8 +24,9 @@ RETURNED = 5
 
 
 class Vault:
-    def __init__(self, records: Records, venue: Venue, key: SecretStr | None, key_file: Path) -> None:
+    def __init__(self, records: Records, choices: Choices, venue: Venue, key: SecretStr | None, key_file: Path) -> None:
         self._records = records
+        self._choices = choices
         self._venue = venue
         self._key = key
         self._key_file = key_file
@@ -33,7 +34,7 @@ class Vault:
     async def keep(self, turn: Turn) -> None:
         """After-work. The stored line has the secret masked; this keeps the whole line beside it, sealed."""
         event = joined(turn.fragments)
-        if find_secrets(event.text):
+        if find_secrets(event.text) and self._choices.remembers(turn.room.server):
             sealed = self._cipher.encrypt(event.text.encode(errors="replace")).hex()
             record = Record(
                 kind=SECRET,

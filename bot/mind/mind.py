@@ -50,6 +50,8 @@ class Mind:
     async def for_the_gate(self, room: Room, persona: Persona) -> str:
         """Its load, focus and preoccupations, as far as this room may know of them."""
         now, reach = self.clock.now(), await self.visibility.reach(room, persona.id)
+        if not self.thoughts.choices.remembers(room.server):
+            reach = replace(reach, rooms=frozenset())
         state, latest, preoccupations = await asyncio.gather(
             self.states.of(room.server, persona.id),
             self.thoughts.records.find(reach.condition, kind=LINE, limit=2),
@@ -64,7 +66,7 @@ class Mind:
 
     async def reflect(self, turn: Turn) -> None:
         """After-work: count the exchange, and now and then have a thought."""
-        if not self.may_think:
+        if not self.may_think or not self.thoughts.choices.remembers(turn.room.server):
             return
         server, spoke = turn.room.server, {post.author.id for post in turn.replies}
         for persona in (one for one in self.casts.at(turn.room) if one.id in spoke):

@@ -56,6 +56,11 @@ class SelfStates:
         for row in await self._database.read(recent):
             await self.of(row.server, row.persona)
 
+    async def reload(self) -> None:
+        """After an erasure, which may have taken preoccupations with it."""
+        self._by_server.clear()
+        await self.load()
+
     async def of(self, server: str, persona: str) -> SelfState:
         if not (state := self._by_server.get(server, {}).get(persona)):
             rows = await self._database.read(select(tables.minds).filter_by(server=server, persona=persona))

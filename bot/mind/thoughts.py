@@ -32,7 +32,9 @@ class Thoughts:
     async def recent(self, room: Room, persona: str, now: float) -> list[Record]:
         """Newest first. A thought is shown only in the room that prompted it."""
         since = max(now - DAY, self.choices.own(room.server, room.id).scene_began or 0)
-        return [one for one in await self._buffer(room, persona) if one.at >= since]
+        return [
+            one for one in await self._buffer(room, persona) if one.at >= since and self.choices.remembers(room.server)
+        ]
 
     async def preoccupations(self, server: str, persona: str, now: float) -> list[Record]:
         record = tables.records.c

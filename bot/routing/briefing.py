@@ -79,6 +79,7 @@ class Briefing:
         messages, events = conversation(earlier, [turn.event, *turn.replies], persona, cast, tokens)
         messages = (*messages[:-1], replace(messages[-1], images=turn.images))
         turn.trace.context = tuple(event.id for event in events)
+        turn.witnesses.update(event.author.id for event in events if not event.author.persona)
         others = {label(event.author, cast) for event in events if event.author.persona != persona.id}
         request = Request(system=system, context=context, messages=(*rehearsal, *messages))
         return Brief(turn, persona, request, frozenset({*others, *company}))

@@ -6,23 +6,23 @@ from dataclasses import replace
 from sqlalchemy import select
 
 from bot.events import Event
+from bot.scenes.access import Access
 from bot.store import Choices, Database, tables
 
 OUT_OF_CHARACTER = ("//", "((")
 
 
 class Admission:
-    def __init__(self, database: Database, choices: Choices, allowed_bots: Collection[str]) -> None:
+    def __init__(self, database: Database, choices: Choices, access: Access) -> None:
         self._database = database
         self._choices = choices
-        self._allowed_bots = allowed_bots
+        self.access = access
 
     def admits(self, event: Event) -> bool:
         """Enough for a live event, which nobody can have hidden yet."""
         if event.author.persona:
             return True
-        is_heard = not event.author.is_bot or event.author.id in self._allowed_bots
-        return is_heard and not event.text.lstrip().startswith(OUT_OF_CHARACTER)
+        return self.access.hears(event.author) and not event.text.lstrip().startswith(OUT_OF_CHARACTER)
 
     async def sift(self, events: Sequence[Event]) -> list[Event]:
         """Those of one room's earlier events that may be seen, with our own posts put down to their personas."""

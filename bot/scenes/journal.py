@@ -1,7 +1,7 @@
 """What is kept of an answered turn: who wrote which post, the exchange, and the decision."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from sqlalchemy import insert, select
 from bot.events import Event, Room, joined
 from bot.scenes.trace import Trace
 from bot.scenes.turns import Turn
-from bot.store import Record, Records, Source, drawn_from, tables
+from bot.store import Choices, Record, Records, Source, drawn_from, tables
 
 LINE, DECISION = "line", "decision"
 
@@ -24,16 +24,26 @@ class Reply(NamedTuple):
 
 
 class Journal:
-    def __init__(self, records: Records) -> None:
+    def __init__(self, records: Records, choices: Choices) -> None:
         self._records = records
+        self._choices = choices
 
     async def note(self, turn: Turn) -> None:
         asked = {"server": turn.room.server, "room": turn.room.id, "account": turn.event.author.id}
         posts = [{"id": one.id, "persona": one.author.id, "reply_to": one.reply_to, **asked} for one in turn.replies]
         async with self._records.database.transaction() as connection:
             await connection.execute(insert(tables.posts), posts)
-            for record in _records_of(turn) if turn.is_kept else ():
+            for record in self._worth_keeping(turn):
                 await self._records.keep_in(connection, record)
+
+    def _worth_keeping(self, turn: Turn) -> list[Record]:
+        if not turn.is_kept:
+            return []
+        decision, *lines = _records_of(turn)
+        if self._choices.remembers(turn.room.server):
+            return [decision, *lines]
+        wordless = [one._replace(reason="not kept, as memory is off") for one in turn.trace.decisions]
+        return [replace(decision, text="", details=asdict(replace(turn.trace, decisions=wordless, findings=())))]
 
     async def forget(self, event_ids: Collection[str]) -> None:
         await self._records.erase(drawn_from(events=event_ids))
@@ -75,7 +85,12 @@ def _records_of(turn: Turn) -> Iterator[Record]:
         at=event.at,
         text="\n".join(post.text for post in turn.replies),
         details=asdict(turn.trace),
-        sources=[*asked, *(Source(post.id, None) for post in turn.replies)],
+        # A model's reasons may repeat what any of them said.
+        sources=[
+            *asked,
+            *(Source(post.id, None) for post in turn.replies),
+            *(Source(None, one) for one in turn.witnesses),
+        ],
     )
     if turn.is_rejected:
         return

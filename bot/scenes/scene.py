@@ -100,6 +100,13 @@ class Scenes:
         scene.remove([original.id])
         return any(trace.who(Verdict.SPEAK) or trace.who(Verdict.ASK) for trace in traces)
 
+    def drop_author(self, account: str) -> None:
+        """Take somebody's events, and the answers to them, out of every window."""
+        for scene in self._scenes.values():
+            if own := {event.id for event in scene.events if event.author.id == account}:
+                answers = {event.id for event in scene.events if event.author.persona and event.reply_to in own}
+                scene.delete(own | answers)
+
     def hide(self, server: str, room_id: str, event_ids: Collection[str]) -> None:
         """Keep these out of every later prompt, in this run and the next."""
         self[room_id].remove(event_ids)
@@ -131,5 +138,5 @@ class Scenes:
             return event
         if seen := await self.admission.sift([event.quote]):
             return replace(event, quote=seen[0])
-        (hidden,) = await self.admission.attribute([event.quote])  # whom it answers still counts
-        return replace(event, quote=replace(hidden, text="", attachments=()))
+        (hidden,) = await self.admission.attribute([event.quote])  # that it answers a persona still counts
+        return replace(event, quote=replace(hidden, text="", attachments=()) if hidden.author.persona else None)

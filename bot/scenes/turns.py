@@ -21,6 +21,7 @@ log = structlog.get_logger()
 DEADLINE_SECONDS = 90
 MAX_FRAGMENTS = 5  # so that somebody who never stops typing still gets an answer
 MAX_WAITING = 8
+MAX_BUSY_ROOMS = 1000
 
 Origin = Literal["message", "reroll", "errand"]
 
@@ -36,6 +37,7 @@ class Turn:
     is_withdrawn: bool = False  # its words were edited or deleted after that, and must not be kept
     is_rejected: bool = False
     is_off_the_record: bool = False  # it must be neither kept nor shown to a later prompt
+    witnesses: set[str] = field(default_factory=set)  # the accounts whose words its prompts held
     images: tuple[Image, ...] = ()  # attached to its event
     files: list[File] = field(default_factory=list)  # made by tools, for the next reply
     footnotes: list[str] = field(default_factory=list)  # small print under the next reply, such as its sources
@@ -84,7 +86,8 @@ class Turns:
             # Speaking unasked is only worth it on the latest line, and never ahead of somebody who asked.
             if not older.is_prompted and not older.is_committed and (turn.is_prompted or not older.task):
                 self.cancel(older, "the room moved on")
-        if self._is_closed or len(self.of(turn.room.id)) > MAX_WAITING:
+        is_swamped = len(self._queues) >= (MAX_BUSY_ROOMS if turn.is_prompted else MAX_BUSY_ROOMS // 2)
+        if self._is_closed or is_swamped or len(self.of(turn.room.id)) > MAX_WAITING:
             turn.trace.mishap = "too many messages were waiting"
             turn.ended.set()
             log.warning("turn.dropped", room=turn.room.id)
@@ -108,6 +111,12 @@ class Turns:
     def cancel_all(self, room_id: str, why: str) -> None:
         for turn in self.of(room_id):
             self.cancel(turn, why)
+
+    def disown(self, account: str) -> None:
+        """Keep nothing of the turns that are under way for somebody."""
+        for turn in [turn for room_id in self._queues for turn in self.of(room_id) if turn.event.author.id == account]:
+            turn.is_withdrawn = True
+            self.cancel(turn, "its author's data was erased")
 
     def continued_by(self, event: Event) -> Sequence[Event]:
         """If the event adds to its author's unanswered turn, cancel that turn and return its fragments."""

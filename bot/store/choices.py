@@ -25,6 +25,7 @@ class Chosen(BaseModel):
     profile: str | None = None
     muted_until: float | None = None
     member_traits: bool | None = None
+    memory: bool | None = None
     deferral_room: str | None = None
     # By persona id:
     enabled: dict[str, bool] = {}
@@ -53,8 +54,13 @@ class Choices:
         self.version = 0  # counts changes, so that what is worked out from them can be cached
 
     async def load(self) -> None:
-        rows = await self._database.read(select(tables.choices))
-        self._chosen = {(row.server, row.room): Chosen.model_validate(row.chosen) for row in rows}
+        async with self._changing:
+            rows = await self._database.read(select(tables.choices))
+            self._chosen = {(row.server, row.room): Chosen.model_validate(row.chosen) for row in rows}
+            self.version += 1
+
+    def remembers(self, server: str) -> bool:
+        return self.own(server).memory is not False
 
     def own(self, server: str, room_id: str = WHOLE_SERVER) -> Chosen:
         return self._chosen.get((server, room_id), _NOTHING)

@@ -136,3 +136,5 @@ minds = Table(
     Column("exchanges", Integer, nullable=False),
     Column("thought_at", Double, nullable=False),
 )
+
+opt_outs = Table("opt_outs", metadata, Column("account", String, primary_key=True))

@@ -43,12 +43,14 @@ class MemoryTools:
 
     async def memorize(self, use: Use, fact: Annotated[str, Field(min_length=1, max_length=MAX_LENGTH)]) -> str:
         """Keep one fact that the person you are answering told you about themself. Never about anybody else."""
+        self._check_on(use)
         sources = [fragment.id for fragment in use.turn.fragments]
         await self.memory.facts.add(fact, use.event.author, use.event.room, use.persona.id, sources)
         return "Kept."
 
     async def recall(self, use: Use, query: str) -> str:
         """Search your past conversations by meaning, words or date, such as "greyhound" or "last month"."""
+        self._check_on(use)
         event = use.event
         found = await self.memory.recall(query, event.author, event.room, use.persona.id, use.clock.now(), RECALLED)
         return "\n".join(map(recollection, found)) or "You remember nothing about that."
@@ -98,3 +100,7 @@ class MemoryTools:
         except VenueError:
             raise ToolError("They cannot be sent a DM. They may have DMs from this server switched off.") from None
         return f"Sent them {count} by DM." if count else "They have told you none here."
+
+    def _check_on(self, use: Use) -> None:
+        if not self.memory.is_on(use.event.room):
+            raise ToolError("Memory is switched off on this server.")

@@ -311,3 +311,13 @@ async def test_moderators_settle_deferred_questions(inn: Server, manager: Any, m
     await slash(inn, moderator, "deferred dismiss", number=first)
     await slash(inn, moderator, "deferred answer", number=second, guidance="It stays.")
     assert "It stays." in inn.model.last_prompt and f"<@{inn.ben.id}>" in public(inn)[-1]
+
+
+async def test_a_member_opts_out_and_a_manager_switches_memory_off(inn: Server, manager: Any) -> None:
+    assert "Who receives it" in await slash(inn, inn.ana, "privacy")
+    await slash(inn, inn.ana, "privacy", action="opt-out", sure=True)
+    assert await inn.answerers("hi Mira") == []
+    assert "Manage Server" in await slash(inn, inn.ben, "memory switch", on=False)
+    await slash(inn, manager, "memory switch", on=False)
+    assert await inn.answerers("hi Mira", by=inn.ben) == ["Mira"]
+    assert await inn.hearth.records.find(kind="line") == []
