@@ -82,6 +82,7 @@ async def test_an_opted_out_members_lines_reach_no_model_and_no_disk(world, rest
     assert not any("axolotl" in call.prompt or "Zelda" in call.prompt for call in world.model.calls)
     assert b"axolotl" not in on_disk(world)
     await world.command("privacy opt-in", by=ZELDA)
+    await world.restart()
     assert speakers(await world.say("hi Mira", by=ZELDA)) == ["Mira"]
 
 
