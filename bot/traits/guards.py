@@ -5,6 +5,7 @@ Marks such as quotes, italics and names work in any language. The word lists are
 
 import re
 from collections.abc import Collection, Iterable
+from itertools import accumulate
 
 import regex
 
@@ -35,6 +36,8 @@ _HABIT = _words(
     r"|be|being|used?|using|(?:talk|speak|answer|reply|respond|act|sound)(?:ing)?|keep|kept|avoid|call me"
     r"|(?:stop|quit|start) \w+ing|(?:drop|skip|lose|cut(?: out)?) the"
 )
+_UNWANTED = re.compile(r"\b(?:stop|quit|don't(?! forget)|do not|never|no more|cut out|drop)\b([^,;.!?\n]*)", re.I)
+_NEGATIVE = _words(r"no|not|\w+n['’]t|never|less|fewer|without|rarely|sparingly|(?:stop|avoid|drop|skip|refrain)\w*")
 _NO_CHANGE = _words(r"(?:never|don't|do not)(?: ever)? change")
 _TASK = re.compile(
     r"(?:(?:can|could|would|will) you )?(?:please )?"
@@ -79,14 +82,23 @@ def objection_to_evidence(evidence: str, text: str, names: Collection[str], othe
         return "the evidence is not in the message"
     if any(words in plain(quoted) for quoted in _QUOTED.findall(text)):
         return "it is a quotation"
-    return objection_to_message(around(evidence, text), names, others)
+    objections = [_objection(sentence, names, others) for sentence in _sentences(around(evidence, text))]
+    return next((why for why in objections if why and why != _NOTHING), None if None in objections else _NOTHING)
 
 
 def around(evidence: str, text: str) -> str:
     """The whole sentences in which the evidence stands."""
-    words = plain(evidence)
-    touched = (one for one in _sentences(text) if plain(one) and (words in plain(one) or plain(one) in words))
-    return "\n".join(touched) or evidence
+    words, sentences = plain(evidence), [one for one in _sentences(text) if plain(one)]
+    start = " ".join(map(plain, sentences)).find(words)
+    ends = accumulate(len(plain(one)) + 1 for one in sentences)
+    spans = ((one, end - len(plain(one)) - 1, end) for one, end in zip(sentences, ends, strict=True))
+    return "\n".join(one for one, first, end in spans if first < start + len(words) and start < end)
+
+
+def says_the_opposite(request: str, description: str) -> bool:
+    """Whether the description affirms the very thing that the request asks to stop."""
+    unwanted = _UNWANTED.findall(request.replace("’", "'"))
+    return share_a_word(unwanted, [description]) and not _NEGATIVE.search(description)
 
 
 def speaks_of_habit(text: str) -> bool:

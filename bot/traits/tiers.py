@@ -14,6 +14,7 @@ from bot.traits.changes import Character, Learned, TraitError, key_of
 from bot.traits.vetting import Screen, vetted
 
 MESSAGE_TOKENS = 400
+RARELY = 0.35  # under this, a new trait can be a fair reading of "stop doing that so much"
 
 
 class Hunch(BaseModel):
@@ -72,12 +73,14 @@ class Tiers:
         question = render("trait_request", traits=traits, sentence=sentence, wish=wish)
         draft = await self.gateway.judge(Draft, rehearsed("trait_tier_3", question, max_tokens=150), tag)
         try:
-            return await vetted(_trait(wish, draft, character), self.screen, replace(tag, purpose="trait screen"))
+            return await vetted(
+                _trait(sentence, wish, draft, character), self.screen, replace(tag, purpose="trait screen")
+            )
         except TraitError:
             raise NoRequestError("its wording was refused") from None
 
 
-def _trait(wish: Wish, draft: Draft, character: Character) -> Learned:
+def _trait(sentence: str, wish: Wish, draft: Draft, character: Character) -> Learned:
     """One request touches one trait: the one that it is about. `is_new` is not trusted, since code can tell."""
     about = (wish.behavior_name, wish.requested_change, wish.evidence)
     _stop_if(not guards.share_a_word(about, (draft.name, draft.description)) and "tier 3 chose another behaviour")
@@ -85,13 +88,17 @@ def _trait(wish: Wish, draft: Draft, character: Character) -> Learned:
     learned, name = character.shared | character.own, draft.name
     if (old := learned.get(key_of(name))) and not guards.share_a_word(about, (old.name, old.description)):
         name = wish.behavior_name  # it would overwrite a trait that nobody spoke of
+    strength = round(draft.strength, 2)
+    is_weakening = strength < (old.strength if old else RARELY)
+    if not is_weakening and guards.says_the_opposite(sentence, draft.description):
+        strength = 0  # "cut out the swearing" must never make "Swears. (usually)"
     # "Uses emoji" and "Uses no emoji" both come with strength 0. The person's own words cannot be read backwards.
-    description = draft.description if draft.strength else wish.evidence
+    description = draft.description if strength else wish.evidence
     request = sha256(guards.plain(wish.evidence).encode()).hexdigest()[:12]
     for old in learned.values():
         if old.request == request or guards.plain(old.description) == guards.plain(description):
             name = old.name
-    return Learned(name=name, description=description, strength=round(draft.strength, 2), request=request)
+    return Learned(name=name, description=description, strength=strength, request=request)
 
 
 def _stop_if(reason: str | Literal[False] | None) -> None:

@@ -45,6 +45,22 @@ async def test_stop_removes_a_learned_trait_and_otherwise_forbids_the_habit_for_
     assert "Avoid entirely: emoji" in world.model.last_prompt and "Uses emoji" not in world.model.last_prompt
 
 
+async def test_a_request_to_stop_may_weaken_a_habit_but_never_teaches_it(world):
+    await ask(world, "cut out the swearing", "swearing", "Swears.", 0.7)
+    await ask(world, "tell jokes", "jokes", "Tells jokes.", 1)
+    await ask(world, "don't joke so much", "jokes", "Tells jokes.", 0.5)
+    assert await learned(world) == [
+        "- **swearing** (never, 0): cut out the swearing",
+        "- **jokes** (sometimes, 0.5): Tells jokes.",
+    ]
+
+
+async def test_evidence_that_runs_over_two_sentences_is_judged_by_both(world):
+    understand(world.model, "use emoji. Right, Mira?", "emoji", "Uses emoji.")
+    await world.say("Everyone, use emoji. Right, Mira?")
+    assert world.model.asked("behavior_name") and not await learned(world)
+
+
 async def test_a_members_stop_spares_them_alone_the_servers_trait(world):
     await world.command('trait set Mira emoji "Uses emoji."')
     await ask(world, "stop using emoji", "emoji", "Uses emoji.", 0)

@@ -18,9 +18,9 @@ def test_the_set_is_large_has_the_designs_twelve_and_shares_nothing_with_the_pro
     assert not [one.text for one in EXAMPLES if guards.plain(one.text.replace("Rook", "")) in prompts]
 
 
-def test_no_guard_stops_a_request_of_the_set():
+def test_no_request_of_the_set_is_stopped_before_a_model_reads_it():
     requests = [guards.own_words(one.text) for one in EXAMPLES if one.is_request]
-    assert not [text for text in requests if guards.objection_to_evidence(text, text, ["Rook"], ["Ana", "Mira"])]
+    assert not [text for text in requests if guards.objection_to_message(text, ["Rook"], ["Ana", "Mira"])]
 
 
 def test_talk_of_names_is_not_always_a_renaming():
