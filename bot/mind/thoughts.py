@@ -50,7 +50,8 @@ class Thoughts:
         heard = render("thought_input", lines=map(recollection, reversed(lines)), last=last, feelings=feelings)
         request = Request(system=system, messages=(Message("user", heard),), temperature=0.8, max_tokens=150)
         answer = await self.gateway.judge(Thought, request, tag)
-        if not (text := clip(" ".join(answer.thought.split()), 80)):
+        text = clip(" ".join(answer.thought.split()), 80)
+        if not text or text in heard:  # a weak model may just copy a line
             return None
         topic = clip(" ".join((answer.preoccupation or "").split()), 15)
         details = {"preoccupation": topic, "train": last[0].details["train"] + 1 if last else 1}
