@@ -2,11 +2,14 @@ import asyncio
 import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import pytest
+from pydantic import SecretStr
 
 from bot.settings import Settings
 from bot.store import open_database
+from tests.store.postgres import SERVER, fresh_database
 from tests.world import World
 
 PERSONAS = {
@@ -68,10 +71,18 @@ def settings(tmp_path):
 
 
 @pytest.fixture
-async def world(settings, empty_database):
+async def database_url():
+    """A new PostgreSQL database if TEST_DATABASE_URL is set. Otherwise None, which means SQLite."""
+    async with fresh_database() if SERVER else nullcontext() as url:
+        yield url
+
+
+@pytest.fixture
+async def world(settings, empty_database, database_url):
     settings.data_dir.mkdir(exist_ok=True)
-    shutil.copy(empty_database, settings.data_dir)
-    world = World(settings)
+    if not database_url:
+        shutil.copy(empty_database, settings.data_dir)
+    world = World(settings.model_copy(update={"database_url": database_url and SecretStr(database_url)}))
     await world.restart()
     yield world
     await world.stop()

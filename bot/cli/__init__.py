@@ -2,7 +2,7 @@
 
 import typer
 
-from bot.cli import checking, decisions, memory, replaying, running, traits
+from bot.cli import checking, database, decisions, memory, replaying, running, traits
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(running.default)
@@ -13,5 +13,6 @@ app.command()(replaying.replay)
 app.command()(checking.check)
 app.command()(checking.schemas)
 app.add_typer(checking.persona, name="persona")
+app.add_typer(database.db, name="db")
 app.add_typer(traits.traits, name="traits")
 app.add_typer(memory.memory, name="memory")

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, and_, select
 from bot.audience import Audience
 from bot.events import Room
 from bot.personas import MAX_ROOMS
-from bot.store import WHOLE_SERVER, Database, tables
+from bot.store import WHOLE_SERVER, Database, among, tables
 from bot.venue import Venue
 
 _is_within = lru_cache(maxsize=4096)(Audience.is_within)
@@ -30,7 +30,7 @@ class Reach:
         return and_(
             record.server == self.server,
             record.persona == self.persona,
-            *([] if self.rooms is None else [record.room.in_(self.rooms)]),
+            *([] if self.rooms is None else [among(record.room, self.rooms)]),
             *([] if self.account is None else [record.account == self.account]),
         )
 

@@ -2,7 +2,7 @@
 
 from bot.store.choices import WHOLE_SERVER, Choices, Chosen, Mode
 from bot.store.database import Database, open_database
-from bot.store.records import Record, Records, Source, drawn_from
+from bot.store.records import Record, Records, Source, among, drawn_from
 
 __all__ = [
     "WHOLE_SERVER",
@@ -13,6 +13,7 @@ __all__ = [
     "Record",
     "Records",
     "Source",
+    "among",
     "drawn_from",
     "open_database",
 ]

@@ -2,30 +2,35 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Executable, Row, Table, event, inspect, make_url, text
-from sqlalchemy.dialects import sqlite
-from sqlalchemy.exc import ArgumentError, DBAPIError
-from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+import structlog
+from sqlalchemy import URL, Connection, Executable, Row, Table, inspect, text
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from bot.errors import ConfigError
+from bot.store.engines import describe, locate, make_engine
+
+log = structlog.get_logger()
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 
-_PRAGMAS = ("journal_mode=WAL", "synchronous=NORMAL", "foreign_keys=ON", "secure_delete=ON")
+# PostgreSQL gets one writer at a time too, across all processes. So ids are committed in order, which every watermark
+# relies on; what a transaction has read cannot be erased under it; and nothing deadlocks. The timeout takes the turn
+# back from a machine that vanished while holding it.
+_TAKE_TURN = text("SELECT set_config('idle_in_transaction_session_timeout', '60s', true), pg_advisory_xact_lock(4348)")
 
 
 class Database:
     def __init__(self, engine: AsyncEngine) -> None:
         self.engine = engine
         self.closing = AsyncExitStack()  # for background work that must end before the connections do
-        # SQLite has one writer. Waiting here is first come, first served; waiting on its file lock is not.
-        self._writer: AbstractAsyncContextManager[object] = (
-            asyncio.Lock() if engine.dialect.name == "sqlite" else nullcontext()
-        )
+        self._is_sqlite = engine.dialect.name == "sqlite"
+        self._writer = asyncio.Lock()  # waiting here is first come, first served, and holds no connection
 
     async def read(self, query: Executable) -> Sequence[Row[*tuple[Any, ...]]]:
         async def fetch() -> Sequence[Row[*tuple[Any, ...]]]:
@@ -37,6 +42,8 @@ class Database:
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[AsyncConnection]:
         async with self._writer, self.engine.begin() as connection:
+            if not self._is_sqlite:
+                await connection.execute(_TAKE_TURN)
             yield connection
 
     async def write(self, statement: Executable) -> int:
@@ -46,14 +53,14 @@ class Database:
 
     async def scrub(self) -> None:
         """Write deletions through to the file and empty SQLite's log, both of which hold the old pages until then."""
-        if self.engine.dialect.name == "sqlite":
+        if self._is_sqlite:
             await self.read(text("PRAGMA wal_checkpoint(TRUNCATE)"))
 
     async def upsert(
         self, table: Table, row: Mapping[str, Any], *, add: Sequence[str] = (), keep: Sequence[str] = ()
     ) -> None:
         """Insert the row or, where its key is taken, overwrite it. Columns in `add` are summed, and in `keep` left."""
-        statement = sqlite.insert(table).values(row)
+        statement = (sqlite.insert if self._is_sqlite else postgresql.insert)(table).values(row)
         changes = {
             name: table.c[name] + value if name in add else value for name, value in row.items() if name not in keep
         }
@@ -63,23 +70,32 @@ class Database:
 @asynccontextmanager
 async def open_database(url: str | None, data_dir: Path) -> AsyncIterator[Database]:
     """Open `url`, or by default the SQLite file in `data_dir`."""
-    address = _address(url, data_dir)
+    address = locate(url, data_dir)
     _make(data_dir)
-    engine = create_async_engine(address, hide_parameters=True)
-    event.listen(engine.sync_engine, "connect", _set_pragmas)
+    engine = make_engine(address)
+    database = Database(engine)
     try:
         try:
-            async with engine.begin() as connection:
+            async with database.transaction() as connection:
                 await connection.run_sync(_migrate)
-        except DBAPIError as error:
+        except _failures(address) as error:
+            cause = str(getattr(error, "orig", error)).rstrip(".") or "it did not answer"
+            settings = "DATA_DIR and DATABASE_URL" if address.drivername == "sqlite" else "the address and the server"
             raise ConfigError(
-                f"The database {address.database} cannot be opened: {error.orig}. Check DATA_DIR and DATABASE_URL."
+                f"The database {describe(address)} cannot be opened: {cause}. Check {settings}."
             ) from None
-        database = Database(engine)
         async with database.closing:
             yield database
     finally:
         await engine.dispose()
+
+
+def _failures(address: URL) -> tuple[type[Exception], ...]:
+    if address.drivername == "sqlite":
+        return (DBAPIError,)
+    import asyncpg
+
+    return DBAPIError, OSError, asyncpg.PostgresError, asyncpg.InterfaceError  # connecting raises them unwrapped
 
 
 def _make(data_dir: Path) -> None:
@@ -89,27 +105,11 @@ def _make(data_dir: Path) -> None:
         raise ConfigError(f"{data_dir} cannot be made ({error.strerror}). Set DATA_DIR to a folder.") from None
 
 
-def _address(url: str | None, data_dir: Path) -> URL:
-    try:
-        address = make_url(url) if url else URL.create("sqlite", database=str(data_dir / "hearthside.db"))
-    except (ArgumentError, ValueError):
-        address = None
-    if not address or address.get_backend_name() != "sqlite":
-        raise ConfigError(
-            "DATABASE_URL should look like sqlite:///path/to/hearthside.db. Correct it or leave it empty."
-        )
-    return address.set(drivername="sqlite+aiosqlite")
-
-
-def _set_pragmas(connection: Any, _record: object) -> None:
-    for pragma in _PRAGMAS:
-        connection.execute(f"PRAGMA {pragma}")
-
-
 def _migrate(connection: Connection) -> None:
     revisions = sorted(path.name.split("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
-    # Python's driver would commit each CREATE by itself, and a crash could then leave half a schema.
-    connection.exec_driver_sql("BEGIN IMMEDIATE")
+    if connection.dialect.name == "sqlite":
+        # Python's driver would commit each CREATE by itself, and a crash could then leave half a schema.
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
     versioned = inspect(connection).has_table("alembic_version")
     current = connection.scalar(text("SELECT version_num FROM alembic_version")) if versioned else None
     if current == revisions[-1]:
@@ -122,3 +122,4 @@ def _migrate(connection: Connection) -> None:
     settings = config.Config(attributes={"connection": connection})
     settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     command.upgrade(settings, "head")
+    log.info("database.migrated", was=current, now=revisions[-1])

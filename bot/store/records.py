@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, delete, false, insert, or_, select
+from sqlalchemy import ColumnElement, bindparam, delete, false, insert, or_, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.redaction import redact
@@ -77,10 +77,15 @@ class Records:
         return ids
 
 
+def among(column: ColumnElement[Any], values: Collection[object]) -> ColumnElement[bool]:
+    """`in_` for a list of any length. Neither database takes more than about 32,000 parameters."""
+    return column.in_(bindparam(None, list(values), column.type, expanding=True, literal_execute=len(values) > 10_000))
+
+
 def drawn_from(*, events: Collection[str] = (), account: str | None = None) -> ColumnElement[bool]:
     """A condition: the record comes from one of these events, or from or is about this account."""
     source, record = tables.sources.c, tables.records.c
-    named = or_(source.event.in_(events), source.account == account if account else false())
+    named = or_(among(source.event, events), source.account == account if account else false())
     return or_(record.id.in_(select(source.record).where(named)), record.account == account if account else false())
 
 

@@ -1,4 +1,5 @@
 from tests.fakes import use_tool
+from tests.store.postgres import stored_bytes
 from tests.world import ANA, BEN
 
 TOLD = "Mira, my wifi password is Tr0ub4dor&3"
@@ -16,7 +17,7 @@ async def test_a_secret_reaches_no_model_and_no_disk_and_comes_back_only_to_its_
     await world.say("Mira, what is my wifi password?")
     assert [(account, post.text) for account, post in world.venue.dms] == [(ANA.id, f"You once said: {TOLD}")]
     assert not any("Tr0ub4dor" in call.prompt for call in world.model.calls)
-    stored = b"".join(path.read_bytes() for path in world.settings.data_dir.glob("*.db*"))
+    stored = stored_bytes(world.settings)
     assert b"wifi password" in stored and b"Tr0ub4dor" not in stored
     assert (world.settings.data_dir / "secret.key").read_bytes() not in stored
 

@@ -6,13 +6,14 @@ import pytest
 from bot.clock import DAY
 from bot.events import Author
 from tests.fakes import use_tool
+from tests.store.postgres import stored_bytes
 from tests.world import ANA, ANAS_DM, ASIDE, BEN, ELSEWHERE, GENERAL, OWNER, speakers
 
 ZELDA = Author(id="777000111222333", name="Zeldatrix")
 
 
 def on_disk(world):
-    return b"".join(path.read_bytes() for path in world.settings.data_dir.glob("*.db*")).lower()
+    return stored_bytes(world.settings).lower()
 
 
 async def leave_every_kind_of_trace(world):

@@ -1,9 +1,9 @@
-import sqlite3
-from contextlib import closing
+import sys
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy import select, text
 
 from bot.clock import ManualClock
 from bot.errors import ConfigError
@@ -18,8 +18,8 @@ def note(text, *sources, account="", **fields):
 
 
 @pytest.fixture
-async def records(tmp_path):
-    async with open_database(None, tmp_path) as database:
+async def records(database_url, tmp_path):
+    async with open_database(database_url, tmp_path) as database:
         yield Records(database)
 
 
@@ -78,9 +78,39 @@ async def test_a_file_that_is_no_database_is_named_and_left_alone(tmp_path):
     assert path.read_text() == "my diary " * 100
 
 
-async def test_a_database_from_a_newer_version_is_refused(records, tmp_path):
-    with closing(sqlite3.connect(tmp_path / "hearthside.db")) as connection, connection:
-        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+async def test_a_database_from_a_newer_version_is_refused(records, database_url, tmp_path):
+    await records.database.write(text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(ConfigError, match="newer Hearthside"):
-        async with open_database(None, tmp_path):
+        async with open_database(database_url, tmp_path):
+            pass
+
+
+async def test_a_condition_may_name_more_values_than_a_query_has_parameters(records):
+    await records.keep(note("named", Source("it's 100%: $1", None)), note("other", Source("e", None)))
+    await records.erase(drawn_from(events=[*map(str, range(33_000)), "it's 100%: $1"]))
+    assert [record.text for record in await records.find()] == ["other"]
+
+
+async def test_sums_may_pass_32_bits(records):
+    row = dict.fromkeys(("server", "member", "persona", "purpose", "model"), "") | {"day": 1, "calls": 1}
+    for _ in range(2):
+        await records.database.upsert(
+            tables.usage, row | {"input_tokens": 2**40, "output_tokens": 0}, add=["input_tokens"]
+        )
+    assert await records.database.read(select(tables.usage.c.input_tokens)) == [(2**41,)]
+    assert await records.find(id=2**40) == []
+
+
+@pytest.mark.parametrize("url", ["mysql://me:hunter2@host/db", "postgres://me:x@hunter2@host/db", "hunter2"])
+async def test_an_address_that_makes_no_sense_is_refused_without_being_shown(url, tmp_path):
+    with pytest.raises(ConfigError, match="should look like") as refusal:
+        async with open_database(url, tmp_path):
+            pass
+    assert "hunter2" not in str(refusal.value)
+
+
+async def test_postgres_without_its_extra_says_what_to_install(monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, "asyncpg", None)
+    with pytest.raises(ConfigError, match="--extra postgres"):
+        async with open_database("postgres://127.0.0.1/db", tmp_path):
             pass

@@ -1,0 +1,61 @@
+"""From DATABASE_URL to an engine, for SQLite or PostgreSQL."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, event, make_url
+from sqlalchemy.exc import ArgumentError
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+
+from bot.errors import ConfigError
+
+CONNECT_SECONDS = 10
+
+_PRAGMAS = ("journal_mode=WAL", "synchronous=NORMAL", "foreign_keys=ON", "secure_delete=ON")
+
+
+def locate(url: str | None, data_dir: Path) -> URL:
+    """Its `drivername` is "sqlite" or "postgresql". By default it is the SQLite file in `data_dir`."""
+    if not url:
+        return URL.create("sqlite", database=str(data_dir / "hearthside.db"))
+    try:
+        address = make_url(url)
+    except (ArgumentError, ValueError):
+        address = URL.create("unknown")
+    if address.get_backend_name() == "sqlite":
+        return address.set(drivername="sqlite")
+    # After a second @, part of the password would be taken for the host, and be shown in errors.
+    if address.get_backend_name() in ("postgres", "postgresql") and url.count("@") <= 1:
+        return address.set(drivername="postgresql")
+    raise ConfigError(
+        "DATABASE_URL should look like postgresql://user:password@host/name (write an @ in the password as %40) "
+        "or sqlite:///path/to/hearthside.db. Correct it or leave it empty."
+    )
+
+
+def describe(address: URL) -> str:
+    """Never with the password, which may also be in the query."""
+    return str(address.database if address.drivername == "sqlite" else address.set(query={}))
+
+
+def make_engine(address: URL) -> AsyncEngine:
+    if address.drivername == "sqlite":
+        engine = create_async_engine(address.set(drivername="sqlite+aiosqlite"), hide_parameters=True)
+        event.listen(engine.sync_engine, "connect", _set_pragmas)
+        return engine
+    if not find_spec("asyncpg"):
+        raise ConfigError("PostgreSQL needs the postgres extra: uv sync --extra postgres, or hearthside[postgres].")
+    return create_async_engine(
+        "postgresql+asyncpg://",
+        # Handed over whole, since asyncpg understands libpq's options, such as sslmode, only there.
+        connect_args={"dsn": address.render_as_string(hide_password=False), "timeout": CONNECT_SECONDS},
+        isolation_level="READ COMMITTED",  # a writer must see what was committed while it waited for its turn
+        pool_pre_ping=True,  # the server may have restarted
+        hide_parameters=True,
+    )
+
+
+def _set_pragmas(connection: Any, _record: object) -> None:
+    for pragma in _PRAGMAS:
+        connection.execute(f"PRAGMA {pragma}")
