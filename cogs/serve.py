@@ -3,7 +3,7 @@
 import asyncio
 import signal
 from collections.abc import Callable, Iterator
-from contextlib import AsyncExitStack, ExitStack, contextmanager, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, ExitStack, contextmanager, nullcontext, suppress
 
 import structlog
 from discord.ext.commands import Cog
@@ -11,6 +11,7 @@ from discord.ext.commands import Cog
 from bot.app import Config, Hearth, open_hearth
 from bot.errors import ConfigError
 from bot.personas.reloading import reloading
+from bot.settings import Settings
 from cogs.client import HearthBot
 from cogs.commands import Commands
 from cogs.connection import PORTAL, stay_connected
@@ -33,6 +34,7 @@ async def serve(config: Config) -> None:
             AsyncExitStack() as connected,
             open_hearth(config, bot.venue) as hearth,
             reloading(config.settings, hearth.casts),
+            _health(config.settings, hearth, bot),
         ):
             cogs = cogs_for(bot, hearth)
             for cog in cogs:
@@ -49,6 +51,17 @@ async def serve(config: Config) -> None:
 
 def cogs_for(bot: HearthBot, hearth: Hearth) -> list[Cog]:
     return [Listener(bot, hearth), Commands(bot, hearth.controls), Greeter(bot, hearth.casts), Departures(hearth)]
+
+
+def _health(settings: Settings, hearth: Hearth, bot: HearthBot) -> AbstractAsyncContextManager[None]:
+    if not settings.health_port:
+        return nullcontext()
+    from bot.health import serving_health  # a web server, which most never need
+
+    def is_connected() -> bool:
+        return bot.is_ready() and not any(shard.is_closed() for shard in bot.shards.values())
+
+    return serving_health(settings, hearth, is_connected)
 
 
 async def _end(task: asyncio.Task[None]) -> None:

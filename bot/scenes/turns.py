@@ -81,6 +81,10 @@ class Turns:
         self._queues: dict[str, list[Turn]] = {}  # by room; the first is running
         self._is_closed = False
 
+    @property
+    def busy_rooms(self) -> int:
+        return len(self._queues)
+
     def add(self, turn: Turn) -> None:
         for older in self.of(turn.room.id):
             # Speaking unasked is only worth it on the latest line, and never ahead of somebody who asked.
