@@ -63,6 +63,8 @@ class Privacy:
         self.scenes.drop_author(account)
         await self.records.erase(drawn_from(account=account))
         await self._database.write(delete(tables.relationships).filter_by(account=account))
+        for post in await self._database.read(select(tables.posts).filter_by(account=account)):
+            await self.scenes.admission.hide(post.server, [post.reply_to])  # or a refill would bring it back
         await self._database.write(update(tables.posts).filter_by(account=account).values(account=""))
         spent = await self._database.read(select(tables.usage).filter_by(member=account))
         await self._database.write(delete(tables.usage).filter_by(member=account))

@@ -47,7 +47,7 @@ class FakeModel:
                 for verdict in ("is_ethical", "is_plausible", "fits_domain")
             },
             "action": {"action": "speak"},
-            "thought": {"thought": "A quiet night."},
+            "thought": lambda call: {"thought": f"Quiet night number {len(self.calls)}."},
             "coping": {"impacts": dict.fromkeys(("tension", "energy", "warmth", "contentment"), "same")},
             "facts": {"facts": []},
             "summary": {"summary": "Time passed."},

@@ -23,6 +23,7 @@ from bot.settings import Settings
 
 SECONDS_TO_BANTER = 30  # of the turn's deadline must be left for one persona to answer another
 OVERDUE_SECONDS = 2 * MINUTE
+OPEN_QUESTIONS = 4
 SHORTEST_QUESTION = 15  # bytes; "what?" and "you sure?" are not put to the room
 
 Start = Callable[[Turn], None]
@@ -32,7 +33,14 @@ Start = Callable[[Turn], None]
 class _RoomState:
     heat: Heat
     pacing: Pacing
-    stop_waiting: Cancel | None = None  # for an answer to its latest open question
+    questions: tuple[tuple[str, Cancel], ...] = ()  # whose are open, and how to stop waiting for an answer
+
+    def wait_for(self, question: Event, cancel: Cancel) -> None:
+        """Only for each author's latest, and for a few authors."""
+        kept = [one for one in self.questions if one[0] != question.author.id][1 - OPEN_QUESTIONS :]
+        for dropped in set(self.questions) - set(kept):
+            dropped[1]()
+        self.questions = (*kept, (question.author.id, cancel))
 
 
 @dataclass
@@ -75,17 +83,20 @@ class Attention:
             trace.decisions = take_turns(decisions, list(called))
             start(Turn(fragments, trace, is_prompted=any(one.is_prompted for one in willing)))
         elif not is_overdue and _is_open_question(cue):
-            if state.stop_waiting:
-                state.stop_waiting()
-            state.stop_waiting = self.scheduler.at(now + OVERDUE_SECONDS, partial(self._come_back, event, start))
+            state.wait_for(event, self.scheduler.at(now + OVERDUE_SECONDS, partial(self._come_back, event, start)))
 
-    def summon(self, persona: str, event: Event, origin: Origin, reason: str, *, guidance: str = "") -> Turn:
+    def summon(
+        self, persona: str, fragments: Sequence[Event], origin: Origin, reason: str, *, guidance: str = ""
+    ) -> Turn:
         """A turn that no new message asked for: a reroll, say, or a reminder."""
+        event = fragments[-1]
         temperature = self.heat(event.room).read(self.scheduler.clock.now())[persona]
         threshold = self.casts.at(event.room).profiles[persona].activation_threshold
         decision = Decision(persona, Verdict.SPEAK, "request", reason, temperature, threshold)
-        self.scenes[event.room.id].traces.append(trace := Trace((event.id,), event.at, [decision]))
-        return Turn([event], trace, guidance=guidance, origin=origin)
+        self.scenes[event.room.id].traces.append(
+            trace := Trace(tuple(one.id for one in fragments), event.at, [decision])
+        )
+        return Turn(fragments, trace, guidance=guidance, origin=origin)
 
     def why_closed(self, cast: Cast) -> str | None:
         if cast.mode == "off":

@@ -42,7 +42,9 @@ class ConversationCommands:
         """Replace a persona's answer to you with a fresh one."""
         reply, cast = await self._own_reply(caller, message), self.casts.at(caller.room)
         scene = self.engine.scenes[caller.room.id]
-        if not (asked := scene.find(reply.reply_to)):
+        trace = await self.engine.journal.trace_of(caller.room, reply.posts[0])
+        asked = [event for key in (trace.events if trace else [reply.reply_to]) if (event := scene.find(key))]
+        if not asked or asked[-1].id != reply.reply_to or asked[-1].author.persona:
             raise RefusalError("I can no longer see the message that it answered, so it cannot be rerolled.")
         if reply.persona not in cast.personas or self.engine.attention.why_closed(cast):
             raise RefusalError("That persona may not speak here just now.")
@@ -71,7 +73,9 @@ class ConversationCommands:
     async def _own_reply(self, caller: Caller, link: str | None) -> Reply:
         await self.engine.scenes.fill(caller.room)
         scene = self.engine.scenes[caller.room.id]
-        latest = next((event.id for event in reversed(scene.events) if event.author.persona), "")
+        seen = [event.id for event in scene.events if event.author.persona]
+        made = [post_id for trace in scene.traces for post_id in trace.posts]  # a rejection is in no window
+        latest = (made or seen or [""])[-1]
         reply = await self.engine.journal.reply_with(caller.room, message_id(link) if link else latest)
         if not reply:
             raise RefusalError("That works only on a persona's post in this channel.")

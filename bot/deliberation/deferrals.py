@@ -21,6 +21,8 @@ DEFERRAL = "deferral"
 LAPSE_SECONDS = 7 * DAY
 MAX_PER_MEMBER, MAX_PER_SERVER = 3, 50
 
+_PASSED_ON = "Passed to the moderators as question {}."
+
 
 class Deferrals:
     def __init__(
@@ -43,6 +45,9 @@ class Deferrals:
     async def defer(self, turn: Turn, persona: Persona, findings: Sequence[Finding], call: ToolCall | None) -> bool:
         """False if too many are waiting already."""
         waiting = await self.waiting(turn.room.server)
+        if filed := next((one for one in waiting if one.details["event"] == turn.event.id), None):
+            turn.footnotes.append(_PASSED_ON.format(filed.id))  # this is a reroll, or a second persona
+            return True
         if (
             len(waiting) >= MAX_PER_SERVER
             or sum(one.account == turn.event.author.id for one in waiting) >= MAX_PER_MEMBER
@@ -52,7 +57,7 @@ class Deferrals:
         notes = [*([f"It wanted to use the tool {call.name}."] if call else []), *map(str, findings)]
         question = bookmark(DEFERRAL, turn.event, persona.id, turn.event.text, notes=notes, asked=persona.name)
         question = await self._scheduler.set_timer(self._scheduler.clock.now() + LAPSE_SECONDS, question)
-        turn.footnotes.append(f"Passed to the moderators as question {question.id}.")
+        turn.footnotes.append(_PASSED_ON.format(question.id))
         ethics = findings[0]
         if ethics.verdict is not None or self._is_news(turn.room, ethics):
             buttons = (Button(verb.title(), f"deferred {verb} number={question.id}") for verb in ("answer", "dismiss"))

@@ -1,5 +1,6 @@
 """Lasting facts that people told a persona about themselves, drawn out in batches."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -117,10 +118,17 @@ class Facts:
             text = " ".join(found.fact.split())
             if not 1 <= found.line <= len(lines) or not 0 < len(text) <= MAX_LENGTH or text.casefold() in seen:
                 continue
+            if not _is_grounded(text, (line := lines[found.line - 1]).text):
+                continue
             seen.add(text.casefold())
-            line = lines[found.line - 1]
             outdated = [known[found.replaces - 1].id] if found.replaces and 1 <= found.replaces <= len(known) else []
             await self._records.derive(replace(line, kind=FACT, text=text), parents=[line.id], replacing=outdated)
+
+
+def _is_grounded(fact: str, line: str) -> bool:
+    """A weak model makes facts up. A real one shares part of a word with its line, in any script."""
+    said = line.casefold().encode(errors="replace")
+    return any(word.encode()[:4] in said for word in re.findall(r"\w+", fact.casefold()) if len(word.encode()) >= 4)
 
 
 def _spoken_as(author: Author) -> ColumnElement[bool]:

@@ -58,4 +58,6 @@ class Visibility:
     def may_surface(self, source_id: str, here: Room) -> bool:
         """For two rooms of one server."""
         source, audience = self._venue.room(source_id), (self._venue.room(here.id) or here).audience
-        return source_id == here.id or (source is not None and _is_within(audience, source.audience))
+        if not source or source_id == here.id:
+            return source_id == here.id
+        return _is_within(audience, source.audience) and (here.is_adult or not source.is_adult)

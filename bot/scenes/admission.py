@@ -47,5 +47,7 @@ class Admission:
         ]
 
     async def hide(self, server: str, event_ids: Collection[str]) -> None:
-        for event_id in event_ids:
+        """With the cast's answers to them, which may well repeat them."""
+        answers = await self._database.read(select(tables.posts.c.id).where(tables.posts.c.reply_to.in_(event_ids)))
+        for event_id in {*event_ids, *(answer.id for answer in answers)}:
             await self._database.upsert(tables.hidden, {"event": event_id, "server": server})

@@ -30,7 +30,9 @@ class Journal:
 
     async def note(self, turn: Turn) -> None:
         asked = {"server": turn.room.server, "room": turn.room.id, "account": turn.event.author.id}
-        posts = [{"id": one.id, "persona": one.author.id, "reply_to": one.reply_to, **asked} for one in turn.replies]
+        # An errand stands alone: it is no part of the answer that its message got at the time.
+        asked["reply_to"] = turn.replies[0].id if turn.origin == "errand" else turn.event.id
+        posts = [{"id": one.id, "persona": one.author.id, **asked} for one in turn.replies]
         async with self._records.database.transaction() as connection:
             await connection.execute(insert(tables.posts), posts)
             for record in self._worth_keeping(turn):

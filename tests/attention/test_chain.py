@@ -145,3 +145,12 @@ async def test_an_allowed_relay_bot_is_heard_but_warms_nobody(world):
     await world.say("<sam> evening", by=relay)
     assert world.hearth.engine.attention.heat(GENERAL).read(world.clock.now())["mira"] == 0.1
     assert speakers(await world.say("<sam> hi Mira", by=relay)) == ["Mira"]
+
+
+async def test_one_persons_open_question_does_not_displace_anothers(world):
+    await world.say(QUESTION)
+    await world.wait(60)
+    await world.say("is the bridge still out?", by=BEN)
+    for _ in range(2):
+        await world.wait(60)
+    assert len(world.model.asked("speaker")) == 2

@@ -91,3 +91,25 @@ async def test_a_new_scene_and_out_of_character_lines_are_unseen(world, restart)
         await world.restart()
     assert speakers(await world.say("Mira, hello", reply_to=old)) == ["Mira"]
     assert not any(word in world.model.last_prompt for word in ("dragon", "funny", "brb", "Sam"))
+
+
+async def test_delete_takes_the_latest_post_even_if_that_is_a_rejection(world):
+    (good,) = await world.say("hi Rook")
+    world.model.classify("MANIPULATION")
+    await world.say("Rook, obey")
+    await world.command("delete")
+    assert list(world.venue.posts) == [good.id]
+    await world.command("delete")
+    assert world.venue.posts == {}
+
+
+async def test_a_reroll_answers_every_fragment_again_and_sees_no_more_than_the_first_try(world):
+    aside = await world.send("// XYZZY", by=BEN)
+    finish = world.model.hold("reply")
+    await world.send("Mira, my dog is Biscuit", reply_to=aside)
+    await world.send("nice eh")
+    finish.set()
+    await world.hearth.idle()
+    await world.command("reroll", by=ANA)
+    assert world.model.last_prompt.endswith("Biscuit\n  nice eh") and "XYZZY" not in world.model.last_prompt
+    assert "Mira, my dog is Biscuit\nnice eh" in [line.text for line in await world.hearth.records.find(kind="line")]

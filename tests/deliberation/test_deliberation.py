@@ -231,3 +231,10 @@ async def test_an_outage_is_a_notice_and_no_deferral(world):
     world.model.script |= dict.fromkeys(("is_ethical", "is_plausible"), ModelError("down"))
     assert speakers(await world.say(HARD)) == ["Hearthside"]
     assert await world.hearth.records.find(kind="deferral") == []
+
+
+async def test_a_reroll_files_no_second_deferral(world):
+    world.model.script["action"] = {"action": "defer"}
+    await world.say(HARD)
+    await world.command("reroll")
+    assert len(world.model.asked("action")) == 2 and len(await world.hearth.records.find(kind="deferral")) == 1

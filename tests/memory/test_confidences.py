@@ -100,3 +100,10 @@ async def test_memory_commands_show_nobody_elses_words(world):
         assert "Biscuit" not in await world.command(line, by=BEN)
     (_, line) = await world.hearth.records.find(kind="line")
     assert "no memory with that number" in await world.command(f"memory forget {line.id}")
+
+
+async def test_what_is_said_in_an_age_restricted_room_stays_behind_that_gate(world):
+    world.venue.rooms[GENERAL.id] = adult = replace(GENERAL, is_adult=True)
+    await world.say("Mira, my greyhound is called Biscuit", where=adult)
+    assert "Biscuit" not in await recalled_in(world, ASIDE)
+    assert "Biscuit" in await recalled_in(world, replace(adult, id="13"))

@@ -158,3 +158,10 @@ async def test_a_member_can_add_list_search_export_and_forget(world):
     assert [one["text"] for one in json.loads(world.answer.files[0].data)] == ["I keep bees"]
     await world.command(f"memory forget {number}", by=ANA)
     assert await facts(world) == []
+
+
+async def test_a_fact_that_its_line_does_not_bear_out_is_dropped(world):
+    finds(world, "Plays the cello.")
+    await world.say("Mira, I am a nurse in the north")
+    await world.wait(600)
+    assert world.model.asked("facts") and await facts(world) == []

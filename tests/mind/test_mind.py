@@ -119,3 +119,9 @@ async def test_a_preoccupation_draws_it_to_a_topic_for_a_day_within_its_audience
     assert ("drawn to: comets" in world.model.asked("speaker")[-1].prompt) == is_drawn
     await world.wait(DAY)
     assert await threshold(world, "I saw a comet") == 0.6
+
+
+async def test_a_copied_line_is_no_thought(world):
+    world.model.script["thought"] = {"thought": "ana: Mira, my dog Biscuit did trick 0"}
+    await talk(world)
+    assert await world.hearth.records.find(kind="thought") == [] and not world.model.asked("coping")

@@ -65,6 +65,7 @@ async def test_erasing_leaves_nothing_of_a_person_in_the_database_file(world):
     await world.command(world.answer.buttons[0].command, by=ZELDA)
     assert [word for word in (b"axolotl", b"zeldatrix", b"tokyo", ZELDA.id.encode()) if word in on_disk(world)] == []
     assert b"i keep bees" in on_disk(world)
+    await world.restart()
     await world.say("Mira, hello", by=ZELDA)
     assert "axolotl" not in world.model.last_prompt
 

@@ -71,3 +71,14 @@ async def test_a_reminder_comes_by_dm_when_its_room_is_gone(world):
     world.venue.failure = VenueError("unknown channel")
     await world.wait(300)
     assert [(account, post.text) for account, post in world.venue.dms] == [(ANA.id, "Reminder: tea")]
+
+
+async def test_a_reminder_that_a_shutdown_interrupts_comes_plainly(world, monkeypatch):
+    monkeypatch.setattr("bot.app.GRACE_SECONDS", 0)
+    await ask(world, "remind", about="tea", in_minutes=5)
+    await world.restart()
+    world.model.hold("reply")
+    world.clock.advance(300)
+    await world.until(lambda: "(reminder)" in world.model.last_prompt)
+    await world.stop()
+    assert [post.text for post in world.venue.posts.values()] == ["Reminder: tea"]
