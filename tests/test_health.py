@@ -1,5 +1,6 @@
 import aiohttp
 import pytest
+import structlog
 from aiohttp.test_utils import unused_port
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import text
@@ -51,6 +52,17 @@ async def test_metrics_count_turns_tokens_and_failures_and_name_nobody(world, on
         assert await total(on, "busy_rooms") == 0
         _, page = await get(on, "/metrics")
         assert "axolotl" not in page and "tavern" not in page
+
+
+async def test_turns_are_counted_though_the_log_level_hides_them(world, on):
+    before = structlog.get_config()
+    structlog.configure(wrapper_class=structlog.make_filtering_bound_logger("error"))
+    try:
+        async with serving_health(on.model_copy(update={"log_level": "error"}), world.hearth, lambda: True):
+            await world.say("hi Mira")
+            assert await total(on, "turns_total") == 1
+    finally:
+        structlog.configure(**before)
 
 
 async def test_a_port_that_is_taken_is_explained(world, on):

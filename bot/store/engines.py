@@ -46,7 +46,7 @@ def make_engine(address: URL) -> AsyncEngine:
         return engine
     if not find_spec("asyncpg"):
         raise ConfigError("PostgreSQL needs the postgres extra: uv sync --extra postgres, or hearthside[postgres].")
-    return create_async_engine(
+    engine = create_async_engine(
         "postgresql+asyncpg://",
         # Handed over whole, since asyncpg understands libpq's options, such as sslmode, only there.
         connect_args={"dsn": address.render_as_string(hide_password=False), "timeout": CONNECT_SECONDS},
@@ -54,6 +54,17 @@ def make_engine(address: URL) -> AsyncEngine:
         pool_pre_ping=True,  # the server may have restarted
         hide_parameters=True,
     )
+    event.listen(engine.sync_engine, "connect", _use_plain_numbers)
+    return engine
+
+
+def _use_plain_numbers(connection: Any, _record: object) -> None:
+    """As SQLite does. A sum of big integers would otherwise be a Decimal, which cannot be multiplied by a float."""
+
+    def decode(number: str) -> float:
+        return float(number) if "." in number else int(number)
+
+    connection.run_async(lambda raw: raw.set_type_codec("numeric", schema="pg_catalog", encoder=str, decoder=decode))
 
 
 def _set_pragmas(connection: Any, _record: object) -> None:

@@ -58,8 +58,8 @@ class Store:
 
 
 @pytest.fixture
-async def store(tmp_path):
-    async with open_database(None, tmp_path) as database:
+async def store(database_url, tmp_path):
+    async with open_database(database_url, tmp_path) as database:
         yield Store(Records(database))
 
 
@@ -152,6 +152,7 @@ async def test_memories_out_of_reach_take_no_place_from_those_within_it(store):
     assert found == ["one kite among several other toys"]
 
 
+@pytest.mark.parametrize("database_url", [None], ids=["sqlite"])
 async def test_what_another_process_keeps_and_deletes_is_noticed(store, tmp_path):
     await store.keep("red kite", "blue kite", "green kite")
     assert len(await store.find("kite")) == 3
@@ -162,6 +163,7 @@ async def test_what_another_process_keeps_and_deletes_is_noticed(store, tmp_path
     assert await store.find("red kite", limit=1) == ["gold kite"]
 
 
+@pytest.mark.parametrize("database_url", [None], ids=["sqlite"])
 async def test_erasing_leaves_neither_words_nor_vector_in_the_files(store, tmp_path):
     secret, _ = await store.keep("my greyhound is zanzibar", "I made soup")
     store.embedder.embed = lambda texts: asyncio.sleep(0, np.random.default_rng(0).normal(size=(len(texts), 32)))

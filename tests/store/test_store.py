@@ -3,7 +3,7 @@ import sys
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import select, text
+from sqlalchemy import func, select, text
 
 from bot.clock import ManualClock
 from bot.errors import ConfigError
@@ -91,13 +91,14 @@ async def test_a_condition_may_name_more_values_than_a_query_has_parameters(reco
     assert [record.text for record in await records.find()] == ["other"]
 
 
-async def test_sums_may_pass_32_bits(records):
+async def test_sums_are_plain_integers_and_may_pass_32_bits(records):
     row = dict.fromkeys(("server", "member", "persona", "purpose", "model"), "") | {"day": 1, "calls": 1}
     for _ in range(2):
         await records.database.upsert(
             tables.usage, row | {"input_tokens": 2**40, "output_tokens": 0}, add=["input_tokens"]
         )
-    assert await records.database.read(select(tables.usage.c.input_tokens)) == [(2**41,)]
+    ((total,),) = await records.database.read(select(func.sum(tables.usage.c.input_tokens)))
+    assert total == 2**41 and isinstance(total, int)
     assert await records.find(id=2**40) == []
 
 
