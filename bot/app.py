@@ -19,12 +19,14 @@ from bot.controls import (
     PrivacyCommands,
     RoomCommands,
     TraitCommands,
+    UsageCommands,
 )
 from bot.deliberation import Deferrals, Deliberator, Evaluators
 from bot.engine import Engine
 from bot.errands import Errands
 from bot.llm import Gateway, Models, Provider, choose_models, open_gateway
 from bot.llm.embedder import Embedder
+from bot.llm.prices import load_prices
 from bot.memory import Facts, Memory, Relationships, Search, Summaries, Vault, Visibility
 from bot.memory.lore import Lore
 from bot.mind import Mind, SelfStates, Thoughts
@@ -173,7 +175,8 @@ async def _assemble(
         PersonaCommands(casts, choices),
         RoomCommands(casts, choices, turns, clock),
         DeferredCommands(deferrals, choices, venue),
-        PrivacyCommands(privacy, config.models, toolbox),
+        PrivacyCommands(privacy, gateway, casts, toolbox),
+        UsageCommands(settings, load_prices(settings.data_dir), database, casts, clock),
     ]
     return Hearth(
         engine,

@@ -50,6 +50,7 @@ class Settings(BaseSettings):
     enable_reflective_mode: bool = True
     enable_thoughts: bool = True
     prompt_tokens: int = Field(6000, ge=500)
+    max_model_calls: int = Field(512, ge=1)
 
     web_search: str | None = None
     image_model: str | None = None

@@ -14,7 +14,8 @@ log = structlog.get_logger()
 
 
 async def wake_up(library: Library, database: Database, toolbox: Toolbox, gateway: Gateway) -> None:
-    models = list(dict.fromkeys([*gateway.models.chat, *gateway.models.utility]))
+    own = gateway.usable(spec for persona in library.personas for spec in persona.own_models)
+    models = list(dict.fromkeys([*gateway.models.chat, *gateway.models.utility, *own]))
     faults = await asyncio.gather(*map(gateway.fault_of, models))
     ((latest,),) = await database.read(select(func.max(tables.records.c.id)))
     (log.warning if any(faults) else log.info)(

@@ -80,10 +80,12 @@ def schemas(folder: Annotated[Path, typer.Argument(help="Where to write them.")]
 
 def forms() -> Mapping[str, Any]:
     """Every kind of YAML file, by the name of its schema."""
+    from bot.llm.endpoints import EndpointsFile
+    from bot.llm.prices import Prices
     from bot.personas.library import FORMS
     from bot.tools.mcp import McpFile
 
-    return {**FORMS, "mcp": McpFile}
+    return {**FORMS, "mcp": McpFile, "endpoints": EndpointsFile, "prices": Prices}
 
 
 def _unknown_tools(library: "Library", servers: Collection[str]) -> Iterator[str]:
@@ -99,7 +101,9 @@ def _unknown_tools(library: "Library", servers: Collection[str]) -> Iterator[str
 
 
 def _problems() -> list[str]:
+    from bot.llm.endpoints import load_endpoints
     from bot.llm.models import choose_models, find_model
+    from bot.llm.prices import load_prices
     from bot.personas.library import load_library, noting
     from bot.tools.mcp import load_servers
 
@@ -108,7 +112,13 @@ def _problems() -> list[str]:
     except ConfigError as error:  # without .env, there is no knowing where the other files are
         return [str(error)]
     with noting(problems):
-        load_library(settings)
+        for path, each in load_library(settings).files.items():
+            for spec in each.own_models:
+                with noting(problems):
+                    find_model(spec, settings, f"A model in {path}")
+    for load in (load_endpoints, load_prices):
+        with noting(problems):
+            load(settings.data_dir)
     with noting(problems):
         load_servers(settings.data_dir)
     for source, specs in (("CHAT_MODEL", settings.chat_model), ("UTILITY_MODEL", settings.utility_model)):

@@ -12,6 +12,7 @@ from bot.controls.personas import PersonaCommands
 from bot.controls.privacy import PrivacyCommands
 from bot.controls.rooms import RoomCommands, welcome
 from bot.controls.traits import TraitCommands
+from bot.controls.usage import UsageCommands
 
 __all__ = [
     "Answer",
@@ -29,6 +30,7 @@ __all__ = [
     "RefusalError",
     "RoomCommands",
     "TraitCommands",
+    "UsageCommands",
     "explain_trace",
     "welcome",
 ]

@@ -3,10 +3,11 @@
 import json
 from dataclasses import dataclass
 from typing import Annotated, Literal
-from urllib.parse import urlsplit
 
 from bot.controls.commands import Answer, Caller, Option, command
-from bot.llm import Models
+from bot.llm import Gateway
+from bot.llm.models import recipient_of
+from bot.personas import Casts
 from bot.privacy import Privacy
 from bot.tools import Toolbox
 from bot.venue import Button, File
@@ -26,7 +27,8 @@ _WARNINGS = {
 @dataclass
 class PrivacyCommands:
     privacy: Privacy
-    models: Models
+    gateway: Gateway
+    casts: Casts
     toolbox: Toolbox
 
     @command("privacy", needs="nothing")
@@ -70,22 +72,19 @@ class PrivacyCommands:
             f"**Kept.** {kept}. Why a persona answered you is kept for {settings.keep_decisions_days} days, and the "
             "tokens that you use are counted. Other chat is not stored. Passwords and keys that are recognised are "
             "encrypted; nothing else is.",
-            f"**Who receives it.** The bot's operator, and {self._recipients()}. When a persona answers or considers "
-            "speaking, the channel's recent messages go to the model, whoever wrote them.",
+            f"**Who receives it.** The bot's operator, and {self._recipients(caller.room.server)}. When a persona "
+            "answers or considers speaking, the channel's recent messages go to the model, whoever wrote them.",
             f"**Policy.** <{settings.privacy_policy_url}>" if settings.privacy_policy_url else "",
         ]
         actions = ("export", "erase", "opt-in" if is_out else "opt-out")
         buttons = tuple(Button(name.replace("-", " ").capitalize(), f"privacy action={name}") for name in actions)
         return Answer("\n".join(filter(None, lines)), buttons=buttons)
 
-    def _recipients(self) -> str:
-        settings = self.privacy.settings
-        hosts = {
-            "openai": urlsplit(settings.openai_base_url or "").hostname or "OpenAI",
-            "anthropic": urlsplit(settings.anthropic_base_url or "").hostname or "Anthropic",
-            "local": "the operator's own machine",
-        }
-        named = {hosts.get(model.provider, model.provider) for model in (*self.models.chat, *self.models.utility)}
+    def _recipients(self, server: str) -> str:
+        gateway = self.gateway
+        own = gateway.usable(spec for persona in self.casts.of(server) for spec in persona.own_models)
+        models = (*gateway.models.chat, *gateway.models.utility, *own)
+        named = {recipient_of(model, self.privacy.settings) for model in models}
         tools = {_OUTSIDE[group] for tool in self.toolbox for group in tool.groups if group in _OUTSIDE}
         extra = f"; when a persona uses a tool, also {', '.join(sorted(tools))}" if tools else ""
         return f"the language models at: {', '.join(sorted(named))}{extra}"

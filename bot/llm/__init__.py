@@ -5,6 +5,7 @@ from bot.llm.budget import Budget
 from bot.llm.errors import MalformedError, ModelError, OverBudgetError, OverRationError, RefusedError, TransientError
 from bot.llm.gateway import Gateway, open_gateway
 from bot.llm.messages import (
+    Attempts,
     Completion,
     Image,
     Message,
@@ -21,6 +22,7 @@ from bot.llm.models import Model, Models, choose_models, find_model
 from bot.llm.providers import Provider
 
 __all__ = [
+    "Attempts",
     "Breaker",
     "Budget",
     "Completion",

@@ -13,6 +13,11 @@ class Breaker:
     def allows(self, now: float) -> bool:
         return now >= self.rests_until
 
+    def trying(self, now: float) -> None:
+        """After a rest one caller finds out, so that not everybody waits on something that still hangs."""
+        if self.failures >= FAILURES and self.allows(now):
+            self.rests_until = now + REST_SECONDS
+
     def succeeded(self) -> None:
         self.failures, self.rests_until = 0, 0
 

@@ -1,11 +1,12 @@
 """The daily limits. Counted in memory, so that a check is free, and written behind."""
 
+import asyncio
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from typing import Literal
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from bot.clock import DAY
 from bot.llm.errors import MalformedError, ModelError, OverBudgetError, OverRationError, RefusedError
@@ -21,6 +22,9 @@ Purse = tuple[Limit, str]
 # Purposes that are rationed per server. Their rows count these units as `calls`, and so add nothing to any token total.
 PICTURES, SPEECH_CHARACTERS = "pictures", "speech_characters"
 
+OPTIONAL_SHARE = 0.8  # of a limit; the rest is kept for people who ask
+REFRESH_SECONDS = 30
+
 
 class Budget:
     def __init__(self, settings: Settings, database: Database, scheduler: Scheduler) -> None:
@@ -35,38 +39,68 @@ class Budget:
         }
         self._database = database
         self._scheduler = scheduler
+        self._is_shared = bool(settings.shard_ids)
+        self._refresh_at = 0.0
+        self._settled = asyncio.Event()
         self._day = 0
         self._spent: Counter[Purse] = Counter()
         self._reserved: Counter[Purse] = Counter()
         self._taken: Counter[tuple[str, str]] = Counter()  # of the rations, by server and purpose
 
     async def load(self) -> None:
-        """Take up what earlier runs spent today."""
+        """Take up what earlier runs, and other processes, spent today."""
         self._turn_day()
-        row = tables.usage.c
-        spending = select(row.server, row.member, row.purpose, row.calls, row.input_tokens + row.output_tokens)
-        for server, member, purpose, calls, tokens in await self._database.read(spending.where(row.day == self._day)):
-            self._spent.update(dict.fromkeys(_purses(server, member), tokens))
+        day, row = self._day, tables.usage.c
+        keys = (row.server, row.member, row.purpose)
+        spending = select(*keys, func.sum(row.calls), func.sum(row.input_tokens + row.output_tokens))
+        spent: Counter[Purse] = Counter()
+        taken: Counter[tuple[str, str]] = Counter()
+        for server, member, purpose, calls, tokens in await self._database.read(
+            spending.where(row.day == day).group_by(*keys)
+        ):
+            spent.update(dict.fromkeys(_purses(server, member), int(tokens)))
             if purpose in self._rations:
-                self._taken[server, purpose] += calls
+                taken[server, purpose] += int(calls)
+        if day == self._day:  # the larger of each, since our own latest calls may not be written yet
+            self._spent |= spent
+            self._taken |= taken
 
     def check(self, server: str, member: str) -> None:
-        """Raise OverBudgetError if a limit is reached, counting the calls in flight."""
+        """Raise OverBudgetError if a limit is reached."""
         self._turn_day()
+        if self._is_shared and (now := self._scheduler.clock.now()) >= self._refresh_at:
+            self._refresh_at = now + REFRESH_SECONDS
+            self._scheduler.soon(self.load())
         for purse in _purses(server, member):
-            if self._spent[purse] + self._reserved[purse] >= self._limits[purse[0]]:
+            if self._spent[purse] >= self._limits[purse[0]]:
                 raise OverBudgetError(purse[0])
 
-    @contextmanager
-    def reserve(self, tag: Tag, tokens: int) -> Iterator[None]:
+    @asynccontextmanager
+    async def reserve(self, tag: Tag, tokens: int) -> AsyncIterator[None]:
         """Check the limits, then hold tokens against them while a call runs."""
-        self.check(tag.server, tag.member)
-        held = Counter(dict.fromkeys(_purses(tag.server, tag.member), tokens))
-        self._reserved += held
+        while limit := self._limit_in_reach(tag):
+            if tag.is_optional:
+                raise OverBudgetError(limit, nearly=True)
+            await self._settled.wait()  # the calls in flight will probably cost less than is held for them
+        purses = _purses(tag.server, tag.member)
+        self._reserved.update(dict.fromkeys(purses, tokens))
         try:
             yield
         finally:
-            self._reserved -= held
+            for purse in purses:
+                self._reserved[purse] -= tokens
+                if not self._reserved[purse]:
+                    del self._reserved[purse]
+            self._settled.set()
+            self._settled.clear()
+
+    def _limit_in_reach(self, tag: Tag) -> Limit | None:
+        self.check(tag.server, tag.member)
+        share = OPTIONAL_SHARE if tag.is_optional else 1
+        for purse in _purses(tag.server, tag.member):
+            if self._spent[purse] + self._reserved[purse] >= self._limits[purse[0]] * share:
+                return purse[0]
+        return None
 
     def spend(self, tag: Tag, model: Model, usage: Usage) -> None:
         self._turn_day()

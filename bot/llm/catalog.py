@@ -24,6 +24,15 @@ class Quirks(Form):
     temperature: bool = True
     images: bool = True
     tools: bool = True
+    stream_options: bool = True
+    forms: Literal["schema", "json", "prompt"] = "schema"
+    """How a structured answer is asked for: by its schema, as any JSON object, or in the prompt alone."""
+    plain_roles: bool = False
+    """It takes only a user and an assistant, in turn."""
+    longest_prompt: int | None = None
+    """A longer prompt is trimmed to this many tokens."""
+    longest_output: int | None = None
+    """A cap on the output limit, reasoning included."""
     weak: bool = False
     """A poor judge. As the utility model, it turns the cautious policy on."""
 

@@ -1,10 +1,24 @@
 """How a model call can fail. Messages are for the log, never for a channel."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
+
+
+class Complaint(NamedTuple):
+    """What a server disliked about a request."""
+
+    subjects: tuple[str, ...]
+    is_unsupported: bool = False  # it said that it takes no such thing, and not just that this one was bad
+    context: int | None = None  # its size in tokens, where it named one
 
 
 class ModelError(Exception):
     """No usable answer came, even after retries."""
+
+    complaint: Complaint | None = None
+
+
+class NotAskedError(ModelError):
+    """No call was made, for a reason that no other model or later try would change."""
 
 
 class RefusedError(ModelError):
@@ -15,12 +29,13 @@ class MalformedError(ModelError):
     """The model is up, but its answer was empty or did not fit the form."""
 
 
-class OverBudgetError(ModelError):
-    """A daily token limit is spent, so no call was made."""
+class OverBudgetError(NotAskedError):
+    """A daily token limit is spent or, for optional work, nearly so."""
 
-    def __init__(self, limit: Literal["member", "server", "total"]) -> None:
-        super().__init__(f"the daily {limit} token limit is spent")
+    def __init__(self, limit: Literal["member", "server", "total"], *, nearly: bool = False) -> None:
+        super().__init__(f"the daily {limit} token limit is {'nearly ' * nearly}spent")
         self.limit = limit
+        self.nearly = nearly
 
 
 class OverRationError(ModelError):

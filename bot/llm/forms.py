@@ -2,11 +2,14 @@
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from bot.llm.errors import MalformedError
 
@@ -15,6 +18,9 @@ T = TypeVar("T", bound=BaseModel)
 # Up to the last closing tag, since some templates write the opening one themselves; or from an unclosed one on.
 _REASONING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*", re.DOTALL | re.IGNORECASE)
 _OBJECT_START = re.compile(r"""\{\s*["']?\w+["']?\s*:""")
+
+_YAML_BLOCK = re.compile(r"^[a-z_]+:(?: .*)?$(?:\n(?:[a-z_]+:.*|[ -].*|)$)*", re.MULTILINE)
+_LONGEST_YAML = 8000
 
 
 @lru_cache(maxsize=256)
@@ -34,6 +40,8 @@ def read_form(form: type[T], text: str) -> T:
     """Find the answer among reasoning, fences and prose, and validate it."""
     problem = "it holds no JSON object"
     for candidate in _objects_in(text):
+        if not isinstance(candidate, dict) or (candidate and candidate.keys().isdisjoint(form.model_fields)):
+            continue  # it would pass for a form whose fields all have defaults
         try:
             return form.model_validate(candidate)
         except ValidationError as error:
@@ -45,14 +53,30 @@ def read_form(form: type[T], text: str) -> T:
     raise MalformedError(f"the answer does not fit {form.__name__}: {problem}")
 
 
-def _objects_in(text: str) -> list[Any]:
+def without_reasoning(text: str) -> str:
+    return _REASONING.sub("", text)
+
+
+def _objects_in(text: str) -> Iterator[Any]:
+    yield from _json_in(text)
+    yield from _yaml_in(without_reasoning(text))
+
+
+def _yaml_in(text: str) -> Iterator[Any]:
+    """The first run of `key: value` lines and what hangs from them. Aliases could blow it up, so none is read."""
+    if (block := _YAML_BLOCK.search(text[:_LONGEST_YAML])) and not re.search(r"(?:[:-] |[\[{,] ?)[&*]\w", block[0]):
+        with suppress(YAMLError, ValueError, TypeError, RecursionError):
+            yield YAML(typ="safe", pure=True).load(block[0])
+
+
+def _json_in(text: str) -> list[Any]:
     with suppress(ValueError, RecursionError):
         if isinstance(whole := json.loads(text), dict):
             return [whole]
 
     import json_repair  # seldom needed
 
-    if start := _OBJECT_START.search(text := _REASONING.sub("", text)):
+    if start := _OBJECT_START.search(text := without_reasoning(text)):
         with suppress(ValueError, RecursionError):
             found = json_repair.loads(text[start.start() :])
             # Of several objects, the last is the likeliest to be the answer and not an example.

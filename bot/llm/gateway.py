@@ -1,24 +1,29 @@
 """The door that every model call goes through."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import structlog
 from pydantic import BaseModel
 
-from bot.clock import Clock, deadline
+from bot.clock import Clock
 from bot.errors import ConfigError
+from bot.llm.adapting import Lesson, lesson_from
+from bot.llm.attempts import USUAL_REPLY_TOKENS, Sender, counted
+from bot.llm.breaker import Breaker
 from bot.llm.budget import Budget
-from bot.llm.errors import MalformedError, ModelError, OverBudgetError, RefusedError, TransientError
-from bot.llm.forms import describe_form, read_form
-from bot.llm.messages import Message, OnText, Request, Tag, Usage, estimate_tokens
+from bot.llm.errors import MalformedError, ModelError, OverBudgetError, TransientError
+from bot.llm.forms import read_form
+from bot.llm.lanes import Lanes
+from bot.llm.messages import Message, OnText, Request, Tag
 from bot.llm.models import Model, Models, find_model
-from bot.llm.outgoing import estimate_input, estimate_message, fit_to, make_safe
+from bot.llm.outgoing import fit_to, make_safe, with_form_spelt_out
 from bot.llm.providers import Provider, real_providers
-from bot.llm.retries import first_answer
+from bot.llm.retries import LONGEST_PAUSE, TRIES, first_answer
 from bot.scheduler import Scheduler
 from bot.settings import Settings
 from bot.store import Database
@@ -28,7 +33,7 @@ log = structlog.get_logger()
 T = TypeVar("T")
 F = TypeVar("F", bound=BaseModel)
 
-_USUAL_REPLY_TOKENS = 1000
+MAX_LESSONS = 6  # in one call
 
 
 class Gateway:
@@ -43,6 +48,10 @@ class Gateway:
         self._providers = providers
         self._clock = clock
         self._preparations: dict[Model, asyncio.Task[None]] = {}
+        self._sender = Sender(budget, Lanes(settings.max_model_calls, clock), clock)
+        self._found: dict[str, Model] = {}
+        self._breakers: defaultdict[Model, Breaker] = defaultdict(Breaker)
+        self._learned: dict[Model, dict[str, Any]] = {}
 
     async def prepare(self) -> None:
         """Load what the models need, or raise ConfigError. Costs nothing; a call made meanwhile waits its turn."""
@@ -51,22 +60,20 @@ class Gateway:
 
     def prompt_tokens(self, *, utility: bool = False) -> int:
         """How long a prompt may be, whichever of the models ends up reading it."""
-        room = [
-            model.quirks.context - model.output_tokens(_USUAL_REPLY_TOKENS)
-            for model in (self.models.utility if utility else self.models.chat)
-            if model.quirks.context
-        ]
+        models = [self._as_known(model) for model in (self.models.utility if utility else self.models.chat)]
+        room = [one.quirks.context - one.output_tokens(USUAL_REPLY_TOKENS) for one in models if one.quirks.context]
+        room += [one.quirks.longest_prompt for one in models if one.quirks.longest_prompt]
         return min([self._settings.prompt_tokens, *room])
 
     async def write(
         self, request: Request, tag: Tag, *, on_text: OnText | None = None, models: Sequence[str] = ()
     ) -> Message:
         """Text or tool calls, from the chat models unless `models` names others."""
-        return await self._call(self._named(models) or self.models.chat, request, tag, on_text, lambda said: said)
+        return await self._call(self._order(models, self.models.chat), request, tag, on_text, lambda said: said)
 
     async def judge(self, form: type[F], request: Request, tag: Tag, *, models: Sequence[str] = ()) -> F:
         """The form filled in, by the utility models unless `models` names others."""
-        order = self._named(models) or self.models.utility
+        order = self._order(models, self.models.utility)
         return await self._call(order, replace(request, form=form), tag, None, lambda said: read_form(form, said.text))
 
     async def close(self) -> None:
@@ -80,30 +87,32 @@ class Gateway:
         """Why the model cannot be reached, if so. This costs nothing."""
         try:
             await self._prepare(model)
-            await self._providers[model.provider].ping(model)
+            await self._providers[model.adapter].ping(model)
         except (ConfigError, ModelError) as error:
             return str(error)
         return None
 
-    async def _in_time(self, call: Awaitable[T], request: Request) -> T:
-        if not request.seconds:
-            return await call
-        try:
-            async with deadline(self._clock, self._clock.now() + request.seconds):
-                return await call
-        except TimeoutError:
-            raise TransientError(f"no answer within {request.seconds:.0f} s") from None
+    def usable(self, specs: Iterable[str]) -> list[Model]:
+        """The models that a persona names. One that cannot be used is logged and left out."""
+        models = []
+        for spec in specs:
+            try:
+                if spec not in self._found:
+                    self._found[spec] = find_model(spec, self._settings, "A persona's model")
+                models.append(self._found[spec])
+            except ConfigError as error:
+                log.warning("model.unusable", cause=str(error))
+        return models
 
-    def _named(self, specs: Sequence[str]) -> list[Model]:
-        try:
-            return [find_model(spec, self._settings, "A persona's model") for spec in specs]
-        except ConfigError as error:
-            log.warning("model.unusable", cause=str(error))
-            raise ModelError(str(error)) from None
+    def _order(self, specs: Sequence[str], usual: Sequence[Model]) -> Sequence[Model]:
+        """Never the usual models in place of named ones, which may have been chosen to keep a conversation private."""
+        if order := self.usable(specs) if specs else usual:
+            return order
+        raise ModelError(f"none of these can be used: {', '.join(specs)}")
 
     async def _prepare(self, model: Model) -> None:
         if model not in self._preparations:
-            self._preparations[model] = asyncio.create_task(self._providers[model.provider].prepare(model))
+            self._preparations[model] = asyncio.create_task(self._providers[model.adapter].prepare(model))
         try:
             await asyncio.shield(self._preparations[model])  # one caller giving up must not stop it for the rest
         except Exception:
@@ -113,52 +122,62 @@ class Gateway:
     async def _call(
         self, order: Sequence[Model], request: Request, tag: Tag, on_text: OnText | None, read: Callable[[Message], T]
     ) -> T:
-        safe = make_safe(request)
+        safe, now = make_safe(request), self._clock.now()
+        # A resting model goes to the back. If all are resting each gets one try, so that the first to mend is used.
+        order = sorted(order, key=lambda model: not self._breakers[model].allows(now))
+        tries = TRIES if self._breakers[order[0]].allows(now) else 1
+        lessons: defaultdict[Model, list[Lesson]] = defaultdict(list)
 
         async def attempt(model: Model) -> T:
             nonlocal safe
-            try:
-                message = await self._complete(model, safe, tag, on_text)
-                if not (message.text.strip() or message.tool_calls):
-                    raise MalformedError("the answer is empty")
-                return read(message)
-            except OverBudgetError:
-                raise
-            except ModelError as error:
-                log.warning("model.failed", model=str(model), purpose=tag.purpose, cause=str(error))
-                if request.form and isinstance(error, MalformedError):
-                    safe = make_safe(replace(request, context=f"{request.context}\n{describe_form(request.form)}"))
-                raise
+            while True:
+                adapted = self._as_known(model, lessons[model])
+                fitted = fit_to(adapted, safe)
+                try:
+                    with counted(tag):
+                        message = await self._send(adapted, fitted, tag, on_text, is_last=model == order[-1])
+                        self._remember(model, lessons[model])
+                        return read(message)
+                except OverBudgetError:
+                    raise
+                except ModelError as error:
+                    log.warning("model.failed", model=str(model), purpose=tag.purpose, cause=str(error))
+                    lesson = lesson_from(error.complaint, adapted, fitted) if error.complaint else None
+                    if lesson and len(lessons[model]) < MAX_LESSONS:
+                        log.info("model.adapted", model=str(model), to=lesson.subject, quirks=lesson.quirks)
+                        lessons[model].append(lesson)
+                        continue
+                    if isinstance(error, MalformedError):
+                        safe = with_form_spelt_out(safe)
+                    elif isinstance(error, TransientError) and not 0 < error.retry_after <= LONGEST_PAUSE:
+                        self._breakers[model].failed(self._clock.now())  # a server that names a short pause is well
+                    raise
 
-        return await first_answer(order, attempt, self._clock)
+        return await first_answer(order, attempt, self._clock, tries)
 
-    async def _complete(self, model: Model, request: Request, tag: Tag, on_text: OnText | None) -> Message:
-        """One attempt, paid for however it ends."""
+    async def _send(
+        self, model: Model, request: Request, tag: Tag, on_text: OnText | None, *, is_last: bool
+    ) -> Message:
         try:
             await self._prepare(model)
         except ConfigError as error:
             raise ModelError(str(error)) from None
-        fitted = fit_to(model, request)
-        prompt, heard = estimate_input(fitted), ""
-
-        def hear(text: str) -> None:
-            nonlocal heard
-            heard = text
-            if on_text:
-                on_text(text)
-
-        with self.budget.reserve(tag, prompt + min(request.max_tokens, fitted.max_tokens)):
-            try:
-                completion = await self._in_time(self._providers[model.provider].complete(model, fitted, hear), request)
-            except (asyncio.CancelledError, ModelError) as error:
-                # No count comes with these, but the model was at work unless the server turned the call away.
-                if heard or isinstance(error, asyncio.CancelledError | RefusedError | MalformedError):
-                    self.budget.spend(tag, model, Usage(prompt, estimate_tokens(heard)))
-                raise
-            message, counted = completion.message, completion.usage
-            usage = Usage(counted.input_tokens or prompt, counted.output_tokens or estimate_message(message))
-            self.budget.spend(tag, model, usage)
+        self._breakers[model].trying(self._clock.now())
+        message = await self._sender.send(self._providers[model.adapter], model, request, tag, on_text, is_last=is_last)
+        self._breakers[model].succeeded()
         return message
+
+    def _as_known(self, model: Model, lessons: Sequence[Lesson] = ()) -> Model:
+        quirks = self._learned.get(model, {})
+        for lesson in lessons:
+            quirks = quirks | lesson.quirks
+        return model.knowing(quirks)
+
+    def _remember(self, model: Model, lessons: Sequence[Lesson]) -> None:
+        """Only what has worked, so that a misread complaint does no lasting harm."""
+        for lesson in lessons:
+            if lesson.is_lasting:
+                self._learned.setdefault(model, {}).update(lesson.quirks)
 
 
 @asynccontextmanager

@@ -7,7 +7,10 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 OnText = Callable[[str], None]
-"""Called as a reply streams in, with all of its text so far. After a retry that starts again from nothing."""
+"""Called as a reply streams in, with all of its text so far. After a retry that starts again from nothing.
+
+A provider also calls it with the same text again, to show that a model that is reasoning has not hung.
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +79,14 @@ class Usage:
 class Completion:
     message: Message
     usage: Usage  # zero where the server did not say
+    ran_out: bool = False  # it stopped at the output limit
+
+
+@dataclass(slots=True)
+class Attempts:
+    """What one message has left, over all of its calls and models. An attempt that succeeds is given back."""
+
+    left: int = 12
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -87,6 +98,14 @@ class Tag:
     persona: str
     purpose: str
     tally: Usage | None = None  # the call's tokens are added to this too
+    attempts: Attempts | None = None
+    deadline: float = 0  # of its turn
+    is_prompted: bool = True
+
+    @property
+    def is_optional(self) -> bool:
+        """Nobody asked for it, so it is the last to be served and the first to be stopped."""
+        return not self.is_prompted or self.purpose in ("gate", "facts", "summary", "thought")
 
 
 def estimate_tokens(text: str) -> int:

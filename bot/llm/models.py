@@ -1,12 +1,15 @@
 """From the operator's settings to the models in use."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
+from typing import Any
+from urllib.parse import urlsplit
 
 from pydantic import SecretStr
 
 from bot.errors import ConfigError
 from bot.llm.catalog import Quirks, load_catalog
+from bot.llm.endpoints import Endpoint, load_endpoints
 from bot.settings import Settings
 
 _HOSTED = ("openai", "anthropic")  # where both have a key, the first supplies the defaults
@@ -17,14 +20,23 @@ class Model:
     provider: str
     name: str
     quirks: Quirks = field(default_factory=Quirks, compare=False)
+    endpoint: Endpoint | None = None
 
     def __str__(self) -> str:
         return f"{self.provider}:{self.name}"
 
+    @property
+    def adapter(self) -> str:
+        return "openai" if self.endpoint else self.provider
+
+    def knowing(self, quirks: dict[str, Any]) -> "Model":
+        return replace(self, quirks=self.quirks.model_copy(update=quirks)) if quirks else self
+
     def output_tokens(self, visible: int, *, is_prose: bool = True) -> int:
         """The output limit to send, for a request that wants this much to be seen."""
         cap = self.quirks.reply_tokens if is_prose else None
-        return min(visible, cap or visible) + self.quirks.reasoning_tokens
+        wanted = min(visible, cap or visible) + self.quirks.reasoning_tokens
+        return min(wanted, self.quirks.longest_output or wanted)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -58,10 +70,14 @@ def find_model(spec: str, settings: Settings, source: str) -> Model:
     """The model that `provider:name` stands for. If it cannot be used, a ConfigError says so and names `source`."""
     provider, _, name = (part.strip() for part in spec.partition(":"))
     provider = provider.lower()
-    if provider not in (*_HOSTED, "local") or not name:
+    is_built_in = provider in (*_HOSTED, "local")
+    if name and not is_built_in and (endpoint := load_endpoints(settings.data_dir).get(provider)):
+        return Model(provider, name, load_catalog().quirks_of(f"openai:{name}", at_vendor=False), endpoint)
+    if not is_built_in or not name:
         raise ConfigError(
             f"{source} is {spec!r}, but a model is written openai:NAME, anthropic:NAME or local:REPO_OR_FOLDER. "
-            "For Ollama, OpenRouter and the like, write openai:NAME and set OPENAI_BASE_URL."
+            "For Ollama, OpenRouter and the like, write openai:NAME and set OPENAI_BASE_URL, "
+            "or name the server in endpoints.yaml."
         )
     key, base_url = access_to(provider, settings)
     if provider in _HOSTED and not (key or base_url):
@@ -86,6 +102,13 @@ def access_to(provider: str, settings: Settings) -> tuple[SecretStr | None, str 
         "openai": (settings.openai_api_key, settings.openai_base_url),
         "anthropic": (settings.anthropic_api_key, settings.anthropic_base_url),
     }.get(provider, (None, None))
+
+
+def recipient_of(model: Model, settings: Settings) -> str:
+    """Who reads what is sent to this model."""
+    url = model.endpoint.url if model.endpoint else access_to(model.provider, settings)[1]
+    vendors = {"openai": "OpenAI", "anthropic": "Anthropic", "local": "the operator's own machine"}
+    return urlsplit(url or "").hostname or vendors.get(model.provider, model.provider)
 
 
 def _default_provider(settings: Settings) -> str:

@@ -1,14 +1,14 @@
 """The last step before a request leaves: make its text safe, and drop what the model cannot take."""
 
-import json
 import re
 from dataclasses import replace
 
-from bot.llm.messages import Message, Request, estimate_tokens
+from bot.llm.forms import describe_form
+from bot.llm.messages import Message, Request
 from bot.llm.models import Model
+from bot.llm.trimming import trim
 from bot.redaction import redact
 
-_IMAGE_TOKENS = 1000
 _UNSEEN_IMAGE = "[An image is attached here, but you cannot see it.]"
 
 # A server that renders a chat template reads these as the edge of a turn, even inside somebody's message.
@@ -32,27 +32,28 @@ def make_safe(request: Request) -> Request:
 
 def fit_to(model: Model, request: Request) -> Request:
     """The request as this model can take it. Its `max_tokens` now includes any reasoning."""
-    quirks = model.quirks
-    return replace(
-        request,
-        messages=request.messages if quirks.images else tuple(map(_without_images, request.messages)),
+    quirks, messages = model.quirks, request.messages
+    if not quirks.images:
+        messages = tuple(map(_without_images, messages))
+    if quirks.plain_roles or not quirks.tools:
+        messages = tuple(map(_tool_use_in_words, messages))
+    request = replace(
+        request if quirks.forms == "schema" else with_form_spelt_out(request),
+        messages=messages,
         tools=request.tools if quirks.tools else (),
+        form=None if quirks.forms == "prompt" else request.form,
         max_tokens=model.output_tokens(request.max_tokens, is_prose=not request.form),
         temperature=request.temperature if quirks.temperature else None,
     )
+    if quirks.longest_prompt:
+        request = trim(request, quirks.longest_prompt)
+    return _in_plain_roles(request) if quirks.plain_roles else request
 
 
-def estimate_input(request: Request) -> int:
-    tools = (tool.name + tool.description + json.dumps(dict(tool.parameters)) for tool in request.tools)
-    return estimate_tokens("".join([request.system, request.context, *tools])) + sum(
-        map(estimate_message, request.messages)
-    )
-
-
-def estimate_message(message: Message) -> int:
-    calls = (call.name + call.arguments for call in message.tool_calls)
-    results = (result.text for result in message.tool_results)
-    return estimate_tokens("".join([message.text, *calls, *results])) + _IMAGE_TOKENS * len(message.images)
+def with_form_spelt_out(request: Request) -> Request:
+    if not request.form or request.context.endswith(words := _safe(describe_form(request.form))):
+        return request
+    return replace(request, context=f"{request.context}\n{words}")
 
 
 def _safe(text: str) -> str:
@@ -68,3 +69,23 @@ def _safe_message(message: Message) -> Message:
 
 def _without_images(message: Message) -> Message:
     return replace(message, text=f"{message.text}\n{_UNSEEN_IMAGE}".strip(), images=()) if message.images else message
+
+
+def _tool_use_in_words(message: Message) -> Message:
+    if not (message.tool_calls or message.tool_results):
+        return message
+    results = (f"[The tool answered: {result.text}]" for result in message.tool_results)
+    calls = (_safe(f"[I used the tool {call.name} with {call.arguments}]") for call in message.tool_calls)
+    return Message(message.role, "\n".join(filter(None, [*results, message.text, *calls])), message.images)
+
+
+def _in_plain_roles(request: Request) -> Request:
+    """The system prompt opens the first message, and neighbours of one role are joined."""
+    opening = Message("user", "\n\n".join(filter(None, [request.system, request.context])))
+    messages = [opening]
+    for message in request.messages:
+        if (last := messages[-1]).role == message.role:
+            messages[-1] = Message(last.role, f"{last.text}\n\n{message.text}".strip(), last.images + message.images)
+        else:
+            messages.append(message)
+    return replace(request, system="", context="", messages=tuple(messages))

@@ -7,7 +7,7 @@ from typing import TypeVar
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt, wait_random_exponential
 
 from bot.clock import Clock, sleep
-from bot.llm.errors import MalformedError, ModelError, OverBudgetError, RefusedError, TransientError
+from bot.llm.errors import MalformedError, ModelError, NotAskedError, RefusedError, TransientError
 from bot.llm.models import Model
 
 T = TypeVar("T")
@@ -18,8 +18,10 @@ LONGEST_PAUSE = 60  # a server that asks for more is given up on, since the turn
 _backoff = wait_random_exponential(multiplier=1, min=0.25, max=8)
 
 
-async def first_answer(models: Sequence[Model], attempt: Callable[[Model], Awaitable[T]], clock: Clock) -> T:
-    """Try each model up to TRIES times, and raise the last failure if none answers."""
+async def first_answer(
+    models: Sequence[Model], attempt: Callable[[Model], Awaitable[T]], clock: Clock, tries: int
+) -> T:
+    """Try each model up to `tries` times, and raise the last failure if none answers."""
     failures: dict[Model, ModelError] = {}
 
     def hopeful() -> list[Model]:
@@ -29,7 +31,7 @@ async def first_answer(models: Sequence[Model], attempt: Callable[[Model], Await
         for model in hopeful():
             try:
                 return await attempt(model)
-            except (RefusedError, OverBudgetError):
+            except (RefusedError, NotAskedError):
                 raise  # these are answers, and another model is no way round them
             except ModelError as error:
                 failures[model] = error
@@ -44,7 +46,7 @@ async def first_answer(models: Sequence[Model], attempt: Callable[[Model], Await
         return max(_backoff(state), *asked) if asked else 0
 
     retrying = AsyncRetrying(
-        stop=stop_after_attempt(TRIES),
+        stop=stop_after_attempt(tries),
         retry=retry_if_exception(worth_another_round),
         wait=pause,
         sleep=partial(sleep, clock),

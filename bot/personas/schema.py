@@ -110,6 +110,10 @@ STRATEGIES: dict[str, tuple[Adapter, ...]] = {
 }
 
 
+# These spend the operator's money and decide who receives a conversation, so only the operator's files may set them.
+MODEL_FIELDS = ("chat_model", "gating_model", "voting_models")
+
+
 class Persona(Form):
     name: Name
     id: str = ""
@@ -146,6 +150,8 @@ class Persona(Form):
     """The chain, for the custom strategy."""
     rules: tuple[Rule, ...] = ()
     """Messages that it always or never answers. The first rule that applies wins."""
+    chat_model: tuple[str, ...] = ()
+    """The models that write its replies, in fallback order, in place of CHAT_MODEL."""
     gating_model: tuple[str, ...] = ()
     """The model that its gate asks, in place of the utility model."""
     voting_models: tuple[str, ...] = ()
@@ -187,6 +193,10 @@ class Persona(Form):
     @property
     def names(self) -> tuple[str, ...]:
         return (self.name, *self.aliases)
+
+    @property
+    def own_models(self) -> tuple[str, ...]:
+        return tuple(spec for field in MODEL_FIELDS for spec in getattr(self, field))
 
     def is_called(self, name: str) -> bool:
         """Whether somebody who typed this into a command or a setting meant this persona."""

@@ -7,15 +7,18 @@ from dataclasses import replace
 
 from bot.clock import Clock, deadline
 from bot.deliberation import Deliberator, Resolution
-from bot.llm import Gateway, MalformedError, Message, ModelError, Request, ToolCall
+from bot.llm import Gateway, MalformedError, Message, ModelError, Request, ToolCall, ToolResult
+from bot.llm.trimming import estimate_message
 from bot.personas import Persona
-from bot.prompts import render
+from bot.prompts import clip, render
 from bot.routing.briefing import Brief
 from bot.scenes import Turn
 from bot.speech import clean
 from bot.tools import Tool, Toolbox, Use, run_calls
 
 SECONDS_TO_ANSWER = 25  # of the turn's deadline are kept back from tools
+TOOL_PROMPTS = 2  # what a tool loop may add to its prompt, in whole prompts
+LEAST_RESULT_TOKENS = 50
 NO_WORDS_TO_DEFER = "I will have to ask about that one."
 
 
@@ -37,7 +40,7 @@ class Writer:
         return any(tool.intent in turn.trace.intents for tool in self._toolbox.offer(persona, turn))
 
     async def with_tools(self, brief: Brief, *, steps: int, reflective: bool) -> str:
-        """Out of steps or of time, it still answers."""
+        """Out of steps, of time or of room, it still answers."""
         turn = brief.turn
         if not (tools := self._toolbox.offer(brief.persona, turn)):
             return await self.at_once(brief)
@@ -46,7 +49,7 @@ class Writer:
         context = f"{brief.request.context}\n{render('tools', reflective=reflective, wanted=wanted)}"
         doings, turn.doing = {tool.spec.name: tool.doing for tool in tools}, "thinking it over"
         request = replace(brief.request, context=context, tools=tuple(tool.spec for tool in tools))
-        halt = None
+        halt, room = None, TOOL_PROMPTS * self._gateway.prompt_tokens()
         with suppress(TimeoutError):
             async with deadline(self._clock, turn.deadline - SECONDS_TO_ANSWER):
                 for _ in range(steps):
@@ -60,8 +63,11 @@ class Writer:
                     turn.is_committed = True  # starting again would roll the dice twice
                     turn.trace.tools += tuple(call.name for call in message.tool_calls)
                     turn.doing = doings.get(message.tool_calls[0].name, turn.doing)
-                    results = Message("user", tool_results=await run_calls(message.tool_calls, tools, use))
+                    results = _within(room, await run_calls(message.tool_calls, tools, use))
                     request = replace(request, messages=(*request.messages, message, results))
+                    room -= estimate_message(message) + estimate_message(results)
+                    if room < LEAST_RESULT_TOKENS:
+                        break
         if halt:
             return await self._carry_out(brief, halt)
         *earlier, last = request.messages
@@ -97,7 +103,8 @@ class Writer:
                 None if self._thinks_aloud else lambda: _cleaned(brief, text) + text[len(text.rstrip()) :]
             )
 
-        message = await self._gateway.write(request, brief.turn.tag("reply", brief.persona), on_text=draft)
+        tag = brief.turn.tag("reply", brief.persona)
+        message = await self._gateway.write(request, tag, on_text=draft, models=brief.persona.chat_model)
         self._thinks_aloud |= "</think" in message.text and "<think" not in message.text
         return message
 
@@ -106,6 +113,12 @@ class Writer:
             if text := _cleaned(brief, (await self._write(brief, request)).text):
                 return text
         raise MalformedError("nothing was left of the reply once it was cleaned")
+
+
+def _within(tokens: int, results: Sequence[ToolResult]) -> Message:
+    """New results are cut, and never earlier ones, since signed reasoning is void once what it followed changes."""
+    each = max(tokens // len(results), LEAST_RESULT_TOKENS)
+    return Message("user", tool_results=tuple(replace(result, text=clip(result.text, each)) for result in results))
 
 
 def _cleaned(brief: Brief, text: str) -> str:

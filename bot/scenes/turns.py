@@ -10,7 +10,7 @@ import structlog
 
 from bot.clock import sleep
 from bot.events import Event, joined
-from bot.llm import Image, Tag
+from bot.llm import Attempts, Image, Tag
 from bot.personas import Persona
 from bot.scenes.trace import Trace
 from bot.scheduler import Scheduler
@@ -47,6 +47,7 @@ class Turn:
     replies: list[Event] = field(default_factory=list)
     not_before: float = 0
     deadline: float = 0
+    attempts: Attempts = field(default_factory=Attempts)
     id: str = field(default_factory=lambda: secrets.token_hex(4))
     ended: asyncio.Event = field(default_factory=asyncio.Event)
     task: asyncio.Task[None] | None = None
@@ -70,6 +71,9 @@ class Turn:
             persona=persona.id if persona else "",
             purpose=purpose,
             tally=self.trace.usage,
+            attempts=self.attempts,
+            deadline=self.deadline,
+            is_prompted=self.is_prompted,
         )
 
 

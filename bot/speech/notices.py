@@ -26,6 +26,8 @@ class Notices:
         now = self._clock.now()
         cause, quiet_until = "fault", now  # a fault of one message gets its notice every time
         match error:
+            case OverBudgetError(nearly=True):
+                text = "Little of today's allowance is left, and it is kept for people who ask."
             case OverBudgetError(limit=limit):
                 text = f"{_SPENT[limit]} for today is used up. It renews at midnight UTC."
                 cause, quiet_until = turn.event.author.id if limit == "member" else limit, (now // DAY + 1) * DAY

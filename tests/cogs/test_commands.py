@@ -290,6 +290,13 @@ async def test_a_secret_comes_back_by_dm(inn: Server) -> None:
     assert await slash(inn, inn.ana, "memory secrets") == "Sent you 1 by DM."
 
 
+async def test_a_member_sees_their_own_usage_and_a_manager_the_servers(inn: Server, manager: Any) -> None:
+    await inn.answerers("hi Mira")
+    own = await slash(inn, inn.ana, "usage")
+    assert "You, today:** nothing" not in own and "This server" not in own
+    assert "- Mira: " in await slash(inn, manager, "usage")
+
+
 async def test_anybody_sees_a_mood_and_only_a_manager_resets_it(inn: Server, manager: Any) -> None:
     assert await slash(inn, inn.ana, "mood", persona="Mira") == "**Mira** feels steady."
     assert "Manage Server" in await slash(inn, inn.ana, "mood", reset=True)

@@ -31,13 +31,15 @@ def says(text: str, input_tokens: int = 0, output_tokens: int = 0) -> Completion
 
 
 class HastyClock(ManualClock):
-    """Skips every pause, and notes how long it was."""
+    """Skips every pause of up to 20 s, and notes how long it was. For a later alarm, it has to be moved."""
 
     def __init__(self, start: float) -> None:
         super().__init__(start)
         self.pauses: list[float] = []
 
     def call_at(self, when: float, callback: Callable[[], object]) -> Cancel:
+        if when - self.now() > 20:
+            return super().call_at(when, callback)
         self.pauses.append(when - self.now())
         return asyncio.get_running_loop().call_soon(callback).cancel
 

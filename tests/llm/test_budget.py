@@ -66,15 +66,17 @@ async def test_calls_add_up_in_the_table_and_the_tally(scripted, scheduler, data
     ]
 
 
-async def test_a_call_in_flight_holds_its_estimate_until_it_ends(scripted):
+async def test_a_call_waits_while_those_in_flight_hold_the_rest_of_a_limit(scripted):
     gateway = await scripted(provider := ScriptedProvider(says("Hi", 5, 5)), daily_tokens_per_server=500)
     provider.may_answer.clear()
     call = asyncio.create_task(gateway.write(ask(max_tokens=500), TAG))
     await provider.busy.wait()
-    assert spent_limit(gateway) == "server"
+    second = asyncio.create_task(gateway.write(ask(), TAG))
+    for _ in range(20):
+        await asyncio.sleep(0)
+    assert len(provider.asked) == 1
     provider.may_answer.set()
-    await call
-    assert spent_limit(gateway) is None
+    assert [said.text for said in await asyncio.gather(call, second)] == ["Hi", "Hi"]
 
 
 async def test_a_cancelled_call_counts_its_prompt_and_what_had_come(scripted):
@@ -101,3 +103,27 @@ async def test_what_a_call_costs(scripted, outcome, cost):
     gateway, tag = await scripted(ScriptedProvider(outcome)), replace(TAG, tally=Usage())
     await asyncio.gather(gateway.write(ask(), tag), return_exceptions=True)
     assert tag.tally == cost
+
+
+@pytest.mark.parametrize(
+    "optional", [{"is_prompted": False}, *({"purpose": one} for one in ("gate", "facts", "summary", "thought"))]
+)
+async def test_near_a_limit_only_those_who_ask_are_served(scripted, optional):
+    gateway = await scripted(provider := ScriptedProvider(says("Hi", 30, 10)), daily_tokens_per_server=100)
+    for _ in range(2):
+        await gateway.write(ask(), replace(TAG, **optional))
+    with pytest.raises(OverBudgetError):
+        await gateway.write(ask(), replace(TAG, **optional))
+    await gateway.write(ask(), TAG)
+    assert len(provider.asked) == 3
+
+
+async def test_a_shard_learns_what_the_others_have_spent(scripted, scheduler, clock):
+    settings = {"shard_count": 2, "daily_tokens_per_member": 100}
+    one, other = [await scripted(ScriptedProvider(says("Hi", 90, 10)), shard_ids=(n,), **settings) for n in (0, 1)]
+    await one.write(ask(), TAG)
+    await scheduler.idle()
+    clock.advance(30)
+    spent_limit(other, "mill")
+    await scheduler.idle()
+    assert spent_limit(other, "mill") == "member"

@@ -23,6 +23,9 @@ DRAFT = '{"speaker": "Rook", "confidence": 1}'
         f"The form is {{speaker, confidence}}, so:\n{ANSWER}",
         "{speaker: 'Mira', confidence: 0.5,}",
         ANSWER[:-1],
+        "speaker: Mira\nconfidence: 0.5",
+        "Here it is:\n```yaml\nspeaker: Mira  # surely\nconfidence: 0.5\n```\nHope that helps.",
+        "<think>\nspeaker: Rook\nconfidence: 1\n</think>\n---\nspeaker: >-\n  Mira\nconfidence: 0.5\n\nThat is all.",
     ],
 )
 def test_an_answer_is_found_however_it_is_wrapped(text):
@@ -33,6 +36,11 @@ def test_an_answer_is_found_however_it_is_wrapped(text):
 def test_anything_else_is_malformed(text):
     with pytest.raises(MalformedError):
         read_form(Verdict, text)
+
+
+def test_yaml_with_aliases_is_not_read():
+    with pytest.raises(MalformedError):
+        read_form(Verdict, "other: &one 1\nconfidence: *one")
 
 
 def test_the_error_names_the_field_but_does_not_quote_the_answer():

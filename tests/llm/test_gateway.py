@@ -66,7 +66,7 @@ async def test_a_call_may_name_its_own_models(scripted):
     gateway = await scripted(provider := ScriptedProvider())
     await gateway.write(ask(), TAG, models=["openai:special"])
     assert provider.asked == ["special"]
-    with pytest.raises(ModelError, match="ANTHROPIC_API_KEY"):
+    with pytest.raises(ModelError, match="anthropic:special"):
         await gateway.write(ask(), TAG, models=["anthropic:special"])
 
 

@@ -132,7 +132,7 @@ async def test_the_sdk_adds_no_tries_and_the_servers_pause_is_kept(served, serve
         (fault(401, "invalid_api_key"), ModelError, "check the API key"),
         (fault(429, "insufficient_quota"), ModelError, "out of credit"),
         (fault(200, 402), ModelError, "out of credit"),
-        (fault(400, "context_length_exceeded"), ModelError, "context_length_exceeded"),
+        (fault(400, "context_length_exceeded"), ModelError, "context_length_exceeded"),  # with nothing left to trim
         (sse(chunk("stop", refusal="I cannot.")), RefusedError, "declined"),
         (sse(chunk("content_filter")), RefusedError, "declined"),
     ],

@@ -110,6 +110,7 @@ async def test_a_cancelled_reply_stops_and_the_next_one_comes(gateway):
     assert story.cancelled() and len(heard) == so_far
 
 
+@pytest.mark.parametrize("gateway", ["local"], indirect=True)
 async def test_a_prompt_beyond_the_context_is_a_model_error(gateway):
     with pytest.raises(ModelError):
         await gateway.write(ask("word " * 9000), TAG)

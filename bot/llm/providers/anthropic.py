@@ -174,13 +174,13 @@ class _Answer:
         usage = Usage(
             sum(int(self._counts.get(name, 0)) for name in _INPUT_COUNTS), int(self._counts.get("output_tokens", 0))
         )
-        return Completion(Message("assistant", self._text, tool_calls=tuple(calls), native=native), usage)
+        message = Message("assistant", self._text, tool_calls=tuple(calls), native=native)
+        return Completion(message, usage, ran_out=self._stop_reason == "max_tokens")
 
     def _count(self, holder: Json) -> None:
         self._counts |= {name: count for name, count in (holder.get("usage") or {}).items() if count}
 
     def _hear(self, text: str | None) -> None:
-        if text:
-            self._text += text
-            if self._on_text:
-                self._on_text(self._text)
+        self._text += text or ""
+        if self._on_text:
+            self._on_text(self._text)

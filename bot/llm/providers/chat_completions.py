@@ -21,8 +21,9 @@ def body_of(model: Model, request: Request) -> Json:
         "messages": messages_of(model, request),
         model.quirks.token_parameter: request.max_tokens,
         "stream": True,
-        "stream_options": {"include_usage": True},
     }
+    if model.quirks.stream_options:
+        body["stream_options"] = {"include_usage": True}
     if request.temperature is not None:
         body["temperature"] = request.temperature
     if model.quirks.reasoning_effort:
@@ -31,7 +32,9 @@ def body_of(model: Model, request: Request) -> Json:
         body["tools"] = [tool_of(tool) for tool in request.tools]
         if not request.may_call_tools:
             body["tool_choice"] = "none"
-    if request.form:
+    if request.form and model.quirks.forms == "json":
+        body["response_format"] = {"type": "json_object"}
+    elif request.form:
         schema = {"name": "answer", "schema": strict_schema(request.form), "strict": True}
         body["response_format"] = {"type": "json_schema", "json_schema": schema}
     return body
@@ -112,10 +115,9 @@ class Answer:
             for name, nothing in (("reasoning_content", ""), ("reasoning_details", [])):
                 if delta.get(name):
                     self._reasoning[name] = self._reasoning.get(name, nothing) + delta[name]
-            if text := _text_of(delta.get("content")):
-                self._text += text
-                if self._on_text:
-                    self._on_text(self._text)
+            self._text += _text_of(delta.get("content")) or ""
+            if self._on_text and any(delta.values()):
+                self._on_text(self._text)
 
     def finish(self) -> Completion:
         if self._refused or self._finish_reason == "content_filter":
@@ -125,7 +127,8 @@ class Answer:
         calls = tuple(ToolCall(call.id, call.name, call.arguments or "{}") for call in self._calls)
         signed = {call.id: {"extra_content": call.signature} for call in self._calls if call.signature}
         native = wire.Native(self._model, {"message": self._reasoning, "calls": signed}) if calls else None
-        return Completion(Message("assistant", self._text, tool_calls=calls, native=native), self._usage)
+        message = Message("assistant", self._text, tool_calls=calls, native=native)
+        return Completion(message, self._usage, ran_out=self._finish_reason == "length")
 
     def _take_call(self, fragment: Json) -> None:
         index, call_id, function = fragment.get("index"), fragment.get("id"), fragment.get("function") or {}

@@ -5,6 +5,7 @@ from typing import Any
 import httpx2
 import openai
 
+from bot.llm.endpoints import Endpoint
 from bot.llm.messages import Completion, OnText, Request
 from bot.llm.models import Model
 from bot.llm.providers import chat_completions, responses, wire
@@ -16,14 +17,21 @@ VENDOR_URL = "https://api.openai.com/v1"
 
 class OpenAIProvider:
     def __init__(self, settings: Settings, http_client: httpx2.AsyncClient | None = None) -> None:
+        self._own = Endpoint(settings.openai_base_url or VENDOR_URL, settings.openai_api_key)
         self._at_vendor = not settings.openai_base_url
-        self._client = openai.AsyncOpenAI(
-            api_key=settings.openai_api_key.get_secret_value() if settings.openai_api_key else wire.NO_KEY,
-            base_url=settings.openai_base_url or VENDOR_URL,
-            max_retries=0,
-            timeout=wire.TIMEOUT,
-            http_client=http_client,
-        )
+        self._http_client = http_client or openai.DefaultAsyncHttpxClient()
+        self._clients: dict[Endpoint, openai.AsyncOpenAI] = {}
+
+    def _client(self, model: Model) -> openai.AsyncOpenAI:
+        if (endpoint := model.endpoint or self._own) not in self._clients:
+            self._clients[endpoint] = openai.AsyncOpenAI(
+                api_key=endpoint.key.get_secret_value() if endpoint.key else wire.NO_KEY,
+                base_url=endpoint.url,
+                max_retries=0,
+                timeout=wire.TIMEOUT,
+                http_client=self._http_client,
+            )
+        return self._clients[endpoint]
 
     async def prepare(self, model: Model) -> None:
         """Importing this module was all there is to do."""
@@ -31,12 +39,12 @@ class OpenAIProvider:
     async def complete(self, model: Model, request: Request, on_text: OnText | None) -> Completion:
         api = responses if model.quirks.api == "responses" else chat_completions
         body = api.body_of(model, request)
-        if self._at_vendor:
+        if self._at_vendor and not model.endpoint:
             body["store"] = False  # or OpenAI may keep the conversation; some compatible servers refuse the field
         answer = api.Answer(model, on_text)
         try:
             # Plain JSON both ways: the SDK's typed layer costs time per token, and compatible servers stray from it.
-            stream = await self._client.post(
+            stream = await self._client(model).post(
                 api.PATH, body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[Any]
             )
             async with stream:
@@ -57,7 +65,7 @@ class OpenAIProvider:
 
     async def ping(self, model: Model) -> None:
         try:
-            await self._client.get("/models", cast_to=object, options={"timeout": 10})
+            await self._client(model).get("/models", cast_to=object, options={"timeout": 10})
         except openai.NotFoundError:
             pass  # it is there, though it lists no models
         except openai.APIStatusError as error:
@@ -66,4 +74,4 @@ class OpenAIProvider:
             raise wire.unreachable(error) from error
 
     async def close(self) -> None:
-        await self._client.close()
+        await self._http_client.aclose()

@@ -39,7 +39,9 @@ def body_of(model: Model, request: Request) -> Json:
         ]
         body["tool_choice"] = "auto" if request.may_call_tools else "none"
         body["include"] = ["reasoning.encrypted_content"]  # nothing is stored, so we carry it from step to step
-    if request.form:
+    if request.form and model.quirks.forms == "json":
+        body["text"] = {"format": {"type": "json_object"}}
+    elif request.form:
         schema = strict_schema(request.form)
         body["text"] = {"format": {"type": "json_schema", "name": "answer", "schema": schema, "strict": True}}
     return body
@@ -101,6 +103,7 @@ class Answer:
         return Completion(
             Message("assistant", _text_of(output), tool_calls=calls, native=native),
             Usage(int(usage.get("input_tokens") or 0), int(usage.get("output_tokens") or 0)),
+            ran_out=bool(self._response.get("incomplete_details")),
         )
 
     def _hear(self, text: str) -> None:

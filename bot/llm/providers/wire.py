@@ -12,6 +12,7 @@ from typing import Any
 
 import httpx2
 
+from bot.llm.complaints import read_complaint
 from bot.llm.errors import ModelError, RefusedError, TransientError
 from bot.llm.messages import Image, Message, Request, ToolCall
 from bot.llm.models import Model
@@ -92,13 +93,16 @@ def failure(body: object, status: int = 200, headers: Mapping[str, str] | None =
     fields = [str(error.get(name) or "") for name in ("code", "type", "param")] if isinstance(error, dict) else []
     codes = [code for code in dict.fromkeys(fields) if re.fullmatch(r"[\w.\[\]-]{1,60}", code)]
     meant = [int(code) if re.fullmatch(r"[45]\d\d", code) else _STATUS_BY_CODE.get(code) for code in codes]
+    if status == 400 and "credit balance is too low" in str(body):  # Anthropic's way of saying 402
+        meant.append(402)
     meaning = 402 if 402 in meant else status if status != 200 else next(filter(None, meant), 500)
     cause = " ".join([f"HTTP {status}", *codes]) + (f": {_REMEDIES[meaning]}" if meaning in _REMEDIES else "")
     if _REFUSALS.intersection(codes):
         return RefusedError(cause)
-    if meaning in (408, 409, 429) or meaning >= 500:
-        return TransientError(cause, retry_after=_retry_after(headers or {}))
-    return ModelError(cause)
+    may_pass = meaning in (408, 409, 429) or meaning >= 500
+    ours = TransientError(cause, retry_after=_retry_after(headers or {})) if may_pass else ModelError(cause)
+    ours.complaint = read_complaint(body, meaning)
+    return ours
 
 
 def unreachable(error: Exception) -> TransientError:

@@ -1,0 +1,67 @@
+"""From a server's complaint to the quirks that meet it."""
+
+from typing import Any, NamedTuple
+
+from bot.llm.errors import Complaint
+from bot.llm.messages import Request
+from bot.llm.models import Model
+from bot.llm.trimming import estimate_input
+
+SHORTEST_PROMPT, SHORTEST_REPLY, MOST_REASONING = 300, 256, 8000
+
+
+class Lesson(NamedTuple):
+    subject: str
+    quirks: dict[str, Any]
+    is_lasting: bool
+
+
+def lesson_from(complaint: Complaint, model: Model, sent: Request) -> Lesson | None:
+    """None if nothing that was sent can be given up."""
+    for subject in complaint.subjects:
+        if quirks := _remedy(subject, model, sent, complaint.context):
+            # One broken picture, or one tool's bad schema, must not cost everybody else theirs.
+            return Lesson(subject, quirks, complaint.is_unsupported or subject not in ("images", "tools"))
+    return None
+
+
+def _remedy(subject: str, model: Model, sent: Request, context: int | None) -> dict[str, Any]:
+    quirks = model.quirks
+    match subject:
+        case "context":
+            return _smaller(model, sent, context)
+        case "roles" if not quirks.plain_roles:
+            return {"plain_roles": True}
+        case "reply_length" if sent.max_tokens > SHORTEST_REPLY:
+            return {"longest_output": sent.max_tokens // 2}
+        case "token_parameter":
+            is_old = quirks.token_parameter == "max_tokens"
+            return {"token_parameter": "max_completion_tokens" if is_old else "max_tokens"}
+        case "stream_options" if quirks.stream_options:
+            return {"stream_options": False}
+        case "reasoning_effort" if quirks.reasoning_effort:
+            return {"reasoning_effort": None, "reasoning_tokens": max(quirks.reasoning_tokens, 2000)}
+        case "reasoning_effort" if sent.tools:  # some take tools only with reasoning switched off outright
+            return {"reasoning_effort": "none"}
+        case "reasoning_room" if quirks.reasoning_tokens < MOST_REASONING and not quirks.longest_output:
+            return {"reasoning_tokens": min(max(2000, quirks.reasoning_tokens * 2), MOST_REASONING)}
+        case "temperature" if sent.temperature is not None:
+            return {"temperature": False}
+        case "response_format" if sent.form:
+            return {"forms": "json" if quirks.forms == "schema" and model.adapter == "openai" else "prompt"}
+        case "images" if any(message.images for message in sent.messages):
+            return {"images": False}
+        case "tools" if sent.tools:
+            return {"tools": False}
+    return {}
+
+
+def _smaller(model: Model, sent: Request, context: int | None) -> dict[str, Any]:
+    """Fit the size that the server named. If it named none, or that did not help, give up a third."""
+    prompt = estimate_input(sent)
+    if context:
+        output = min(context // 4, model.quirks.longest_output or context)
+        room = (context - output) * 9 // 10  # the chat template takes some
+        if prompt > room or sent.max_tokens > output:
+            return {"longest_prompt": room, "longest_output": output}
+    return {"longest_prompt": max(prompt * 2 // 3, SHORTEST_PROMPT)} if prompt > SHORTEST_PROMPT else {}

@@ -1,0 +1,74 @@
+"""One attempt at one model: in a lane, within the limits, and paid for however it ends."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from math import inf
+
+from bot.clock import Clock
+from bot.llm.budget import Budget
+from bot.llm.errors import Complaint, MalformedError, ModelError, NotAskedError, RefusedError
+from bot.llm.forms import without_reasoning
+from bot.llm.lanes import Lanes
+from bot.llm.messages import Message, OnText, Request, Tag, Usage, estimate_tokens
+from bot.llm.models import Model
+from bot.llm.patience import in_time, silence_allowed
+from bot.llm.providers import Provider
+from bot.llm.trimming import estimate_input, estimate_message
+
+KEPT_FOR_THE_REPLY = 3  # of a message's attempts
+USUAL_REPLY_TOKENS = 1000
+
+
+@contextmanager
+def counted(tag: Tag) -> Iterator[None]:
+    """Take one of the message's attempts. It is taken first, so that calls side by side cannot overrun."""
+    if not (attempts := tag.attempts):
+        yield
+        return
+    if attempts.left <= (0 if tag.purpose == "reply" else KEPT_FOR_THE_REPLY):
+        raise NotAskedError("this message has had all of its attempts")
+    attempts.left -= 1
+    yield
+    attempts.left += 1
+
+
+@dataclass
+class Sender:
+    budget: Budget
+    lanes: Lanes
+    clock: Clock
+
+    async def send(
+        self, provider: Provider, model: Model, request: Request, tag: Tag, on_text: OnText | None, *, is_last: bool
+    ) -> Message:
+        """The request is already fitted to the model. Unless it `is_last`, a hang is cut short for the next one."""
+        prompt, heard = estimate_input(request), ""
+
+        def hear(text: str) -> None:
+            nonlocal heard
+            stir()
+            if on_text and text != heard:
+                on_text(text)
+            heard = text
+
+        held = prompt + min(request.max_tokens, USUAL_REPLY_TOKENS)
+        async with self.budget.reserve(tag, held), self.lanes.one_for(tag):
+            silence = inf if is_last else silence_allowed(tag, self.clock.now())
+            async with in_time(self.clock, whole=request.seconds or inf, silence=silence) as stir:
+                try:
+                    completion = await provider.complete(model, request, hear)
+                except (asyncio.CancelledError, ModelError) as error:
+                    # No count comes with these, but the model was at work unless the server turned the call away.
+                    if heard or isinstance(error, asyncio.CancelledError | RefusedError | MalformedError):
+                        self.budget.spend(tag, model, Usage(prompt, estimate_tokens(heard)))
+                    raise
+            message, told = completion.message, completion.usage
+            written = told.output_tokens or (request.max_tokens if completion.ran_out else estimate_message(message))
+            self.budget.spend(tag, model, Usage(told.input_tokens or prompt, written))
+        if message.tool_calls or (without_reasoning(message.text) if completion.ran_out else message.text).strip():
+            return message
+        empty = MalformedError("the answer is all reasoning" if completion.ran_out else "the answer is empty")
+        empty.complaint = Complaint(("reasoning_room",)) if completion.ran_out else None
+        raise empty
