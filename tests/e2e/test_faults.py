@@ -18,8 +18,9 @@ async def test_a_budget_holds_across_a_kill(stage: Stage) -> None:
     await stage.stop(signal.SIGKILL)
     await stage.start()
     calls, posts = len(stage.model.calls), len(stage.discord.standing)
-    for line in ("Mira, more", "Mira, please", "Rook, you then"):
+    for failures, line in enumerate(("Mira, more", "Mira, please", "Rook, you then"), 1):
         await stage.discord.say(stage.general, stage.ana, line)
+        await stage.until(lambda n=failures: stage.log.count("turn.failed") == n, "the turn to fail", 60)
         await stage.settle()
     assert len(stage.model.calls) == calls
     assert ["used up" in post.text for post in stage.discord.standing[posts:]] == [True]
