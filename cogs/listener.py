@@ -4,7 +4,7 @@ import gc
 
 import discord
 import structlog
-from cachetools import LRUCache
+from cachetools import FIFOCache, LRUCache
 from discord.ext.commands import Cog
 
 from bot.app import Hearth
@@ -15,13 +15,14 @@ from cogs.translator import is_conversation
 
 log = structlog.get_logger()
 
-REMEMBERED_EDITS = 2000
+REMEMBERED_MESSAGES, REMEMBERED_EDITS = 10_000, 2000
 
 
 class Listener(Cog):
     def __init__(self, bot: HearthBot, hearth: Hearth) -> None:
         self._bot = bot
         self._hearth = hearth
+        self._heard: FIFOCache[int, None] = FIFOCache(REMEMBERED_MESSAGES)
         self._edits: LRUCache[int, int] = LRUCache(REMEMBERED_EDITS)
 
     async def cog_load(self) -> None:
@@ -39,6 +40,9 @@ class Listener(Cog):
         gc.set_threshold(20_000)  # windows keep most of what a message allocates, so frequent collections free little
 
     async def on_message(self, message: discord.Message) -> None:
+        if message.id in self._heard:  # Discord may deliver an event more than once
+            return
+        self._heard[message.id] = None
         if event := await self._event(message):
             await self._hearth.engine.hear(event)
 

@@ -156,3 +156,9 @@ async def test_a_message_in_a_thread_that_the_gateway_has_dropped_still_finds_it
     assert inn.venue.room(str(thread.id)) is None
     await inn.replay("MESSAGE_CREATE", message, id="7")
     assert [event.room.parent for event in inn.heard] == [str(inn.general.id)] * 2
+
+
+async def test_a_message_delivered_twice_is_heard_once(inn: Server) -> None:
+    message = await inn.ana.send(inn.general, "evening")
+    await inn.bot.on_message(message)
+    assert len(inn.heard) == 1
