@@ -9,11 +9,13 @@ from bot.attention import Attention
 from bot.clock import deadline
 from bot.events import Event
 from bot.routing import Router
-from bot.scenes import Journal, Proxies, Scenes, Turn, Turns
+from bot.scenes import Journal, Proxies, Retractions, Scenes, Turn, Turns
 from bot.scheduler import Job, Scheduler
 from bot.speech import Notices, Voice
 
 log = structlog.get_logger()
+
+MAX_UNSTORED = 1000  # answered turns that wait for the database; any more are not kept
 
 
 @dataclass
@@ -31,6 +33,8 @@ class Engine:
 
     def __post_init__(self) -> None:
         self.turns.take = self._take
+        self._retractions = Retractions(self.journal, self.scheduler)
+        self._unstored = 0
 
     async def hear(self, event: Event) -> None:
         event, original = self.proxies.unmask(event)
@@ -45,12 +49,12 @@ class Engine:
 
     async def edited(self, event: Event) -> None:
         await self._revise(event.room.id, [event.id], await self.scenes.update(event))
-        await self.journal.forget([event.id])
+        await self._retractions.add([event.id])
 
     async def deleted(self, room_id: str, event_ids: Collection[str]) -> None:
         self.scenes[room_id].delete(event_ids)
         await self._revise(room_id, event_ids, None)
-        await self.journal.forget(event_ids)
+        await self._retractions.add(event_ids)
 
     async def _revise(self, room_id: str, event_ids: Collection[str], new: Event | None) -> None:
         for fragments in self.turns.withdraw(room_id, event_ids):
@@ -84,7 +88,14 @@ class Engine:
                 self.scheduler.soon(self._afterwards(turn))
 
     async def _afterwards(self, turn: Turn) -> None:
-        await self.journal.note(turn)
+        if self._unstored >= MAX_UNSTORED:
+            log.warning("turn.not_stored")
+            return
+        self._unstored += 1
+        try:
+            await self.journal.note(turn)
+        finally:
+            self._unstored -= 1
         if turn.origin == "message" and turn.is_kept and not turn.is_rejected:
             for work in self.afterwork:
                 self.scheduler.soon(work(turn))

@@ -5,6 +5,7 @@ from bot.scenes.admission import Admission
 from bot.scenes.errands import Errand, bookmark
 from bot.scenes.journal import DECISION, LINE, Journal, Reply
 from bot.scenes.proxies import Proxies
+from bot.scenes.retractions import Retractions
 from bot.scenes.scene import Scene, Scenes
 from bot.scenes.trace import Decision, Finding, Trace, Verdict
 from bot.scenes.turns import Origin, Turn, Turns
@@ -21,6 +22,7 @@ __all__ = [
     "Origin",
     "Proxies",
     "Reply",
+    "Retractions",
     "Scene",
     "Scenes",
     "Trace",
