@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from bot.events import Author, Room
+from bot.events import Author, Event, Room
 from bot.llm import Gateway
 from bot.memory.facts import FACT, Facts
 from bot.memory.relationships import Relationships
 from bot.memory.search import Search
 from bot.memory.summaries import Summaries
-from bot.memory.visibility import Visibility
+from bot.memory.visibility import Reach, Visibility
 from bot.personas import Persona
 from bot.prompts import clip, fitting, render
 from bot.scenes import Scenes, Turn
@@ -50,12 +50,11 @@ class Memory:
         if not self.is_on(room):
             return ""
         reach = await self.visibility.reach(room, persona.id)
-        in_sight = {one.id for one in self.scenes[room.id].events}
         facts, relationship, summary, found = await asyncio.gather(
             self.facts.about(event.author, reach, FACTS_SHOWN),
             self.relationships.between(room.server, persona.id, event.author),
             self.summaries.of(room, persona.id, event.at),
-            self.search.find(event.text, reach, limit=RECALLED, now=event.at, asker=event.author, without=in_sight),
+            self._brought_to_mind(event, reach),
         )
         known = {fact.id for fact in facts}
         return render(
@@ -65,6 +64,14 @@ class Memory:
             facts=fitting((fact.text for fact in facts), tokens // 4),
             summary=clip(summary.text, tokens // 3) if summary else "",
             recalled=fitting((recollection(one) for one in found if one.id not in known), tokens // 2),
+        )
+
+    async def _brought_to_mind(self, event: Event, reach: Reach) -> list[Record]:
+        if not await self.search.is_at_hand(reach, self.scenes.scheduler):
+            return []
+        in_sight = {one.id for one in self.scenes[event.room.id].events}
+        return await self.search.find(
+            event.text, reach, limit=RECALLED, now=event.at, asker=event.author, without=in_sight
         )
 
     async def learn(self, turn: Turn) -> None:

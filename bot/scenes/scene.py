@@ -60,7 +60,7 @@ class Scenes:
         """`lively` are the rooms where a conversation was going on when the last run ended."""
         self.admission = admission
         self._venue = venue
-        self._scheduler = scheduler
+        self.scheduler = scheduler
         self._lively = set(lively)
         self._scenes: LRUCache[str, Scene] = LRUCache(MAX_ROOMS)
 
@@ -110,12 +110,12 @@ class Scenes:
     def hide(self, server: str, room_id: str, event_ids: Collection[str]) -> None:
         """Keep these out of every later prompt, in this run and the next."""
         self[room_id].remove(event_ids)
-        self._scheduler.soon(self.admission.hide(server, event_ids))
+        self.scheduler.soon(self.admission.hide(server, event_ids))
 
     async def fill(self, room: Room) -> None:
         """Fetch what was said before we began to listen. Only a room where somebody may speak is worth the call."""
         scene = self[room.id]
-        scene.refill = scene.refill or self._scheduler.soon(self._refill(room, scene))
+        scene.refill = scene.refill or self.scheduler.soon(self._refill(room, scene))
         await asyncio.shield(scene.refill)
         self._lively.discard(room.id)
 

@@ -10,6 +10,7 @@ from bot.llm.embedder import Embedder
 from bot.memory.search.shelves import Shelves
 from bot.memory.search.vectors import Vectors
 from bot.memory.visibility import Reach
+from bot.scheduler import Scheduler
 from bot.store import Record, Records, tables
 
 log = structlog.get_logger()
@@ -38,6 +39,10 @@ class Search:
     async def catch_up(self) -> None:
         """Embed whatever was kept since the last call. Its words can be found even before that."""
         await self.vectors.fill()
+
+    async def is_at_hand(self, reach: Reach, scheduler: Scheduler) -> bool:
+        """Whether `find` can answer without first loading a large index. Asking starts that load."""
+        return await self._shelves.is_at_hand(reach.server, reach.persona, scheduler)
 
     async def find(
         self,

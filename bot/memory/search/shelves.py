@@ -3,14 +3,17 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import TYPE_CHECKING, ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 from sqlalchemy import ColumnElement, String, and_, func, select
 
+from bot.clock import deadline
 from bot.llm.embedder import Embedder
 from bot.memory.search.vectors import IS_MEMORY
+from bot.scheduler import Scheduler
 from bot.store import Database, Record, tables
 
 if TYPE_CHECKING:
@@ -22,6 +25,7 @@ T = TypeVar("T")
 MAX_MEMORIES = 100_000  # on all shelves together; one that is larger is held alone
 MIN_WEIGHT = 50  # what even a nearly empty shelf counts for
 PAGE = 500  # rows decoded on the event loop at a time
+PATIENCE_SECONDS = 0.5
 
 _record, _vector = tables.records.c, tables.vectors.c
 
@@ -35,14 +39,29 @@ class Shelves:
             MAX_MEMORIES, lambda shelf: min(max(len(shelf.rows), MIN_WEIGHT), MAX_MEMORIES)
         )
         self._updating: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+        self._loading: dict[tuple[str, str], asyncio.Task[None]] = {}
 
     async def run(self, work: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T:
         """All work on shelves is done in one thread, off the event loop."""
         return await asyncio.wrap_future(self._thread.submit(work, *arguments, **options))
 
+    async def is_at_hand(self, server: str, persona: str, scheduler: Scheduler) -> bool:
+        """Whether `of` will be quick. A large shelf gets a moment to load, and goes on loading if that is too short."""
+        key = server, persona
+        if key not in self._shelves and key not in self._loading:
+            ((count,),) = await self._database.read(select(func.count()).where(_memories_of(*key)))
+            if count > PAGE and key not in self._loading:
+                self._loading[key] = scheduler.soon(self.of(*key))
+                self._loading[key].add_done_callback(lambda _: self._loading.pop(key))
+        if loading := self._loading.get(key):
+            with suppress(TimeoutError):
+                async with deadline(scheduler.clock, scheduler.clock.now() + PATIENCE_SECONDS):
+                    await asyncio.shield(loading)
+        return not loading or loading.done()
+
     async def of(self, server: str, persona: str) -> "Shelf | None":
         """The shelf as the store has it now, or None if it is empty."""
-        key, here = (server, persona), and_(_record.server == server, _record.persona == persona, IS_MEMORY)
+        key, here = (server, persona), _memories_of(server, persona)
         async with self._updating.setdefault(key, asyncio.Lock()):
             ((count, last),) = await self._database.read(select(func.count(), func.max(_record.id)).where(here))
             if not count:
@@ -79,6 +98,10 @@ class Shelves:
                 await self.run(shelf.add_vectors, rows)
             if len(rows) < PAGE:  # they are embedded oldest first, so there are no more yet
                 return
+
+
+def _memories_of(server: str, persona: str) -> ColumnElement[bool]:
+    return and_(_record.server == server, _record.persona == persona, IS_MEMORY)
 
 
 def _new_shelf() -> "Shelf":
