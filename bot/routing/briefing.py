@@ -16,6 +16,8 @@ from bot.traits import Asker, Ledger
 
 log = structlog.get_logger()
 
+AT_ONCE = 8  # each makes several reads, and hundreds together would all time out waiting for a connection
+
 Informant = Callable[[Turn, Persona, int], Awaitable[str]]
 """Gives a paragraph for the prompt, of about that many tokens at most, or nothing."""
 
@@ -44,13 +46,15 @@ class Briefing:
         self._scenes = scenes
         self._ledger = ledger
         self._informants = informants
+        self._gathering = asyncio.Semaphore(AT_ONCE)
 
     async def prepare(self, turn: Turn, persona: Persona) -> Brief:
         cast, tokens = self._casts.at(turn.room), self._gateway.prompt_tokens()
-        character, notes = await asyncio.gather(
-            self._ledger.character(Asker(turn.event.author, turn.room), persona),
-            asyncio.gather(*(_note(one, turn, persona, tokens // 5) for one in self._informants)),
-        )
+        async with self._gathering:
+            character, notes = await asyncio.gather(
+                self._ledger.character(Asker(turn.event.author, turn.room), persona),
+                asyncio.gather(*(_note(one, turn, persona, tokens // 5) for one in self._informants)),
+            )
         company = [other.name for other in cast if other.id != persona.id]
         # A tiny model recites rules and quoted examples back, but does carry on a conversation that it is shown.
         is_tiny = self._gateway.models.chat[0].quirks.weak
