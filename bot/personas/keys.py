@@ -1,5 +1,6 @@
 """Finding a lorebook's keys in a text: as words, or as a /pattern/flags."""
 
+import math
 import unicodedata
 from functools import cached_property, lru_cache
 
@@ -14,6 +15,9 @@ _FLAGS = {"i": regex.IGNORECASE, "m": regex.MULTILINE, "s": regex.DOTALL}
 _PATTERN = regex.compile(r"/(.+)/([dgimsuvy]*)", regex.DOTALL)
 _ONE_IDEOGRAPH = regex.compile(r"\p{Han}")
 _MAX_KEYS = 20_000  # kept compiled
+_MAX_UNROLLED = 20_000  # characters
+_REPEAT = regex.compile(r"\{(\d{1,12})[\d,]*\}|\)\+")
+_VERBOSE = regex.compile(r"\(\?[\w-]*x")  # not JavaScript's, and it lets spaces disguise a count
 
 
 class Passage:
@@ -42,10 +46,18 @@ def as_pattern(key: str) -> regex.Pattern[str] | None:
     """None for a key of plain words. Raise ValueError for a broken pattern."""
     if not (parts := _PATTERN.fullmatch(key)):
         return None
+    if _unrolled_size(parts[1]) > _MAX_UNROLLED or _VERBOSE.search(parts[1]):
+        raise ValueError("is too costly a regular expression. Shorten it, use smaller {counts}, and leave out (?x)")
     try:
         return regex.compile(parts[1], sum(flag for letter, flag in _FLAGS.items() if letter in parts[2]))
-    except (regex.error, RecursionError) as error:
+    except (regex.error, RecursionError, KeyError, OverflowError) as error:
         raise ValueError(f"is between slashes, but is no regular expression: {error}") from None
+
+
+def _unrolled_size(pattern: str) -> int:
+    """At worst. Compiling has no timeout and writes repeats out, so `(a{9999}){9999}` would take gigabytes."""
+    counts = _REPEAT.findall(pattern[:_MAX_UNROLLED])
+    return len(pattern) * math.prod(max(int(count or 2), 1) for count in counts)
 
 
 @lru_cache(maxsize=_MAX_KEYS)

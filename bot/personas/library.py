@@ -1,5 +1,6 @@
 """Reading all that the operator wrote: personas, thermal profiles, principles and the shared lorebook."""
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from bot.files import Form, find_yaml, read_yaml, shipped, yaml_files
 from bot.personas.lorebook import LoreEntry, SharedLorebook
 from bot.personas.names import fold
 from bot.personas.profiles import Profiles, ThermalFile, load_profiles
-from bot.personas.schema import Persona
+from bot.personas.schema import Persona, is_web_address
 from bot.settings import Settings
 
 
@@ -67,6 +68,16 @@ def reread_library(settings: Settings, last: Library) -> tuple[Library, list[str
     return Library(tuple(personas), profiles, principles, files, lorebook), problems
 
 
+def read_persona(path: Path) -> Persona:
+    """With its id filled in, and the path of a local picture made absolute."""
+    persona = read_yaml(path, Persona)
+    if (avatar := persona.avatar) and not is_web_address(avatar):
+        avatar = str(path.absolute().parent / avatar)
+        if not os.path.isfile(avatar):  # noqa: PTH113 (pathlib's raises on a name that is too long)
+            raise ConfigError(f"{path}: avatar: there is no picture at {avatar}. Put it there, or correct the path.")
+    return persona.model_copy(update={"id": persona.id or path.stem, "avatar": avatar})
+
+
 def library_paths(settings: Settings) -> list[Path]:
     """Every file that the library is read from."""
     data = [*yaml_files(settings.data_dir), *yaml_files(shipped("data"))]
@@ -96,8 +107,7 @@ def _read_personas(folder: Path, last: Mapping[Path, Persona], problems: list[st
     files = {path: last[path] for path in paths if path in last}
     for path in paths:
         with noting(problems):
-            persona = read_yaml(path, Persona)
-            files[path] = persona.model_copy(update={"id": persona.id or path.stem})
+            files[path] = read_persona(path)
     while clash := _first_clash(files):
         first, second, claim = clash
         problems.append(f"{first} and {second} both claim the {claim}. Change one of them.")

@@ -1,5 +1,7 @@
 """What a lorebook may hold."""
 
+import json
+from contextlib import suppress
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
@@ -13,6 +15,14 @@ def _searchable(key: str) -> str:
     return key
 
 
+def _json_object(text: str) -> str:
+    with suppress(ValueError, RecursionError):
+        if isinstance(json.loads(text or "{}"), dict):
+            return text
+    raise ValueError("should be a JSON object, as the import wrote it. Correct it, or remove it")
+
+
+CardData = Annotated[str, AfterValidator(_json_object)]
 Key = Annotated[str, AfterValidator(_searchable)]
 Count = Annotated[int, Field(ge=0)]
 
@@ -38,6 +48,8 @@ class LoreEntry(Form):
     case_sensitive: bool = False
     scan_depth: Count | None = None
     """Replaces the persona's, for this entry."""
+    card_data: CardData = ""
+    """What else the entry held on a character card, as JSON, kept for export. No model reads it."""
 
 
 class LoreSettings(Form):

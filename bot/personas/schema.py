@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from bot.files import Form
-from bot.personas.lorebook import LoreEntry, LoreSettings
+from bot.personas.lorebook import CardData, LoreEntry, LoreSettings
 from bot.personas.names import fold
 
 
@@ -16,9 +16,13 @@ def _one_line(text: str) -> str:
     return text
 
 
-def _web_address(text: str) -> str:
-    if not re.fullmatch(r"https?://\S+", text):
-        raise ValueError("should be a web address that starts with https:// and has no spaces")
+def is_web_address(text: str) -> bool:
+    return re.fullmatch(r"https?://\S+", text) is not None
+
+
+def _picture(text: str) -> str:
+    if not is_web_address(text) and ("://" in text or not re.fullmatch(r"(?i).+\.(png|jpe?g|webp|gif)", text)):
+        raise ValueError("should be a web address that starts with https://, or a .png, .jpg, .webp or .gif file")
     return text
 
 
@@ -122,8 +126,22 @@ class Persona(Form):
     """Other names that it answers to."""
     description: str = ""
     """Who it is and how it talks."""
-    avatar: Annotated[str, AfterValidator(_web_address)] | None = None
-    """The address of its picture."""
+    nickname: Name | None = None
+    """What {{char}} stands for, in place of its name. It answers to this too."""
+    personality: str = ""
+    """A summary of its temperament."""
+    scenario: str = ""
+    """The circumstances in which people meet it."""
+    greetings: tuple[str, ...] = ()
+    """Messages with which it can open a scene."""
+    example_dialogue: str = ""
+    """Sample conversations as free text, each after a <START> line."""
+    system_prompt: str = ""
+    """Replaces the instruction on how to write a message, which {{original}} stands for."""
+    post_history_instructions: str = ""
+    """The last instruction that it reads."""
+    avatar: Annotated[str, AfterValidator(_picture)] | None = None
+    """Its picture: a web address, or a path from this file's folder."""
     traits: tuple[Trait, ...] = ()
     """Its core traits. Conversation never replaces one."""
     interests: tuple[str, ...] = ()
@@ -170,6 +188,8 @@ class Persona(Form):
     """Plain text that replaces the wording of a built-in prompt."""
     mood: Baseline = Baseline()
     """The mood that it returns to."""
+    card_data: CardData = ""
+    """What else its character card held, as JSON, kept for export. No model reads it."""
 
     @field_validator("permitted_actions")
     @classmethod
@@ -192,7 +212,7 @@ class Persona(Form):
 
     @property
     def names(self) -> tuple[str, ...]:
-        return (self.name, *self.aliases)
+        return (self.name, *self.aliases, *filter(None, [self.nickname]))
 
     @property
     def own_models(self) -> tuple[str, ...]:

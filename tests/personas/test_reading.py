@@ -116,7 +116,7 @@ def test_the_editors_schema_refuses_what_the_reader_does(wrong):
         ("aliases:\n  -Tam\n  -Tammy", "line 2: aliases: looks like several items"),
         ("rejections: []", "line 2: rejections: should not be empty"),
         ("rejections: [[a]]", "line 2: rejections[1]: should be text"),
-        ("avatar: me.png", "line 2: avatar: should be a web address"),
+        ("avatar: me.txt", "line 2: avatar: should be a web address"),
         ("---\nname: B", "line 3: starts a second document"),
     ],
 )

@@ -1,0 +1,115 @@
+"""Lorebooks, to and from a card's `character_book` and SillyTavern's world info."""
+
+import re
+from typing import Any
+
+from bot.personas.cards.card import CardError
+from bot.personas.cards.values import (
+    Json,
+    count,
+    filled,
+    first,
+    flag,
+    mapping,
+    number,
+    packed,
+    text,
+    texts,
+    unpacked,
+    without,
+)
+from bot.personas.keys import as_pattern
+from bot.personas.lorebook import LoreEntry, LoreSettings
+from bot.personas.schema import Persona
+
+MAX_ENTRIES = 5000
+
+_LOGICS = ("and_any", "not_all", "not_any", "and_all")  # by SillyTavern's numbers
+_DECORATOR = re.compile(r"(?m)^[ \t]*@@.*\n?")
+_COMMA_OUTSIDE_PATTERN = re.compile(r"\s*(/[^/]+/[a-z]*(?=\s*(?:,|$))|[^,]+)")
+
+
+def read_entries(book: Json, notes: list[str]) -> tuple[LoreEntry, ...]:
+    entries = book.get("entries")
+    listed = list(entries.values()) if isinstance(entries, dict) else entries if isinstance(entries, list) else []
+    if len(listed) > MAX_ENTRIES:
+        raise CardError(f"its lorebook has more than {MAX_ENTRIES:,} entries")
+    return tuple(
+        _read_entry(one if isinstance(one, dict) else {"content": one}, notes) for one in listed if one is not None
+    )
+
+
+def read_settings(book: Json) -> LoreSettings:
+    counts = filled({key: count(book.get(key)) for key in ("scan_depth", "token_budget")})
+    return LoreSettings(**counts, recursive=flag(book.get("recursive_scanning")))
+
+
+def rest_of(book: Json) -> Json:
+    return filled(without(book, "entries", "scan_depth", "token_budget", "recursive_scanning"))
+
+
+def write_book(persona: Persona, rest: Json) -> Json:
+    return {
+        "extensions": {},
+        **rest,
+        "scan_depth": persona.lore.scan_depth,
+        "token_budget": persona.lore.token_budget,
+        "recursive_scanning": persona.lore.recursive,
+        "entries": [_write_entry(entry, place) for place, entry in enumerate(persona.lorebook)],
+    }
+
+
+def _read_entry(entry: Json, notes: list[str]) -> LoreEntry:
+    extensions = mapping(entry.get("extensions"))
+    fields = extensions | filled(entry)
+    is_selective = flag(entry.get("selective"), default=True)
+    if _DECORATOR.search(content := text(entry.get("content"))):
+        notes.append("The @@ lines in lorebook entries were left out.")
+    if number(fields.get("probability")) not in (None, 100) or any(map(fields.get, ("sticky", "cooldown", "group"))):
+        notes.append("Lorebook probabilities, groups and timed effects do not apply here.")
+    values = {
+        "keys": _keys(first(entry, "keys", "key"), notes),
+        "secondary_keys": _keys(first(entry, "secondary_keys", "keysecondary"), notes) if is_selective else None,
+        "name": text(first(entry, "name", "comment")),
+        "logic": _LOGICS[logic] if (logic := count(fields.get("selectiveLogic"))) and logic < len(_LOGICS) else None,
+        "constant": flag(entry.get("constant")),
+        "enabled": flag(entry.get("enabled"), default=True) and not flag(entry.get("disable")),
+        "order": number(first(entry, "insertion_order", "order")),
+        "priority": number(entry.get("priority")),
+        "case_sensitive": flag(first(fields, "case_sensitive", "caseSensitive")),
+        "scan_depth": count(first(fields, "scan_depth", "scanDepth")),
+        "card_data": packed(
+            {
+                "position": position if isinstance(position := entry.get("position"), str) else None,
+                "extensions": filled(without(extensions, "selectiveLogic", "case_sensitive", "scan_depth")),
+            }
+        ),
+    }
+    return LoreEntry(content=_DECORATOR.sub("", content), **filled(values))
+
+
+def _keys(value: Any, notes: list[str]) -> list[str]:
+    """Only /slashes/ make a pattern. `use_regex` says nothing, since SillyTavern sets it on every entry."""
+    keys = []
+    for key in texts(_COMMA_OUTSIDE_PATTERN.findall(value) if isinstance(value, str) else value):
+        try:
+            as_pattern(key)
+            keys.append(key)
+        except ValueError:
+            notes.append("Lorebook keys that are broken or too costly /patterns/ were left out.")
+    return keys
+
+
+def _write_entry(entry: LoreEntry, place: int) -> Json:
+    rest = unpacked(entry.card_data)
+    ours = {"selectiveLogic": _LOGICS.index(entry.logic), "case_sensitive": entry.case_sensitive}
+    return {
+        **rest,
+        **entry.model_dump(mode="json", exclude={"logic", "order", "scan_depth", "card_data"}, exclude_none=True),
+        "id": place,
+        "comment": entry.name,
+        "selective": bool(entry.secondary_keys),
+        "insertion_order": entry.order,
+        "use_regex": False,
+        "extensions": mapping(rest.get("extensions")) | ours | filled({"scan_depth": entry.scan_depth}),
+    }
