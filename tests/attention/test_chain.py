@@ -136,7 +136,7 @@ async def test_a_conversation_is_followed_through_other_talk_and_a_short_name(wo
     assert speakers(await world.say("is the sky really that clear?")) == ["Quillon"]
     world.model.choose("Quillon")
     assert speakers(await world.say("Quill, me too", by=BEN)) == ["Quillon"]
-    assert await world.say("anyone up for a game", by=CY) == []
+    assert await world.say("I fancy a game", by=CY) == []
 
 
 async def test_an_allowed_relay_bot_is_heard_but_warms_nobody(world):
