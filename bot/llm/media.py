@@ -58,7 +58,8 @@ class Speaker:
         elif not find_spec("piper"):
             raise ConfigError(
                 "SPEECH_MODEL is piper, but piper-tts is not installed. "
-                "Run `pip install 'hearthside[piper]'` (it is under the GPL), or leave SPEECH_MODEL empty."
+                'Run `uv sync --extra piper` or `pip install ".[piper]"` in Hearthside\'s source '
+                "(it is under the GPL), or leave SPEECH_MODEL empty."
             )
         else:
             self._model, usual_voice = Model("local", name), "en_US-ljspeech-medium"

@@ -91,7 +91,8 @@ def find_model(spec: str, settings: Settings, source: str) -> Model:
     if provider == "local" and not find_spec("mistralrs"):
         raise ConfigError(
             f"The embedded model ({spec}) needs mistralrs, which is not installed. "
-            f"Run `pip install 'hearthside[local]'`, or set OPENAI_API_KEY or ANTHROPIC_API_KEY and check {source}."
+            'Run `uv sync --extra local` or `pip install ".[local]"` in Hearthside\'s source, '
+            f"or set OPENAI_API_KEY or ANTHROPIC_API_KEY and check {source}."
         )
     return Model(provider, name, load_catalog().quirks_of(f"{provider}:{name}", at_vendor=not base_url))
 

@@ -45,7 +45,10 @@ def make_engine(address: URL) -> AsyncEngine:
         event.listen(engine.sync_engine, "connect", _set_pragmas)
         return engine
     if not find_spec("asyncpg"):
-        raise ConfigError("PostgreSQL needs the postgres extra: uv sync --extra postgres, or hearthside[postgres].")
+        raise ConfigError(
+            "PostgreSQL needs the postgres extra. "
+            'Run `uv sync --extra postgres` or `pip install ".[postgres]"` in Hearthside\'s source.'
+        )
     engine = create_async_engine(
         "postgresql+asyncpg://",
         # Handed over whole, since asyncpg understands libpq's options, such as sslmode, only there.

@@ -29,7 +29,7 @@ def _web_tools(engine: str) -> list[Tool]:
     if not (find_spec("ddgs") and find_spec("trafilatura")):
         raise ConfigError(
             "WEB_SEARCH is set, but the web tools are not installed. "
-            "Run `pip install 'hearthside[web]'`, or leave WEB_SEARCH empty."
+            'Run `uv sync --extra web` or `pip install ".[web]"` in Hearthside\'s source, or leave WEB_SEARCH empty.'
         )
     # Imported here, so that a bot without them does not load an HTTP client to start.
     from bot.tools.fetching import Fetcher

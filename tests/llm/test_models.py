@@ -61,7 +61,7 @@ def test_a_bad_choice_names_the_setting_and_the_remedy(fields, named):
 
 def test_the_embedded_model_says_how_to_install_its_library(monkeypatch):
     monkeypatch.setitem(sys.modules, "mistralrs", None)
-    with pytest.raises(ConfigError, match=r"hearthside\[local\]"):
+    with pytest.raises(ConfigError, match="--extra local"):
         chosen()
 
 

@@ -140,9 +140,9 @@ async def test_speech_is_limited_by_characters_that_are_not_counted_as_tokens(wo
 @pytest.mark.parametrize(
     ("changes", "remedy"),
     [
-        ({"speech_model": "piper"}, r"hearthside\[piper\]"),
+        ({"speech_model": "piper"}, "--extra piper"),
         ({"speech_model": "lark"}, "SPEECH_BASE_URL"),
-        ({"web_search": "ddgs"}, r"hearthside\[web\]"),
+        ({"web_search": "ddgs"}, "--extra web"),
     ],
 )
 async def test_a_tool_that_cannot_work_stops_the_start_with_a_remedy(world, monkeypatch, changes, remedy):
