@@ -35,10 +35,10 @@ async def stay_connected(client: discord.Client, token: str) -> None:
         log.info("discord.invite", link=discord.utils.oauth_url(client.application.id, permissions=PERMISSIONS))
         await client.connect()
     except FAILURES as failure:
-        raise ConfigError(_explain(failure)) from None
+        raise ConfigError(explain(failure)) from None
 
 
-def _explain(failure: Exception) -> str:
+def explain(failure: Exception) -> str:
     match failure:
         case discord.LoginFailure():
             return BAD_TOKEN

@@ -2,10 +2,12 @@
 
 import typer
 
-from bot.cli import checking, database, decisions, memory, replaying, running, traits
+from bot.cli import checking, database, decisions, doctor, memory, replaying, running, setup, traits
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(running.default)
+app.command()(setup.init)
+app.command()(doctor.doctor)
 app.command()(running.run)
 app.command()(running.chat)
 app.command()(decisions.decisions)

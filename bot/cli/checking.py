@@ -11,7 +11,7 @@ from bot.cli.startup import started
 from bot.errors import ConfigError
 from bot.files import editor_schema
 from bot.files.problems import suggestion
-from bot.settings import read_settings
+from bot.settings import Settings, read_settings
 
 if TYPE_CHECKING:
     from bot.personas import Library
@@ -21,7 +21,7 @@ persona = typer.Typer(help="Work with the personas' files.", no_args_is_help=Tru
 
 def check() -> None:
     """List every problem with the settings, the YAML files and the models. Connects to nothing."""
-    problems = _problems()
+    problems = file_problems()
     if problems:
         count = "1 problem" if len(problems) == 1 else f"{len(problems)} problems"
         typer.echo("\n".join([*problems, f"Found {count}."]), err=True)
@@ -100,7 +100,22 @@ def _unknown_tools(library: "Library", servers: Collection[str]) -> Iterator[str
                 yield f"{path}: tools: {name!r} is no tool, group or MCP server. {suggestion(name, known)}"
 
 
-def _problems() -> list[str]:
+def configured_tool_names(settings: Settings) -> list[str]:
+    """Raise ConfigError if one cannot work. Nothing is called, so the gateway has no models and no open database."""
+    from bot.clock import SystemClock
+    from bot.llm import Budget, Gateway, Models
+    from bot.scheduler import Scheduler
+    from bot.store import Database, Records
+    from bot.store.engines import locate, make_engine
+    from bot.tools import configured_tools
+
+    clock, database = SystemClock(), Database(make_engine(locate(None, settings.data_dir)))
+    budget = Budget(settings, database, Scheduler(clock, Records(database)))
+    gateway = Gateway(settings, Models(chat=(), utility=(), is_cautious=True), {}, budget, clock)
+    return [tool.spec.name for tool in configured_tools(settings, gateway)]
+
+
+def file_problems() -> list[str]:
     from bot.llm.endpoints import load_endpoints
     from bot.llm.models import choose_models, find_model
     from bot.llm.prices import load_prices
@@ -121,6 +136,8 @@ def _problems() -> list[str]:
             load(settings.data_dir)
     with noting(problems):
         load_servers(settings.data_dir)
+    with noting(problems):
+        configured_tool_names(settings)
     for source, specs in (("CHAT_MODEL", settings.chat_model), ("UTILITY_MODEL", settings.utility_model)):
         for spec in specs:  # one by one, since choosing stops at the first bad one
             with noting(problems):

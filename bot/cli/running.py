@@ -13,11 +13,25 @@ from bot.errors import ConfigError
 
 GETTING_ON_DISCORD = (
     "To get onto Discord, make a bot at https://discord.com/developers/applications with Message Content Intent on.\n"
-    "Put its token in .env as DISCORD_TOKEN and run `hearthside` again: it will print the invite link."
+    "Put its token in .env as DISCORD_TOKEN and run `hearthside` again: it will print the invite link.\n"
+    "`hearthside init` walks you through it."
 )
 
 
-def default(context: typer.Context) -> None:
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        typer.echo(f"hearthside {version('hearthside')}")
+        raise typer.Exit
+
+
+def default(
+    context: typer.Context,
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
     """Give a Discord server a cast of characters.
 
     With no command: Discord where there is a DISCORD_TOKEN, else the terminal.

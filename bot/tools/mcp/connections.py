@@ -55,7 +55,7 @@ class _Connection:
                 try:
                     await self._stay_connected()
                 except Exception as error:
-                    log.warning("mcp.down", server=self._name, cause=_kind(error), retry_seconds=self._pause)
+                    log.warning("mcp.down", server=self._name, cause=kind_of(error), retry_seconds=self._pause)
                 await self._wait(self._pause, unless=asyncio.Event())
                 self._pause = min(2 * self._pause, LONGEST_PAUSE_SECONDS)
 
@@ -82,6 +82,6 @@ class _Connection:
                 await unless.wait()
 
 
-def _kind(error: BaseException) -> str:
+def kind_of(error: BaseException) -> str:
     """Never the message, which might quote a key."""
-    return _kind(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else type(error).__name__
+    return kind_of(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else type(error).__name__

@@ -1,0 +1,69 @@
+"""The command that tries everything that the bot depends on."""
+
+import asyncio
+from collections.abc import AsyncIterator
+
+import typer
+from pydantic import SecretStr
+
+from bot.cli.checking import file_problems
+from bot.errors import ConfigError
+from bot.findings import Finding
+from bot.logs import configure_logs
+from bot.settings import Settings, read_settings
+
+COLORS = {"ok": "green", "note": "yellow", "FAIL": "red"}
+
+
+def doctor() -> None:
+    """Try the files, Discord, the database, the tools and each model, and say how to mend what fails.
+
+    It asks each model three short questions, which costs a few tokens. Exits with status 1 if anything fails.
+    """
+    try:
+        settings, bad_settings = read_settings()
+    except ConfigError as error:
+        typer.echo(error, err=True)
+        raise typer.Exit(1) from None
+    keys = [value.get_secret_value() for _, value in settings if isinstance(value, SecretStr)]
+    configure_logs("error", as_json=False, with_text=False, keys=keys)
+    typer.echo("Each model is asked three short questions, which costs a few tokens.\n")
+    if failures := asyncio.run(_report(_examine(settings, is_as_written=not bad_settings), keys)):
+        typer.echo(f"\n{failures} failed.")
+        raise typer.Exit(1)
+    typer.echo("\nNothing failed.")
+
+
+async def _examine(settings: Settings, *, is_as_written: bool) -> AsyncIterator[Finding]:
+    from bot.cli.examining import examine_database, examine_mcp, examine_tools
+    from bot.cli.examining_models import examine_models
+    from cogs.examining import examine_discord
+
+    for finding in [Finding("FAIL", "Files", one) for one in file_problems()] or [Finding("ok", "Files", "all valid")]:
+        yield finding
+    parts = {"Discord": examine_discord, "Database": examine_database, "Tools": examine_tools, "MCP": examine_mcp}
+    if is_as_written:
+        parts["Models"] = examine_models
+    else:  # with the default in place of a mistyped address, a key would go to a server that it is not for
+        yield Finding("note", "Models", "Not tried. Mend the settings first.")
+    for subject, examine in parts.items():
+        try:
+            async for finding in examine(settings):
+                yield finding
+        except ConfigError as error:
+            yield Finding("FAIL", subject, str(error))
+
+
+async def _report(findings: AsyncIterator[Finding], keys: list[str]) -> int:
+    """Print each as it comes, and return how many failed."""
+    failures, file_faults = 0, set()
+    async for verdict, subject, text in findings:
+        if subject == "Files":
+            file_faults.update(text.splitlines())
+        elif file_faults.issuperset(text.splitlines()):  # a broken file also stops the part that reads it
+            verdict, text = "note", "Not tried. Mend the files first."
+        for key in keys:  # a server's complaint may quote one
+            text = text.replace(key, "[key]")
+        typer.echo(f"{typer.style(verdict.ljust(4), fg=COLORS[verdict])}  {subject}: {text}")
+        failures += verdict == "FAIL"
+    return failures

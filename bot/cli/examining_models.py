@@ -1,0 +1,96 @@
+"""The doctor's three questions to each model: for a reply, a structured answer and a tool call."""
+
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal
+
+from pydantic import BaseModel
+
+from bot.clock import SystemClock
+from bot.errors import ConfigError
+from bot.findings import Finding
+from bot.llm import Gateway, Message, Model, ModelError, Request, Tag, choose_models, open_gateway
+from bot.personas import load_library
+from bot.prompts import render
+from bot.scheduler import Scheduler
+from bot.settings import Settings
+from bot.store import Records, open_database
+from bot.tools.calculation import calculate
+
+TAG = Tag(server="doctor", member="", persona="", purpose="checkup")
+GRACE_SECONDS = 5
+
+
+class Snow(BaseModel):
+    is_cold: bool
+
+
+async def examine_models(settings: Settings) -> AsyncIterator[Finding]:
+    """May raise ConfigError."""
+    models = choose_models(settings)
+    with TemporaryDirectory() as folder:  # a database of its own, so that a broken one hides nothing about the models
+        async with open_database(None, Path(folder)) as database:
+            scheduler = Scheduler(SystemClock(), Records(database))
+            async with open_gateway(settings, models, database, scheduler) as gateway:
+                for model in dict.fromkeys([*models.chat, *models.utility, *gateway.usable(_own_models(settings))]):
+                    async for finding in _examine(gateway, model):
+                        yield finding
+                await scheduler.close(GRACE_SECONDS)
+
+
+def _own_models(settings: Settings) -> list[str]:
+    with suppress(ConfigError):  # reported with the files
+        return [spec for persona in load_library(settings).personas for spec in persona.own_models]
+    return []
+
+
+async def _examine(gateway: Gateway, model: Model) -> AsyncIterator[Finding]:
+    subject, only = f"Model {model}", [str(model)]
+    try:
+        await gateway.write(_question("reply"), TAG, models=only)
+    except ModelError as error:
+        yield Finding("FAIL", subject, f"No reply ({error}). {_remedy(model)}")
+        return
+    yield Finding("ok", subject, "replies")
+
+    try:
+        await gateway.judge(Snow, _question("form"), TAG, models=only)
+    except ModelError as error:
+        yield Finding("FAIL", subject, f"No structured answer ({error}). Choose a model that can write JSON.")
+    else:
+        yield Finding("ok", subject, "gives a structured answer")
+
+    if not (fault := await _tool_fault(gateway, model)):
+        yield Finding("ok", subject, "calls a tool")
+    else:
+        only_judges = model in gateway.models.utility and model not in gateway.models.chat
+        verdict: Literal["note", "FAIL"] = (
+            "note" if model.quirks.weak or gateway.models.is_cautious or only_judges else "FAIL"
+        )
+        remedy = "For tools, choose a model that supports them (llama.cpp also needs --jinja)."
+        yield Finding(verdict, subject, f"No tool call ({fault}). {remedy}")
+
+
+async def _tool_fault(gateway: Gateway, model: Model) -> str | None:
+    try:
+        said = await gateway.write(replace(_question("tool"), tools=(calculate.spec,)), TAG, models=[str(model)])
+    except ModelError as error:
+        return str(error)
+    return None if said.tool_calls else "it answered in words"
+
+
+def _question(trial: str) -> Request:
+    question = render("checkup", trial=trial)
+    return Request(system=question, messages=(Message("user", question),), max_tokens=100)
+
+
+def _remedy(model: Model) -> str:
+    if model.provider == "local":
+        return "Check the model's name, the network and the free disk space."
+    if model.endpoint:
+        return f"Check the model's name, and the url and key of {model.provider} in endpoints.yaml."
+    prefix = model.provider.upper()
+    return f"Check the model's name, {prefix}_API_KEY and its credit, and {prefix}_BASE_URL if you set it."
