@@ -1,0 +1,50 @@
+"""The bot as somebody installs it: from a wheel, in an environment of its own, away from the checkout."""
+
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.e2e.post import authors
+from tests.e2e.stage import Stage
+
+pytestmark = pytest.mark.slow
+
+ROOT = Path(__file__).parents[2]
+
+
+def run(*command: object) -> str:
+    return subprocess.run(list(map(str, command)), cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    folder = tmp_path_factory.mktemp("dist")
+    run("uv", "build", "--quiet", "--wheel", "--out-dir", folder)
+    return next(folder.glob("*.whl"))
+
+
+@pytest.fixture
+def installed(wheel: Path, tmp_path_factory: pytest.TempPathFactory) -> str | None:
+    folder = tmp_path_factory.mktemp("environment")
+    run("uv", "venv", "--quiet", "--python", sys.executable, folder)
+    run("uv", "pip", "install", "--quiet", "--python", folder, wheel)
+    return shutil.which("hearthside", path=folder / ("Scripts" if sys.platform == "win32" else "bin"))
+
+
+def test_the_wheel_holds_every_tracked_file_and_no_database_or_key(wheel: Path) -> None:
+    with zipfile.ZipFile(wheel) as archive:
+        packed = {name.removeprefix("bot/_defaults/") for name in archive.namelist()}
+    tracked = set(run("git", "ls-files", "bot", "cogs", "personas", "data", ".env.example").splitlines())
+    assert tracked and tracked - packed == set()
+    assert [name for name in packed if ".db" in name or name.endswith((".key", ".env"))] == []
+
+
+async def test_a_shipped_persona_answers_from_an_installed_wheel(installed: str, stage: Stage) -> None:
+    run(installed, "init", stage.home)
+    stage.command, stage.personas = (installed, "run"), {}
+    await stage.start()
+    assert authors(await stage.ask("hello Bettany")) == ["Bettany"]
