@@ -5,6 +5,7 @@ import itertools
 import json
 import re
 import time
+from collections.abc import Callable
 from typing import Any
 
 from aiohttp import web
@@ -14,19 +15,20 @@ from tests.e2e.payloads import Json, now, snowflake, user
 from tests.e2e.post import Post
 
 MEMBER_PERMISSIONS = sum(1 << bit for bit in (6, 10, 11, 14, 15, 16, 18, 31, 35, 38))
-VIEW_CHANNEL, MANAGE_WEBHOOKS, EVERYTHING = 1 << 10, 1 << 29, (1 << 50) - 1
+VIEW_CHANNEL, SEND_MESSAGES, MANAGE_WEBHOOKS, EVERYTHING = 1 << 10, 1 << 11, 1 << 29, (1 << 50) - 1
 MESSAGE_CONTENT = 1 << 19
 TEXT, DM, THREAD, STRING_OPTION = 0, 1, 11, 3
 
 
 def answer(data: Any, status: int = 200) -> web.Response:
     """discord.py accepts JSON only when the content type carries no charset."""
-    return web.Response(body=json.dumps(data).encode(), status=status, content_type="application/json")
+    headers = {"Via": "1.1 google"}  # without it, discord.py takes a 429 for a ban
+    return web.Response(body=json.dumps(data).encode(), status=status, content_type="application/json", headers=headers)
 
 
 class ApiError(Exception):
-    def __init__(self, status: int, code: int, message: str) -> None:
-        self.status, self.body = status, {"code": code, "message": message}
+    def __init__(self, status: int, code: int, message: str, **extra: Any) -> None:
+        self.status, self.body = status, {"code": code, "message": message, **extra}
 
 
 class DiscordServer:
@@ -46,6 +48,8 @@ class DiscordServer:
         self.replies: dict[str, list[Post]] = {}  # by interaction token
         self.refused: list[str] = []
         self.unknown_routes: list[str] = []
+        # Given a request's body, the error to answer with instead of carrying it out.
+        self.fault: Callable[[Any], ApiError | None] = lambda body: None
         self._interactions: dict[str, Json] = {}
         self._echoes: set[asyncio.Task[None]] = set()
         self.gateway = Gateway(self.bot, self.guilds)
@@ -134,6 +138,18 @@ class DiscordServer:
         keys = ("id", "channel_id", "guild_id")
         await self.gateway.dispatch("MESSAGE_DELETE", {key: message[key] for key in keys if key in message})
 
+    async def set_silenced(self, channel_id: str, is_silenced: bool) -> None:
+        """Take away, or give back, the bot's permission to send messages."""
+        denial = {"id": self.bot["id"], "type": 1, "allow": "0", "deny": str(SEND_MESSAGES)}
+        self.channels[channel_id]["permission_overwrites"] = [denial] if is_silenced else []
+        await self.gateway.dispatch("CHANNEL_UPDATE", self.channels[channel_id])
+
+    async def delete_channel(self, channel_id: str) -> None:
+        channel = self.channels.pop(channel_id)
+        self.guilds[channel["guild_id"]]["channels"].remove(channel)
+        self.webhooks = {key: hook for key, hook in self.webhooks.items() if hook["channel_id"] != channel_id}
+        await self.gateway.dispatch("CHANNEL_DELETE", channel)
+
     async def slash(self, channel_id: str, author: Json, path: str, /, **values: Any) -> list[Post]:
         """Run a synced command, such as "trait set"; the list returned fills as the bot answers."""
         name, *subcommands = path.split()
@@ -184,6 +200,8 @@ class DiscordServer:
         try:
             if request.headers.get("Authorization") not in (None, f"Bot {self.token}"):  # webhooks send none
                 raise ApiError(401, 0, "401: Unauthorized")
+            if fault := self.fault(body):
+                raise fault
             result = await self._route(request.method, request.match_info["path"].split("/"), body, request.query)
         except ApiError as error:
             self.refused.append(f"{request.method} {request.path}: {error.body['message']}")

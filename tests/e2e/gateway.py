@@ -21,6 +21,7 @@ class Session:
 class Gateway:
     def __init__(self, bot: Json, guilds: dict[str, Json]) -> None:
         self.refuse_with: int | None = None  # a close code with which to answer every login
+        self.resumes = 0
         self._bot, self._guilds = bot, guilds
         self._sessions: dict[str, Session] = {}
 
@@ -58,6 +59,7 @@ class Gateway:
             elif op == RESUME:
                 session = self._sessions[data["session_id"]]
                 session.socket = socket
+                self.resumes += 1
                 for event in session.events[data["seq"] :]:
                     await socket.send_json(event)
                 await self._send(session, "RESUMED", {})

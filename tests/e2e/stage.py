@@ -23,6 +23,7 @@ PERSONAS = {
     "rook": "name: Rook\naliases: [Rookie]\ndescription: A gruff innkeeper who knows ale, roads and local gossip.\n",
 }
 COMMAND = Path(sysconfig.get_path("scripts")) / "hearthside"
+REDIRECT = Path(__file__).parent / "redirect"
 MODEL_KEY = "the-model-key-2718281828"
 READY = "discord.ready"
 PASSED_ON = ("PATH", "HOME", "LANG", "HF_", "SSL_", "REQUESTS_")
@@ -69,7 +70,7 @@ class Stage:
             (self.home / "personas" / f"{name}.yaml").write_text(text, encoding="utf-8")
         env = {key: value for key, value in os.environ.items() if key.startswith(PASSED_ON)}
         env |= {
-            "PYTHONPATH": str(Path(__file__).parent / "redirect"),
+            "PYTHONPATH": os.pathsep.join(filter(None, [str(REDIRECT), os.environ.get("PYTHONPATH")])),
             "LOOPBACK_DISCORD": self.discord.address,
             "DISCORD_TOKEN": self.discord.token,
             "OPENAI_API_KEY": MODEL_KEY,
@@ -104,6 +105,14 @@ class Stage:
             await asyncio.wait_for(self.process.wait(), 20)
             await self.until(lambda: not self.discord.gateway.connections, "the gateway to close")
         return self.process.returncode if self.process else None
+
+    @property
+    def database(self) -> Path:
+        return self.home / "data" / "hearthside.db"
+
+    def said_in(self, channel_id: str) -> list[str]:
+        """What the bot has posted there and left standing, without status lines."""
+        return [post.speech for post in self.discord.standing if post.channel == channel_id and post.speech]
 
     @property
     def last_prompt(self) -> str:
