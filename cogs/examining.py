@@ -25,6 +25,7 @@ async def examine_discord(settings: Settings) -> AsyncIterator[Finding]:
     if not (token.isascii() and token.isprintable()):
         yield Finding("FAIL", "Token", BAD_TOKEN)
         return
+    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # we never join a call
     async with discord.Client(intents=discord.Intents(guilds=True)) as client:
         try:
             await client.login(token)

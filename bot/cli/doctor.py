@@ -7,12 +7,14 @@ import typer
 from pydantic import SecretStr
 
 from bot.cli.checking import file_problems
+from bot.cli.startup import accept_any_text
 from bot.errors import ConfigError
 from bot.findings import Finding
 from bot.logs import configure_logs
 from bot.settings import Settings, read_settings
 
 COLORS = {"ok": "green", "note": "yellow", "FAIL": "red"}
+SHORTEST_KEY = 8  # less is a placeholder for a local server, and masking it would garble the report
 
 
 def doctor() -> None:
@@ -20,6 +22,7 @@ def doctor() -> None:
 
     It asks each model three short questions, which costs a few tokens. Exits with status 1 if anything fails.
     """
+    accept_any_text()
     try:
         settings, bad_settings = read_settings()
     except ConfigError as error:
@@ -63,7 +66,7 @@ async def _report(findings: AsyncIterator[Finding], keys: list[str]) -> int:
         elif file_faults.issuperset(text.splitlines()):  # a broken file also stops the part that reads it
             verdict, text = "note", "Not tried. Mend the files first."
         for key in keys:  # a server's complaint may quote one
-            text = text.replace(key, "[key]")
+            text = text.replace(key, "[key]") if len(key) >= SHORTEST_KEY else text
         typer.echo(f"{typer.style(verdict.ljust(4), fg=COLORS[verdict])}  {subject}: {text}")
         failures += verdict == "FAIL"
     return failures

@@ -13,12 +13,16 @@ from bot.logs import configure_logs
 from bot.settings import Settings, load_settings
 
 
-@contextmanager
-def started(*, quiet: bool = True) -> Iterator[Settings]:
-    """A quiet command logs only warnings, unless LOG_LEVEL is set."""
+def accept_any_text() -> None:
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):  # a pipe in an old locale must not choke on an emoji
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+
+
+@contextmanager
+def started(*, quiet: bool = True) -> Iterator[Settings]:
+    """A quiet command logs only warnings, unless LOG_LEVEL is set."""
+    accept_any_text()
     try:
         settings = load_settings()
         configure_logs(

@@ -13,6 +13,7 @@ async def doctor(stage: Stage) -> int:
     stage.command = (COMMAND, "doctor")
     status = await asyncio.wait_for((await stage.launch()).wait(), 120)
     assert "Traceback" not in stage.log and MODEL_KEY not in stage.log and stage.discord.token not in stage.log
+    assert "[warning" not in stage.log
     return status
 
 
