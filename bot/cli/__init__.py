@@ -2,7 +2,7 @@
 
 import typer
 
-from bot.cli import checking, database, decisions, doctor, memory, replaying, running, setup, traits
+from bot.cli import cards, checking, database, decisions, doctor, memory, replaying, running, setup, traits
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(running.default)
@@ -14,6 +14,8 @@ app.command()(decisions.decisions)
 app.command()(replaying.replay)
 app.command()(checking.check)
 app.command()(checking.schemas)
+checking.persona.command("import")(cards.import_cards)
+checking.persona.command("export")(cards.export_card)
 app.add_typer(checking.persona, name="persona")
 app.add_typer(database.db, name="db")
 app.add_typer(traits.traits, name="traits")

@@ -43,7 +43,8 @@ def _data(persona: Persona, icon: str) -> Json:
     book = write_book(persona, mapping(rest.get("character_book")))
     has_book = persona.lorebook or "character_book" in rest or persona.lore.model_dump(exclude_defaults=True)
     return {
-        **{"creator_notes": "", "creator": "", "character_version": "", "tags": []},
+        **dict.fromkeys(("creator_notes", "creator", "character_version"), ""),
+        "tags": [],
         **without(rest, "character_book"),
         "name": persona.name,
         **{theirs: getattr(persona, ours) for ours, theirs in TEXT_FIELDS.items()},
