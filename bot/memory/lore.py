@@ -2,13 +2,15 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
 
 import structlog
 
 from bot.llm import estimate_tokens
 from bot.personas import Casts, LoreEntry, Persona
 from bot.personas.keys import Passage, as_pattern
-from bot.prompts import render
+from bot.personas.macros import expand
+from bot.prompts import label, render
 from bot.scenes import Scenes, Turn
 
 log = structlog.get_logger()
@@ -27,13 +29,15 @@ class Lore:
             return ""
         earlier = [event.text for event in self._scenes[turn.room.id].before(turn.fragments)]
         latest = "\n".join(event.text for event in (turn.event.quote, turn.event, *turn.replies) if event)
-        cued = await asyncio.to_thread(_Scan([*earlier, latest], persona).cued, entries)
+        member = label(turn.event.author, self._casts.at(turn.room))
+        cued = await asyncio.to_thread(_Scan([*earlier, latest], persona, member).cued, entries)
         contents = _fitting(cued, min(persona.lore.token_budget, tokens - estimate_tokens(render("lore", contents=()))))
         return render("lore", contents=contents) if contents else ""
 
 
 class _Scan:
-    def __init__(self, messages: Sequence[str], persona: Persona) -> None:
+    def __init__(self, messages: Sequence[str], persona: Persona, member: str) -> None:
+        self._expand = partial(expand, persona=persona, user=member)
         self._messages = [Passage(text) for text in reversed(messages)]
         self._contents: list[Passage] = []
         self._settings = persona.lore
@@ -41,7 +45,7 @@ class _Scan:
         self._slow: set[str] = set()
 
     def cued(self, entries: Sequence[LoreEntry]) -> list[LoreEntry]:
-        """In the book's order."""
+        """In the book's order, with their macros expanded."""
         waiting = {place: entry for place, entry in enumerate(entries) if entry.enabled and entry.content}
         found: list[int] = []
         for _ in range(1 + MAX_RECURSION):
@@ -50,7 +54,8 @@ class _Scan:
             if not new or not self._settings.recursive:
                 break
             self._contents.append(Passage("\n".join(waiting.pop(place).content for place in new)))
-        return [entries[place] for place in sorted(found)]
+        contents = ((entries[place], self._expand(entries[place].content).strip()) for place in sorted(found))
+        return [entry.model_copy(update={"content": content}) for entry, content in contents if content]
 
     def _cues(self, entry: LoreEntry) -> bool:
         if not any(self._finds(key, entry) for key in entry.keys):
@@ -61,6 +66,8 @@ class _Scan:
         return logics[entry.logic]
 
     def _finds(self, key: str, entry: LoreEntry) -> bool:
+        if not as_pattern(key) and (expanded := self._expand(key)) != key:
+            key = expanded.strip("/")  # so that a member's name never becomes a pattern
         if key in self._slow or (len(self._slow) >= MAX_SLOW_PATTERNS and as_pattern(key)):
             return False
         depth = self._settings.scan_depth if entry.scan_depth is None else entry.scan_depth

@@ -10,7 +10,8 @@ import structlog
 from bot.clock import Clock
 from bot.llm import Gateway, Message, Request, estimate_tokens
 from bot.personas import Casts, Persona
-from bot.prompts import clip, conversation, label, render
+from bot.prompts import conversation, label, render
+from bot.routing.portrait import Portrait, portray
 from bot.scenes import Scenes, Turn
 from bot.traits import Asker, Ledger
 
@@ -58,12 +59,13 @@ class Briefing:
         company = [other.name for other in cast if other.id != persona.id]
         # A tiny model recites rules and quoted examples back, but does carry on a conversation that it is shown.
         is_tiny = self._gateway.models.chat[0].quirks.weak
-        rehearsal = _rehearsal(persona, label(turn.event.author, cast)) if is_tiny else ()
+        member = label(turn.event.author, cast)
+        portrait = portray(persona, character.core, member, tokens // 2, is_tiny=is_tiny)
+        rehearsal = _rehearsal(portrait, member) if is_tiny else ()
         system = render(
             "persona_for_tiny_models" if is_tiny else "persona",
             persona=persona,
-            description=clip(persona.description, tokens // 2),
-            traits=character.core,
+            portrait=portrait,
             principles=self._casts.library.principles,
         )
         context = render(
@@ -76,7 +78,7 @@ class Briefing:
             traits=character.learned,
             is_tiny=is_tiny,
         )
-        context = "\n\n".join(filter(None, [*notes, context]))
+        context = "\n\n".join(filter(None, [*notes, context, portrait.last_word]))
         spent = estimate_tokens("".join([system, context, *(message.text for message in rehearsal)]))
         tokens = max(tokens - spent, tokens // 5)
         earlier = self._scenes[turn.room.id].before(turn.fragments)
@@ -97,6 +99,6 @@ async def _note(informant: Informant, turn: Turn, persona: Persona, tokens: int)
         return ""
 
 
-def _rehearsal(persona: Persona, member: str) -> tuple[Message, ...]:
-    pairs = ((Message("user", f"{member}: {one.member}"), Message("assistant", one.reply)) for one in persona.examples)
+def _rehearsal(portrait: Portrait, member: str) -> tuple[Message, ...]:
+    pairs = ((Message("user", f"{member}: {said}"), Message("assistant", reply)) for said, reply in portrait.examples)
     return tuple(message for pair in pairs for message in pair)
