@@ -1,6 +1,6 @@
 """The one place where the parts are built and joined."""
 
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
@@ -18,6 +18,7 @@ from bot.controls import (
     PersonaCommands,
     PrivacyCommands,
     RoomCommands,
+    StudioCommands,
     TraitCommands,
     UsageCommands,
 )
@@ -31,11 +32,12 @@ from bot.memory import Facts, Memory, Relationships, Search, Summaries, Vault, V
 from bot.memory.lore import Lore
 from bot.mind import Mind, SelfStates, Thoughts
 from bot.personas import Casts, Library, load_library
+from bot.personas.homemade import Homemade
 from bot.privacy import Privacy
 from bot.routing import Briefing, Classifier, Router, Writer
 from bot.routing.reflex import Reflex
-from bot.scenes import Access, Admission, Journal, Proxies, Scenes, Turn, Turns
-from bot.scheduler import Job, Scheduler
+from bot.scenes import Access, Admission, Afterwork, Journal, Learner, Proxies, Retractions, Scenes, Turns
+from bot.scheduler import Scheduler
 from bot.settings import Settings
 from bot.speech import Notices, Voice
 from bot.store import Choices, Records, open_database
@@ -123,9 +125,11 @@ async def _assemble(
 
     choices = Choices(database)
     access = Access(settings, database)
+    homemade = Homemade(records)
     await choices.load()
     await access.load()
-    casts, journal = Casts(config.library, choices), Journal(records, choices)
+    await homemade.load()
+    casts, journal = Casts(config.library, choices, homemade), Journal(records, choices)
     lively = await journal.rooms_active_since(clock.now() - 10 * MINUTE)
     scenes = Scenes(venue, Admission(database, choices, access), scheduler, lively)
     turns = Turns(scheduler)
@@ -135,7 +139,7 @@ async def _assemble(
     search = Search(records, embedder)
     facts = Facts(records, visibility, relationships, gateway, scheduler)
     summaries = Summaries(records, choices, gateway)
-    memory = Memory(records, visibility, search, facts, summaries, relationships, scenes, gateway, choices)
+    memory = Memory(records, visibility, search, facts, summaries, relationships, scenes, gateway, choices, scheduler)
     vault = Vault(records, choices, venue, settings.secret_key, settings.data_dir / "secret.key")
     ledger, thoughts = Ledger(records, choices, clock), Thoughts(records, choices, gateway)
     states = SelfStates(database, thoughts, visibility, clock)
@@ -159,20 +163,22 @@ async def _assemble(
     router = Router(classifier, briefing, writer, venue, settings.enable_reflective_mode, is_cautious)
 
     tiers = Tiers(gateway, classifier.accepts)
-    afterwork: list[Callable[[Turn], Job]] = [memory.learn, vault.keep, mind.reflect]
+    learners: list[Learner] = [memory.learn, vault.keep, mind.reflect]
     if not is_cautious:
-        afterwork.append(Detector(tiers, ledger, casts, scenes, venue).listen)
+        learners.append(Detector(tiers, ledger, casts, scenes, venue).listen)
     voice, notices = Voice(venue, scheduler, scenes), Notices(venue, clock)
-    engine = Engine(Proxies(), scenes, turns, attention, router, voice, notices, journal, scheduler, afterwork)
+    afterwork, retractions = Afterwork(journal, scheduler, learners), Retractions(journal, scheduler)
+    engine = Engine(Proxies(), scenes, attention, turns, router, voice, notices, afterwork, retractions, clock)
 
-    privacy = Privacy(settings, venue, records, choices, access, scenes, turns, states, scheduler)
+    privacy = Privacy(settings, venue, records, choices, homemade, access, scenes, turns, states, scheduler)
     commands = [
         InsightCommands(casts, scenes, journal, attention, clock),
-        ConversationCommands(engine, casts, choices, venue),
+        ConversationCommands(engine, journal, casts, choices, venue),
         TraitCommands(casts, ledger, None if is_cautious else classifier.accepts),
         MemoryCommands(memory, vault, clock),
         MoodCommands(mind, casts),
         PersonaCommands(casts, choices),
+        StudioCommands(casts, venue, clock),
         RoomCommands(casts, choices, turns, clock),
         DeferredCommands(deferrals, choices, venue),
         PrivacyCommands(privacy, gateway, casts, toolbox),

@@ -9,6 +9,7 @@ from sqlalchemy import delete, select, union, update
 
 from bot.clock import DAY, HOUR, MINUTE
 from bot.mind import SelfStates
+from bot.personas.homemade import Homemade
 from bot.scenes import DECISION, Access, Scenes, Turns
 from bot.scheduler import Scheduler
 from bot.settings import Settings
@@ -27,6 +28,7 @@ class Privacy:
     venue: Venue
     records: Records
     choices: Choices
+    homemade: Homemade
     access: Access
     scenes: Scenes
     turns: Turns
@@ -128,5 +130,6 @@ class Privacy:
             if "server" in table.c:
                 await self._database.write(delete(table).filter_by(server=server))
         await self.choices.load()
+        await self.homemade.load()
         await self.states.reload()
         await self._database.scrub()

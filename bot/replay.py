@@ -82,7 +82,7 @@ async def replay(
             elif result.posts or not stand_in:
                 result.lines.append(event)
                 if heard := await scenes.add(event):
-                    await attention.consider([heard], waiting.append)
+                    attention.consider([heard], waiting.append)
                     await take_turns()
             else:
                 await scenes.add(event)

@@ -14,7 +14,7 @@ class VenueError(Exception):
 @dataclass(frozen=True, slots=True)
 class Face:
     name: str
-    avatar: str | None = None
+    avatar: str | None = None  # a web address, or what `bot.personas.pictures` can read
 
 
 @dataclass(frozen=True, slots=True)

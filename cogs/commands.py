@@ -13,6 +13,7 @@ from discord.app_commands import Choice
 from discord.ext.commands import Cog
 
 from bot.controls import Caller, Controls, RefusalError
+from bot.events import Attachment
 from cogs.answers import PAGE, Answers
 from cogs.client import HearthBot
 from cogs.components import filled_in, form_for
@@ -62,7 +63,7 @@ class Commands(Cog):
                 await self._run(interaction, paths.get(data["name"], ""), {"message": data["target_id"]})
             case InteractionType.application_command:
                 path, options = _invocation(data)
-                await self._run(interaction, path, _values(options))
+                await self._open(interaction, path, _values(options) | _attachments(options, data))
             case InteractionType.autocomplete:
                 await self._suggest(interaction, *_invocation(data))
             case InteractionType.component if data["custom_id"].startswith(PAGE):
@@ -73,6 +74,14 @@ class Commands(Cog):
                 command, values = self._controls.parse(data["custom_id"])
                 await self._run(interaction, command.path, values | filled_in(data))
 
+    async def _open(self, interaction: discord.Interaction, path: str, values: Mapping[str, Any]) -> None:
+        command = self._controls.commands.get(path)
+        if command and (fields := [one for one in command.parameters if one.option.in_form]):
+            line, texts = await self._controls.open_form(self._caller(interaction), path, values)
+            await interaction.response.send_modal(form_for(line, command, fields, texts))
+        else:
+            await self._run(interaction, path, values)
+
     async def _run(self, interaction: discord.Interaction, path: str, values: Mapping[str, Any]) -> None:
         if path not in self._controls.commands:  # Discord may still hold an older release's commands
             raise RefusalError(GONE)
@@ -82,7 +91,7 @@ class Commands(Cog):
     async def _press(self, interaction: discord.Interaction, line: str) -> None:
         command, values = self._controls.parse(line)
         if missing := [one for one in command.parameters if one.is_required and one.name not in values]:
-            await interaction.response.send_modal(form_for(line, command, missing))
+            await interaction.response.send_modal(form_for(line, command, missing, {}))
         else:
             await self._run(interaction, command.path, values)
 
@@ -115,6 +124,14 @@ def _invocation(data: Json) -> tuple[str, list[Json]]:
 
 def _values(options: list[Json]) -> Json:
     return {option["name"]: option.get("value") for option in options}
+
+
+def _attachments(options: list[Json], data: Json) -> dict[str, Attachment]:
+    return {
+        option["name"]: Attachment(name=file["filename"], media_type="", size=file["size"], url=file["url"])
+        for option in options
+        if option["type"] == OptionType.attachment.value and (file := data["resolved"]["attachments"][option["value"]])
+    }
 
 
 async def _say(interaction: discord.Interaction, sentence: str) -> None:

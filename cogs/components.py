@@ -1,6 +1,6 @@
 """Buttons and forms. The id of each holds its command line, so it outlives the process that made it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import discord
@@ -33,15 +33,20 @@ def view_of(buttons: Iterable[Button], *, last_row: Iterable[ui.Button[ui.View]]
     return _untracked(view) if view.children else None
 
 
-def form_for(line: str, command: Command, missing: Sequence[Parameter]) -> ui.Modal:
+def form_for(line: str, command: Command, missing: Sequence[Parameter], texts: Mapping[str, str]) -> ui.Modal:
     form = ui.Modal(title=f"/{command.path}"[:TITLE_LIMIT], custom_id=line)
     for parameter in missing[:MAX_FIELDS]:
+        limit, text = min(parameter.option.most or FIELD_LIMIT, FIELD_LIMIT), texts.get(parameter.name)
+        if text and len(text) > limit:
+            continue  # it stays as it is, rather than be cut short
         is_prose = parameter.type is str and not parameter.choices
         field: ui.TextInput[ui.Modal] = ui.TextInput(
             custom_id=parameter.name,
-            style=discord.TextStyle.paragraph if is_prose else discord.TextStyle.short,
+            style=discord.TextStyle.paragraph if is_prose and limit > HINT_LIMIT else discord.TextStyle.short,
+            default=text or None,
+            required=parameter.is_required,
             placeholder=(", ".join(parameter.choices) or parameter.option.help)[:HINT_LIMIT],
-            max_length=min(parameter.option.most or FIELD_LIMIT, FIELD_LIMIT) if is_prose else None,
+            max_length=limit if is_prose else None,
         )
         form.add_item(ui.Label(text=parameter.name.replace("_", " ").capitalize(), component=field))
     return _untracked(form)
@@ -49,7 +54,7 @@ def form_for(line: str, command: Command, missing: Sequence[Parameter]) -> ui.Mo
 
 def filled_in(submission: dict[str, Any]) -> dict[str, str]:
     fields = (label["component"] for label in submission["components"])
-    return {field["custom_id"]: field["value"] for field in fields}
+    return {field["custom_id"]: field.get("value") or "" for field in fields}
 
 
 def _untracked(view: V) -> V:

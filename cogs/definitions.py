@@ -8,6 +8,7 @@ from discord import AppCommandOptionType as OptionType
 from discord import AppCommandType, Permissions
 
 from bot.controls import Command, Parameter
+from bot.events import Attachment
 from bot.personas import Persona
 
 Json = dict[str, Any]
@@ -17,7 +18,12 @@ TEXT_OPTION_LIMIT = 6000
 
 _IN_SERVERS_AND_OUR_DMS = {"contexts": [0, 1], "integration_types": [0]}
 _PERMISSIONS = {"manager": Permissions(manage_guild=True), "moderator": Permissions(manage_messages=True)}
-_TYPES: dict[type, OptionType] = {int: OptionType.integer, float: OptionType.number, bool: OptionType.boolean}
+_TYPES: dict[type, OptionType] = {
+    int: OptionType.integer,
+    float: OptionType.number,
+    bool: OptionType.boolean,
+    Attachment: OptionType.attachment,
+}
 
 
 def define(commands: Sequence[Command]) -> list[Json]:
@@ -49,7 +55,9 @@ def _branch(name: str, members: Sequence[Command], depth: int) -> Json:
     if leaf := next((member for member in members if len(member.path.split()) == depth), None):
         if len(members) > 1:
             raise ValueError(f"Discord does not let /{leaf.path} be both a command and a group. Rename one.")
-        required_first = sorted(leaf.parameters, key=lambda parameter: not parameter.is_required)
+        required_first = sorted(
+            (one for one in leaf.parameters if not one.option.in_form), key=lambda parameter: not parameter.is_required
+        )
         kind, about, options = OptionType.subcommand, leaf.help, [_option(one) for one in required_first]
     else:
         options = [_branch(word, below, depth + 1) for word, below in _by_word(members, depth)]

@@ -14,11 +14,12 @@ from discord.utils import MISSING
 from bot.events import Attachment, Event, Room
 from bot.venue import Face, File, Post, VenueError
 from cogs.components import view_of
+from cogs.faces import Faces
 from cogs.failures import FAILURES, Code, describe
 from cogs.framing import TEXT_LIMIT, frame, in_small_print, jump_link
 from cogs.rooms import Rooms, may_post
 from cogs.translator import Translator, is_conversation
-from cogs.webhooks import Home, Webhooks, avatar_url, can_wear
+from cogs.webhooks import Home, Webhooks, can_wear
 
 log = structlog.get_logger()
 
@@ -38,6 +39,7 @@ class DiscordVenue:
         self._rooms = rooms
         self._webhooks = webhooks
         self._translator = translator
+        self._faces = Faces(client)
         self._senders: LRUCache[int, discord.Webhook | None] = LRUCache(REMEMBERED_POSTS)  # None: a plain post
 
     def serves(self, server: str) -> bool:
@@ -126,7 +128,7 @@ class DiscordVenue:
                 message = await webhook.send(
                     frame(_text(post), answering=_link(room, post)),
                     username=face.name,
-                    avatar_url=avatar_url(face),
+                    avatar_url=await self._faces.address(face),
                     files=uploads(post.files),
                     view=view_of(post.buttons) or MISSING,
                     thread=_thread(room),

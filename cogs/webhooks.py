@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import zlib
 
 import discord
 import structlog
@@ -25,11 +24,6 @@ _REFUSED_NAME = re.compile(r"discord|clyde|```|\A(?:everyone|here)\Z", re.IGNORE
 def can_wear(face: Face) -> bool:
     """Whether Discord lets a webhook post under this name."""
     return len(face.name) <= NAME_LIMIT and not _REFUSED_NAME.search(face.name)
-
-
-def avatar_url(face: Face) -> str:
-    default = zlib.crc32(face.name.encode()) % len(discord.DefaultAvatar)  # `hash` would differ after a restart
-    return face.avatar or f"{discord.Asset.BASE}/embed/avatars/{default}.png"
 
 
 class Webhooks:

@@ -53,11 +53,18 @@ class Attention:
     states: SelfStates
     gate: Gate | None  # None where the utility model is too weak to be asked
     _rooms: LRUCache[str, _RoomState] = field(default_factory=lambda: LRUCache(MAX_ROOMS))
+    _partners: LRUCache[tuple[str, str], str | None] = field(default_factory=lambda: LRUCache(MAX_ROOMS))
 
     def heat(self, room: Room) -> Heat:
         return self._state(room, self.casts.at(room), self.scheduler.clock.now()).heat
 
-    async def consider(
+    async def meet(self, event: Event) -> None:
+        """Look up whom the author last spoke with, where `consider` will need that. It then never has to wait."""
+        key = event.room.server, event.author.id
+        if _how_it_calls_the_bot(event, self.casts.at(event.room)) and key not in self._partners:
+            self._partners.setdefault(key, await self.journal.last_partner(event))
+
+    def consider(
         self, fragments: Sequence[Event], start: Start, *, is_new: bool = True, is_overdue: bool = False
     ) -> None:
         """Warm the room with the last fragment if it is new, and run the chain. This calls no model."""
@@ -65,7 +72,7 @@ class Attention:
         cast, scene = self.casts.at(event.room), self.scenes[event.room.id]
         called = _called_by(event, cast)
         if not called and cast.personas and (how := _how_it_calls_the_bot(event, cast)):
-            partner = await self.journal.last_partner(event)
+            partner = self._partners.get((event.room.server, event.author.id))
             called = {partner if partner and partner in cast.personas else next(iter(cast.personas)): how}
         now = self.scheduler.clock.now()
         state = self._state(event.room, cast, now)
@@ -144,6 +151,8 @@ class Attention:
             now = self.scheduler.clock.now()
             state = self._state(turn.room, cast, now)
             state.heat.exert(key, now)
+            if position == 0:
+                self._partners[turn.room.server, turn.event.author.id] = key
             if turn.is_hidden:
                 return
             if not turn.is_prompted:
@@ -160,7 +169,7 @@ class Attention:
             lines = read_lines(last, earlier)
             since = lines[: next(index for index, line in enumerate(lines) if line.event is question)]
             if not is_answered(question, since):
-                await self.consider([question], start, is_new=False, is_overdue=True)
+                self.consider([question], start, is_new=False, is_overdue=True)
 
     def _objection(self, cast: Cast, state: _RoomState, now: float) -> str | None:
         if cast.mode == "mention":

@@ -5,11 +5,12 @@ import signal
 import sys
 import threading
 from contextlib import suppress
+from pathlib import Path
 
 from bot.app import Config, open_hearth
 from bot.cli.terminal_venue import ROOM, TerminalVenue
 from bot.controls import Answer, Caller, Controls, RefusalError
-from bot.events import Author, Event
+from bot.events import Attachment, Author, Event
 from bot.personas.reloading import reloading
 
 EMBEDDED_NOTE = (
@@ -41,10 +42,18 @@ async def converse(config: Config, name: str) -> None:
 
 async def _command(controls: Controls, caller: Caller, line: str) -> Answer:
     try:
-        command, values = controls.parse(line)
+        command, texts = controls.parse(line)
+        files = {one.name for one in command.parameters if one.type is Attachment}
+        values = {name: _attached(text) if name in files else text for name, text in texts.items()}
     except RefusalError as refusal:
         return Answer(str(refusal))
     return await controls.run(caller, command.path, values)
+
+
+def _attached(typed: str) -> Attachment:
+    if not (path := Path(typed).expanduser()).is_file():
+        raise RefusalError(f"There is no file {path}.")
+    return Attachment(name=path.name, media_type="", size=path.stat().st_size, url=str(path))
 
 
 def _cancel_on_sigterm() -> None:

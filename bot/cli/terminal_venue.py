@@ -1,5 +1,6 @@
 """The terminal as a venue: one private room, printed line by line."""
 
+import asyncio
 import re
 import sys
 import time
@@ -76,7 +77,10 @@ class TerminalVenue:
         return []
 
     async def read(self, attachment: Attachment) -> bytes:
-        raise VenueError("the terminal has no attachments")
+        try:
+            return await asyncio.to_thread(Path(attachment.url).read_bytes)
+        except OSError as error:
+            raise VenueError(str(error)) from None
 
     async def dm(self, account: str, post: Post) -> None:
         await self.post(ROOM, post)

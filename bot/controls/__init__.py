@@ -11,6 +11,7 @@ from bot.controls.panel import Controls
 from bot.controls.personas import PersonaCommands
 from bot.controls.privacy import PrivacyCommands
 from bot.controls.rooms import RoomCommands, welcome
+from bot.controls.studio import StudioCommands
 from bot.controls.traits import TraitCommands
 from bot.controls.usage import UsageCommands
 
@@ -29,6 +30,7 @@ __all__ = [
     "PrivacyCommands",
     "RefusalError",
     "RoomCommands",
+    "StudioCommands",
     "TraitCommands",
     "UsageCommands",
     "explain_trace",

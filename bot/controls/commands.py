@@ -50,6 +50,7 @@ class Option:
     suggest: str | None = None  # a method beside the command: (caller, the values typed so far) -> what might fit
     least: float | None = None  # for a number its value; for a text, unused
     most: int | None = None  # for a number its value; for a text its length
+    in_form: bool = False  # a text that is asked for in a form, where a front end has forms; it may be emptied
 
 
 Suggest = Callable[[Caller, Mapping[str, Any]], Awaitable[Sequence[str]]]
@@ -61,7 +62,7 @@ Needs = Literal["nothing", "service", "consent"]
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Parameter:
     name: str
-    type: type  # str, int, float, bool or Persona, which is given by name
+    type: type  # str, int, float, bool, Attachment, or Persona, which is given by name
     option: Option
     is_required: bool
     choices: tuple[str, ...] = ()
@@ -76,6 +77,7 @@ class Command:
     needs: Needs
     menu: str | None  # its entry in a message's menu, which passes that message's id as `message`
     parameters: tuple[Parameter, ...]
+    prefill: Callable[[Caller, Mapping[str, Any]], Awaitable[dict[str, str]]] | None  # what its form opens with
     run: Callable[..., Awaitable[Answer]]
 
     @property
@@ -84,11 +86,13 @@ class Command:
         return " ".join([f"/{self.path}", *names])
 
 
-def command(path: str, *, rank: Rank = "anyone", needs: Needs = "service", menu: str | None = None) -> Callable[[F], F]:
+def command(
+    path: str, *, rank: Rank = "anyone", needs: Needs = "service", menu: str | None = None, prefill: str | None = None
+) -> Callable[[F], F]:
     """Mark an async method `(self, caller, ...) -> Answer`. Its docstring is its help, of 100 characters at most."""
 
     def mark(method: F) -> F:
-        vars(method)["command"] = {"path": path, "rank": rank, "needs": needs, "menu": menu}
+        vars(method)["command"] = {"path": path, "rank": rank, "needs": needs, "menu": menu, "prefill": prefill}
         return method
 
     return mark
@@ -100,7 +104,10 @@ def commands_of(group: object) -> Iterator[Command]:
             method, hints = getattr(group, name), get_type_hints(function, include_extras=True)
             _caller, *rest = inspect.signature(method).parameters.values()
             parameters = tuple(_parameter(group, one, hints[one.name]) for one in rest)
-            yield Command(**marks, help=inspect.getdoc(method) or "", parameters=parameters, run=method)
+            prefill = getattr(group, marks["prefill"]) if marks["prefill"] else None
+            yield Command(
+                **marks | {"prefill": prefill}, help=inspect.getdoc(method) or "", parameters=parameters, run=method
+            )
 
 
 def _parameter(group: object, parameter: inspect.Parameter, hint: Any) -> Parameter:

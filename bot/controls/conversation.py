@@ -1,15 +1,20 @@
 """Commands that steer the conversation under way."""
 
+import random
 import re
 from dataclasses import dataclass
 from typing import Annotated
 
 from bot.controls.commands import Answer, Caller, Option, RefusalError, command
 from bot.engine import Engine
-from bot.personas import Casts
-from bot.scenes import Reply
+from bot.events import Event
+from bot.personas import Casts, Persona
+from bot.personas.macros import expand
+from bot.scenes import Journal, Reply
 from bot.store import Choices
 from bot.venue import Post, Venue
+
+OPENING = "opens a scene"
 
 MessageLink = Annotated[str | None, Option("A message's link or id; by default the latest")]
 
@@ -21,6 +26,7 @@ def message_id(link: str) -> str:
 @dataclass
 class ConversationCommands:
     engine: Engine
+    journal: Journal
     casts: Casts
     choices: Choices
     venue: Venue
@@ -42,7 +48,7 @@ class ConversationCommands:
         """Replace a persona's answer to you with a fresh one."""
         reply, cast = await self._own_reply(caller, message), self.casts.at(caller.room)
         scene = self.engine.scenes[caller.room.id]
-        trace = await self.engine.journal.trace_of(caller.room, reply.posts[0])
+        trace = await self.journal.trace_of(caller.room, reply.posts[0])
         asked = [event for key in (trace.events if trace else [reply.reply_to]) if (event := scene.find(key))]
         if not asked or asked[-1].id != reply.reply_to or asked[-1].author.persona:
             raise RefusalError("I can no longer see the message that it answered, so it cannot be rerolled.")
@@ -59,15 +65,27 @@ class ConversationCommands:
         return Answer("Deleted and forgotten.")
 
     @command("scene new")
-    async def new_scene(self, caller: Caller) -> Answer:
+    async def new_scene(
+        self, caller: Caller, persona: Annotated[Persona | None, Option("Who opens it, with a greeting")] = None
+    ) -> Answer:
         """Start this channel's conversation afresh: personas no longer see the messages above."""
-        room, now = caller.room, self.engine.scheduler.clock.now()
+        room, now = caller.room, self.engine.clock.now()
+        is_open = not self.engine.attention.why_closed(cast := self.casts.at(room))
+        if persona and not (is_open and persona.id in cast.personas):
+            raise RefusalError("That persona may not speak here just now.")
+        if persona and not persona.greetings:
+            raise RefusalError(f"{persona.name} has no greeting. Leave the persona out, or give it one.")
         await self.choices.change(room.server, room.id, lambda _: {"scene_began": now})
         self.engine.turns.cancel_all(room.id, "a new scene began")
         self.engine.scenes[room.id].events.clear()
-        if not self.engine.attention.why_closed(self.casts.at(room)):
+        if is_open:
             # Everybody here shares the context, so everybody is told.
             await self.venue.post(room, Post(text=f"{caller.author.label} began a new scene.", is_small_print=True))
+        if persona:
+            opening = Event(id=f"scene:{now}", room=room, author=caller.author, at=now, text="", kind=OPENING)
+            turn = self.engine.attention.summon(persona.id, [opening], "greeting", "it was asked to open the scene")
+            turn.script = expand(random.choice(persona.greetings), persona, caller.author.label)
+            self.engine.turns.add(turn)
         return Answer("A new scene has begun. Long-term memories are kept.")
 
     async def _own_reply(self, caller: Caller, link: str | None) -> Reply:
@@ -76,7 +94,7 @@ class ConversationCommands:
         seen = [event.id for event in scene.events if event.author.persona]
         made = [post_id for trace in scene.traces for post_id in trace.posts]  # a rejection is in no window
         latest = (made or seen or [""])[-1]
-        reply = await self.engine.journal.reply_with(caller.room, message_id(link) if link else latest)
+        reply = await self.journal.reply_with(caller.room, message_id(link) if link else latest)
         if not reply:
             raise RefusalError("That works only on a persona's post in this channel.")
         if not caller.is_moderator and reply.account != caller.author.id:

@@ -9,10 +9,12 @@ from typing import Any
 import structlog
 
 from bot.controls.commands import Answer, Caller, Command, Parameter, RefusalError, command, commands_of
+from bot.events import Attachment
 from bot.llm import ModelError, OverBudgetError
 from bot.personas import Casts, Persona
 from bot.personas.names import fold
 from bot.scenes import Access
+from bot.store import STORE_FAILURES
 from bot.venue import VenueError
 
 log = structlog.get_logger()
@@ -44,6 +46,9 @@ class Controls:
             log.warning("command.failed", command=path, cause=repr(error))
             what = "The model is not answering" if isinstance(error, ModelError) else "I am not able to do that here"
             return Answer(f"{what} just now. Please try again in a little while.")
+        except STORE_FAILURES:
+            log.exception("command.failed", command=path)
+            return Answer("The database is not answering, so that was not saved. Please try again in a little while.")
         except Exception:
             log.exception("command.failed", command=path)
             return Answer("Something went wrong on my side. The log has the details.")
@@ -67,6 +72,13 @@ class Controls:
         if len(bare) > len(unnamed):
             raise RefusalError(f"Put quotes around a value of several words: {found.usage}")
         return found, values | dict(zip(unnamed, bare, strict=False))
+
+    async def open_form(self, caller: Caller, path: str, values: Mapping[str, Any]) -> tuple[str, dict[str, str]]:
+        """The line that a command's form completes, and what its fields hold to begin with. May raise RefusalError."""
+        self._check(caller, command := self.commands[path])
+        given = self._arguments(caller, command, [one for one in command.parameters if not one.option.in_form], values)
+        words = (f'{name}="{value.id if isinstance(value, Persona) else value}"' for name, value in given.items())
+        return " ".join([f"/{path}", *words]), await command.prefill(caller, given) if command.prefill else {}
 
     async def suggest(self, caller: Caller, path: str, name: str, values: Mapping[str, Any]) -> list[str]:
         """What might complete the parameter `name`, given all that is typed so far."""
@@ -95,22 +107,33 @@ class Controls:
         return Answer("\n".join([_HOW_TO_TALK, "", *lines]))
 
     async def _run(self, caller: Caller, command: Command, values: Mapping[str, Any]) -> Answer:
+        self._check(caller, command)
+        return await command.run(caller, **self._arguments(caller, command, command.parameters, values))
+
+    def _check(self, caller: Caller, command: Command) -> None:
         if why := _lacks_rank(caller, command):
             raise RefusalError(why)
         if command.needs != "nothing" and (why := self._access.refusal(caller.author, caller.room)):
             raise RefusalError(f"Sorry: {why}.")
         if command.needs == "consent" and caller.author.id in self._access.opted_out:
             raise RefusalError("You have opted out, so none of your words may be kept. /privacy lets you opt in again.")
+
+    def _arguments(
+        self, caller: Caller, command: Command, parameters: Iterable[Parameter], values: Mapping[str, Any]
+    ) -> dict[str, Any]:
         arguments = {}
-        for parameter in command.parameters:
-            if (value := values.get(parameter.name)) is not None and str(value).strip():
+        for parameter in parameters:
+            value, may_be_empty = values.get(parameter.name), parameter.option.in_form and not parameter.is_required
+            if value is not None and (may_be_empty or str(value).strip()):
                 arguments[parameter.name] = self._read(caller, parameter, value)
             elif parameter.is_required:
                 raise RefusalError(f"`{parameter.name}` is missing: {command.usage}")
-        return await command.run(caller, **arguments)
+        return arguments
 
     def _read(self, caller: Caller, parameter: Parameter, value: Any) -> object:
         text, name, option = str(value).strip(), parameter.name, parameter.option
+        if isinstance(value, Attachment):
+            return value
         if parameter.type is Persona:
             return self._persona(caller, text)
         if parameter.type is bool:

@@ -15,6 +15,7 @@ from bot.memory.visibility import Reach, Visibility
 from bot.personas import Persona
 from bot.prompts import clip, fitting, render
 from bot.scenes import Scenes, Turn
+from bot.scheduler import Scheduler
 from bot.store import Choices, Record, Records, drawn_from, tables
 
 RECALLED, FACTS_SHOWN = 5, 12
@@ -40,6 +41,7 @@ class Memory:
     scenes: Scenes
     gateway: Gateway
     choices: Choices
+    scheduler: Scheduler
 
     def is_on(self, room: Room) -> bool:
         return self.choices.remembers(room.server)
@@ -67,7 +69,7 @@ class Memory:
         )
 
     async def _brought_to_mind(self, event: Event, reach: Reach) -> list[Record]:
-        if not await self.search.is_at_hand(reach, self.scenes.scheduler):
+        if not await self.search.is_at_hand(reach, self.scheduler):
             return []
         in_sight = {one.id for one in self.scenes[event.room.id].events}
         return await self.search.find(

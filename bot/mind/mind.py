@@ -42,7 +42,7 @@ class Mind:
         now, room = self.clock.now(), turn.room
         state = await self.states.of(room.server, persona.id)
         state.load(room.id, now)
-        state.turns[room.id] = turn, now
+        state.turns[room.id] = turn.ended, now
         thoughts = await self.thoughts.recent(room, persona.id, now) if state.thought_at else []
         feelings = in_words(await self.mood(room.server, persona))
         return render("inner_life", feelings=feelings, thoughts=fitting((one.text for one in thoughts), tokens)[::-1])

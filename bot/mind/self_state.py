@@ -1,5 +1,6 @@
 """Each persona's state on each server, and how that bends its readiness to join in."""
 
+import asyncio
 import re
 from dataclasses import asdict, dataclass, field
 
@@ -12,7 +13,6 @@ from bot.memory import Visibility
 from bot.mind.mood import Mood
 from bot.mind.thoughts import Thoughts
 from bot.personas import MAX_ROOMS
-from bot.scenes import Turn
 from bot.store import Database, tables
 
 BUSY, DRAWN, EAGER = 0.15, 0.3, 0.15  # how far each can move the threshold
@@ -30,14 +30,14 @@ class SelfState:
     exchanges: int = 0  # since its last thought
     thought_at: float = 0
     preoccupations: list[tuple[str, float, set[str]]] = field(default_factory=list)  # room, time, topic words
-    turns: dict[str, tuple[Turn, float]] = field(default_factory=dict)  # by room: its latest, and when that began
+    turns: dict[str, tuple[asyncio.Event, float]] = field(default_factory=dict)  # by room: the latest's end and start
 
     def load(self, besides: str, now: float) -> int:
         """In how many other rooms it is talking."""
         self.turns = {
-            room: (turn, began)
-            for room, (turn, began) in self.turns.items()
-            if not turn.ended.is_set() or now - began < ENGAGED_SECONDS
+            room: (ended, began)
+            for room, (ended, began) in self.turns.items()
+            if not ended.is_set() or now - began < ENGAGED_SECONDS
         }
         return len(self.turns) - (besides in self.turns)
 

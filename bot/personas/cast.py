@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from cachetools import LRUCache
 
 from bot.events import Event, Room
+from bot.personas.homemade import Homemade
 from bot.personas.library import Library
 from bot.personas.names import Names
 from bot.personas.profiles import Profile, profile_by_name
@@ -34,14 +35,18 @@ class Cast:
 
 
 class Casts:
-    def __init__(self, library: Library, choices: Choices) -> None:
+    def __init__(self, library: Library, choices: Choices, homemade: Homemade) -> None:
         self.library = library
+        self.homemade, homemade.on_change = homemade, self._forget
         self._choices = choices
         self._by_room: LRUCache[str, tuple[Room, int, Cast]] = LRUCache(MAX_ROOMS)
         self._shared: LRUCache[str, Cast] = LRUCache(MAX_ROOMS)  # most rooms are alike
 
     def replace(self, library: Library) -> None:
         self.library = library
+        self._forget()
+
+    def _forget(self) -> None:
         self._by_room.clear()
         self._shared.clear()
 
@@ -52,7 +57,7 @@ class Casts:
             persona.model_copy(update={"aliases": (*persona.aliases, nickname)})
             if (nickname := nicknames.get(persona.id))
             else persona
-            for persona in self.library.personas
+            for persona in (*self.library.personas, *self.homemade.by_server.get(server, {}).values())
         ]
 
     def at(self, room: Room) -> Cast:
@@ -67,7 +72,8 @@ class Casts:
         mode = chosen.mode or ("mention" if room.server_size > LARGE_SERVER else "normal")
         if not room.can_post:  # an answer would be paid for and then refused
             mode = "off"
-        if (key := f"{profile.name} {mode} {chosen.model_dump_json()}") not in self._shared:
+        owner = room.server if room.server in self.homemade.by_server else ""
+        if (key := f"{owner} {profile.name} {mode} {chosen.model_dump_json()}") not in self._shared:
             personas = [persona for persona in self.of(room.server) if chosen.enabled.get(persona.id, True)]
             tuned = {persona.id: self._profile_of(persona, chosen, profile) for persona in personas}
             self._shared[key] = Cast(personas, tuned, mode, chosen.muted_until or 0)

@@ -25,6 +25,8 @@ class Router:
     is_cautious: bool
 
     async def answer(self, turn: Turn, persona: Persona) -> str:
+        if turn.script:
+            return turn.script
         if turn.origin == "errand":
             turn.trace.route = Level.SIMPLE
             return await self._fast(turn, persona)

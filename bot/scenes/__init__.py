@@ -2,6 +2,7 @@
 
 from bot.scenes.access import Access
 from bot.scenes.admission import Admission
+from bot.scenes.afterwork import Afterwork, Learner
 from bot.scenes.errands import Errand, bookmark
 from bot.scenes.journal import DECISION, LINE, Journal, Reply
 from bot.scenes.proxies import Proxies
@@ -15,10 +16,12 @@ __all__ = [
     "LINE",
     "Access",
     "Admission",
+    "Afterwork",
     "Decision",
     "Errand",
     "Finding",
     "Journal",
+    "Learner",
     "Origin",
     "Proxies",
     "Reply",

@@ -31,7 +31,7 @@ class Journal:
     async def note(self, turn: Turn) -> None:
         asked = {"server": turn.room.server, "room": turn.room.id, "account": turn.event.author.id}
         # An errand stands alone: it is no part of the answer that its message got at the time.
-        asked["reply_to"] = turn.replies[0].id if turn.origin == "errand" else turn.event.id
+        asked["reply_to"] = turn.event.id if turn.answers_a_message else turn.replies[0].id
         posts = [{"id": one.id, "persona": one.author.id, **asked} for one in turn.replies]
         async with self._records.database.transaction() as connection:
             await connection.execute(insert(tables.posts), posts)
@@ -100,7 +100,7 @@ def _records_of(turn: Turn) -> Iterator[Record]:
     for persona, parts in groupby(turn.replies, key=lambda post: post.author.id):
         posts = list(parts)
         sources = [*asked, *(Source(post.id, None) for post in posts)]  # the exchange goes if either half does
-        if persona not in heard and turn.origin != "errand":
+        if persona not in heard and turn.answers_a_message:
             heard.add(persona)
             details = {"event": event.id, "speaker": event.author.label, "character": event.author.character}
             yield record(

@@ -45,6 +45,16 @@ class Scene:
         since = (event for event in events[end:] if event.author.persona and event.reply_to not in later)
         return [event for event in (*events[:end], *since) if event.id not in own]
 
+    def put(self, event: Event) -> None:
+        """In place of the event with its id, or else last."""
+        if old := self.find(event.id):
+            self.events[self.events.index(old)] = event
+        else:
+            self.events.append(event)
+
+    def with_answers(self, event_ids: Collection[str]) -> set[str]:
+        return {*event_ids, *(one.id for one in self.events if one.author.persona and one.reply_to in event_ids)}
+
     def remove(self, event_ids: Collection[str]) -> None:
         self.removed = (*self.removed, *event_ids)[-WINDOW:]
         self.events = deque((event for event in self.events if event.id not in event_ids), WINDOW)
@@ -53,6 +63,8 @@ class Scene:
         """The reasons go too, since the gate's can repeat what was said."""
         self.remove(event_ids)
         self.traces = deque((one for one in self.traces if not any(key in event_ids for key in one.events)), WINDOW)
+        for trace in self.traces:
+            trace.posts = tuple(post_id for post_id in trace.posts if post_id not in event_ids)
 
 
 class Scenes:
@@ -60,7 +72,7 @@ class Scenes:
         """`lively` are the rooms where a conversation was going on when the last run ended."""
         self.admission = admission
         self._venue = venue
-        self.scheduler = scheduler
+        self._scheduler = scheduler
         self._lively = set(lively)
         self._scenes: LRUCache[str, Scene] = LRUCache(MAX_ROOMS)
 
@@ -73,7 +85,7 @@ class Scenes:
         """Take in a live event. Return it with its quote sifted, or None if it may not be seen."""
         if not self.admission.admits(event):
             return None
-        self[event.room.id].events.append(event)
+        self[event.room.id].events.append(replace(event, quote=None) if event.quote else event)  # not yet sifted
         if event.room.id in self._lively:  # this may be a follow-up, which only the earlier lines can show
             await self.fill(event.room)
         return await self._with_quote(event) if event.reply_to else event
@@ -87,7 +99,7 @@ class Scenes:
             scene.remove([event.id])
             return None
         if old:
-            scene.events[scene.events.index(old)] = event
+            scene.put(replace(event, quote=None))
         return await self._with_quote(event) if event.reply_to else event
 
     def supersede(self, original: Event, repost: Event) -> bool:
@@ -104,18 +116,17 @@ class Scenes:
         """Take somebody's events, and the answers to them, out of every window."""
         for scene in self._scenes.values():
             if own := {event.id for event in scene.events if event.author.id == account}:
-                answers = {event.id for event in scene.events if event.author.persona and event.reply_to in own}
-                scene.delete(own | answers)
+                scene.delete(scene.with_answers(own))
 
     def hide(self, server: str, room_id: str, event_ids: Collection[str]) -> None:
-        """Keep these out of every later prompt, in this run and the next."""
-        self[room_id].remove(event_ids)
-        self.scheduler.soon(self.admission.hide(server, event_ids))
+        """Keep these, and the answers to them, out of every later prompt, in this run and the next."""
+        self[room_id].remove(self[room_id].with_answers(event_ids))
+        self._scheduler.soon(self.admission.hide(server, event_ids))
 
     async def fill(self, room: Room) -> None:
         """Fetch what was said before we began to listen. Only a room where somebody may speak is worth the call."""
         scene = self[room.id]
-        scene.refill = scene.refill or self.scheduler.soon(self._refill(room, scene))
+        scene.refill = scene.refill or self._scheduler.soon(self._refill(room, scene))
         await asyncio.shield(scene.refill)
         self._lively.discard(room.id)
 

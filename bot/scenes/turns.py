@@ -23,7 +23,7 @@ MAX_FRAGMENTS = 5  # so that somebody who never stops typing still gets an answe
 MAX_WAITING = 8
 MAX_BUSY_ROOMS = 1000
 
-Origin = Literal["message", "reroll", "errand"]
+Origin = Literal["message", "reroll", "errand", "greeting"]
 
 
 @dataclass(eq=False)
@@ -33,6 +33,7 @@ class Turn:
     is_prompted: bool = True  # somebody is waiting for it
     guidance: str = ""  # from whatever started the turn, such as a reminder
     origin: Origin = "message"  # only from a message is anything learned
+    script: str = ""  # words that are already written, such as a greeting
     is_committed: bool = False  # something was posted or done, so it can no longer start again
     is_withdrawn: bool = False  # its words were edited or deleted after that, and must not be kept
     is_rejected: bool = False
@@ -57,6 +58,10 @@ class Turn:
         self.room = self.event.room
 
     @property
+    def answers_a_message(self) -> bool:
+        return self.origin in ("message", "reroll")
+
+    @property
     def is_hidden(self) -> bool:
         return self.is_rejected or self.is_off_the_record
 
@@ -67,7 +72,7 @@ class Turn:
     def tag(self, purpose: str, persona: Persona | None = None) -> Tag:
         return Tag(
             server=self.room.server,
-            member=self.event.author.id,
+            member=self.event.author.id if self.is_prompted else "",  # nobody pays for being overheard
             persona=persona.id if persona else "",
             purpose=purpose,
             tally=self.trace.usage,

@@ -61,13 +61,8 @@ class Speech:
         posts[-1] = replace(posts[-1], files=tuple(turn.files))
         await self._show(posts)
         self._is_whole, turn.files, turn.footnotes, turn.doing = True, [], [], ""
-        author = Author(id=self._persona.id, name=self._persona.name, persona=self._persona.id, is_bot=True)
-        for post_id, post in self._shown:
-            now = self._scheduler.clock.now()
-            event = Event(id=post_id, room=room, author=author, at=now, text=post.text, reply_to=turn.event.id)
-            turn.replies.append(event)
-            turn.trace.posts += (post_id,)
-            self._scenes[room.id].events.append(event)
+        turn.replies += [self._event(*shown) for shown in self._shown]
+        turn.trace.posts += tuple(post_id for post_id, _ in self._shown)
         if turn.is_hidden:  # or later prompts would show an answer to nothing
             self._scenes.hide(room.server, room.id, turn.trace.posts)
 
@@ -107,8 +102,16 @@ class Speech:
                 elif (post := replace(post, reply_to=shown[index][1].reply_to)) != shown[index][1]:
                     await self._venue.edit(room, shown[index][0], post)
                     shown[index] = shown[index][0], post
+                self._scenes[room.id].put(self._event(*shown[index]))  # people may answer it while it grows
             while len(shown) > len(posts):
-                await self._venue.delete(room, shown.pop()[0])
+                self._scenes[room.id].remove([post_id := shown.pop()[0]])
+                await self._venue.delete(room, post_id)
+
+    def _event(self, post_id: str, post: Post) -> Event:
+        persona, turn, now = self._persona, self._turn, self._scheduler.clock.now()
+        author = Author(id=persona.id, name=persona.name, persona=persona.id, is_bot=True)
+        reply_to = None if turn.script else turn.event.id  # a greeting is for the whole room
+        return Event(id=post_id, room=turn.room, author=author, at=now, text=post.text, reply_to=reply_to)
 
     def _posts(self, text: str, footnote: str = "") -> list[Post]:
         face = Face(self._persona.name, self._persona.avatar)
@@ -120,4 +123,5 @@ class Speech:
     def _pointer(self) -> str | None:
         """The question, where readers could not otherwise tell what is being answered."""
         turn, events = self._turn, self._scenes[self._turn.room.id].events
-        return None if turn.replies or (events and events[-1].id == turn.event.id) else turn.event.id
+        is_plain = turn.replies or turn.script or (events and events[-1].id == turn.event.id)
+        return None if is_plain else turn.event.id

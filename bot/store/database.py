@@ -18,6 +18,8 @@ from bot.store.engines import describe, locate, make_engine
 log = structlog.get_logger()
 
 MIGRATIONS = Path(__file__).parent / "migrations"
+QUEUE_SECONDS = 60
+STORE_FAILURES = (DBAPIError, TimeoutError)
 
 # PostgreSQL gets one writer at a time too, across all processes. So ids are committed in order, which every watermark
 # relies on; what a transaction has read cannot be erased under it; and nothing deadlocks. The timeout takes the turn
@@ -41,10 +43,15 @@ class Database:
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[AsyncConnection]:
-        async with self._writer, self.engine.begin() as connection:
-            if not self._is_sqlite:
-                await connection.execute(_TAKE_TURN)
-            yield connection
+        async with asyncio.timeout(QUEUE_SECONDS):  # or writes would pile up without end behind a locked file
+            await self._writer.acquire()
+        try:
+            async with self.engine.begin() as connection:
+                if not self._is_sqlite:
+                    await connection.execute(_TAKE_TURN)
+                yield connection
+        finally:
+            self._writer.release()
 
     async def write(self, statement: Executable) -> int:
         """Return how many rows it changed."""

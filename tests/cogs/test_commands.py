@@ -9,6 +9,7 @@ import pytest
 import simcord
 
 from bot.events import Author, Event
+from bot.files import shipped
 from bot.venue import Face, Post
 from cogs.definitions import define
 from tests.cogs.server import Server
@@ -328,3 +329,37 @@ async def test_a_member_opts_out_and_a_manager_switches_memory_off(inn: Server, 
     await slash(inn, manager, "memory switch", on=False)
     assert await inn.answerers("hi Mira", by=inn.ben) == ["Mira"]
     assert await inn.hearth.records.find(kind="line") == []
+
+
+async def test_a_manager_makes_edits_exports_and_deletes_a_persona(inn: Server, manager: Any) -> None:
+    assert "Manage Server" in await slash(inn, inn.ana, "persona create")
+    form = await manager.slash(inn.general, "persona create")
+    await manager.submit_modal(
+        form, {"name": "Tamsin", "description": "You mend clocks.", "traits": "exact: Never rounds."}
+    )
+    assert await inn.answerers("hi Tamsin") == ["Tamsin"]
+
+    assert "the operator's" in await slash(inn, manager, "persona edit", persona="Mira")
+    form = await manager.slash(inn.general, "persona edit", persona="Tamsin")
+    assert "You mend clocks." in str(form.modal)
+    await manager.submit_modal(form, {"name": "Tam", "description": "You mend watches."})
+    assert await inn.answerers("hi Tam") == ["Tam"]
+    assert "watches" in inn.model.last_prompt and "Never rounds." in inn.model.last_prompt
+
+    assert await slash(inn, manager, "persona export", persona="Tam") == "Tam's card."
+    await slash(inn, manager, "persona delete", persona="Tam", sure=True)
+    assert await inn.answerers("hi Tam", by=inn.ben) == []
+
+
+async def test_an_uploaded_picture_becomes_a_face_whose_address_lasts(inn: Server, manager: Any) -> None:
+    card = ("card.json", b'{"name": "Tamsin", "description": "Mends clocks."}')
+    assert "Tamsin is in the cast" in await slash(inn, manager, "persona import", file=card)
+    assert "no PNG" in await slash(inn, manager, "persona face", persona="Tamsin", picture=card)
+    await slash(
+        inn, manager, "persona face", persona="Tamsin", picture=("me.png", shipped("personas/ythel.png").read_bytes())
+    )
+    for _ in range(2):
+        await inn.ana.send(inn.general, "hi Tamsin")
+    (emoji,) = inn.env.backend.application_emojis.values()
+    worn = [call.json["avatar_url"] for call in inn.env.http_requests if "avatar_url" in (call.json or {})]
+    assert len(worn) == 2 and all(f"/emojis/{emoji.id}." in address for address in worn)

@@ -149,6 +149,6 @@ async def test_personas_answer_while_nothing_can_be_stored_and_a_command_owns_up
     await stage.start()
     assert await is_answered_once(stage, stage.general)
     with trouble(stage):
-        assert re.search("went wrong|not (be )?(saved|stored)", await answer_to(stage, "mute"))
+        assert re.search("not saved", await answer_to(stage, "mute"))
         assert await is_answered_once(stage, stage.general)
     assert "Muted here" in await answer_to(stage, "mute")

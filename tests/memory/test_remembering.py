@@ -165,3 +165,15 @@ async def test_a_fact_that_its_line_does_not_bear_out_is_dropped(world):
     await world.say("Mira, I am a nurse in the north")
     await world.wait(600)
     assert world.model.asked("facts") and await facts(world) == []
+
+
+async def test_forgetting_a_fact_hides_the_reply_that_repeated_it(world):
+    world.model.classify("COMPLEX_LOW")
+    keeping = use_tool("memorize", fact="Lives on Elm Street.")
+    world.model.script["reply"] = lambda call: "Noted: Elm." if call.request.messages[-1].tool_results else keeping
+    await world.say("Mira, remember that I live on Elm Street")
+    await world.command(f"memory forget {(await world.hearth.records.find(kind='fact'))[0].id}", by=ANA)
+    world.model.classify("SIMPLE")
+    world.model.script["reply"] = "Hm."
+    await world.say("Mira, where do I live?")
+    assert "Elm" not in world.model.last_prompt

@@ -8,7 +8,7 @@ from tests.world import ASIDE, ELSEWHERE, GENERAL
 
 
 async def test_only_so_many_answered_turns_wait_to_be_stored(world, monkeypatch):
-    monkeypatch.setattr("bot.engine.MAX_UNSTORED", 2)
+    monkeypatch.setattr("bot.scenes.afterwork.MAX_UNSTORED", 2)
     rooms, turns = (GENERAL, ASIDE, ELSEWHERE), world.hearth.engine.turns
     async with world.hearth.records.database.transaction():
         for room in rooms:

@@ -61,3 +61,13 @@ async def test_with_no_match_a_known_proxy_is_a_member_and_any_other_webhook_a_b
     assert await world.say("Mira, hello", by=UNKNOWN_WEBHOOK) == []
     assert speakers(await world.say("Mira, hello", by=KAEL)) == ["Mira"]
     assert {line.account for line in await world.hearth.records.find()} == {"proxy:tavern"}
+
+
+async def test_a_characters_fragments_get_one_answer(world):
+    finish = world.model.hold("reply")
+    for text in ("Mira, one thing", "what is a quasar"):
+        await world.send(f"k: {text}")
+        await world.send(text, by=KAEL)
+    finish.set()
+    await world.hearth.idle()
+    assert len(world.venue.posts) == 1 and world.model.last_prompt.endswith("one thing\n  what is a quasar")

@@ -1,6 +1,8 @@
+import asyncio
+
 from bot.scenes.journal import DECISION, LINE
 from tests.fakes import REPLY
-from tests.world import ASIDE, BEN, speakers
+from tests.world import ANAS_DM, ASIDE, BEN, speakers
 
 
 async def thinking_about(world, text):
@@ -87,3 +89,9 @@ async def test_a_turn_under_way_finishes_at_shutdown(world):
     finish.set()
     await world.stop()
     assert [post.face.name for post in world.venue.posts.values()] == ["Mira"]
+
+
+async def test_two_dms_that_arrive_together_get_one_answer(world):
+    await asyncio.gather(world.send("hello", where=ANAS_DM), world.send("anyone there?", where=ANAS_DM))
+    await world.hearth.idle()
+    assert len(world.venue.posts) == 1

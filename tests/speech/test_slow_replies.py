@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from bot.llm import Completion, Message, ModelError, Usage
+from tests.world import BEN
 
 
 class Dictation:
@@ -77,3 +78,13 @@ async def test_a_model_that_reasons_with_no_opening_tag_is_not_shown_early_again
     await world.send("hi again Mira")
     assert await model.shown_after(5, "Let me see. They said hi. ") == ["Hello."]
     model.outcome.set_result("Hello.")
+
+
+async def test_a_reply_to_a_post_that_is_still_growing_is_answered(world):
+    model = Dictation(world)
+    await world.send("Mira, a story")
+    await model.shown_after(2, "Once. Up")
+    await world.send("with dragons", by=BEN, reply_to=world.venue.events[-1])
+    model.outcome.set_result("Once. Upon a time.")
+    await world.hearth.idle()
+    assert len(model.shown) == 2
