@@ -16,7 +16,7 @@ _PATTERN = regex.compile(r"/(.+)/([dgimsuvy]*)", regex.DOTALL)
 _ONE_IDEOGRAPH = regex.compile(r"\p{Han}")
 _MAX_KEYS = 20_000  # kept compiled
 _MAX_UNROLLED = 20_000  # characters
-_REPEAT = regex.compile(r"\{(\d{1,12})[\d,]*\}|\)\+")
+_REPEAT = regex.compile(r"\{0*(\d{1,12})[\d,]*+\}|\)\+")
 _VERBOSE = regex.compile(r"\(\?[\w-]*x")  # not JavaScript's, and it lets spaces disguise a count
 
 
@@ -46,7 +46,7 @@ def as_pattern(key: str) -> regex.Pattern[str] | None:
     """None for a key of plain words. Raise ValueError for a broken pattern."""
     if not (parts := _PATTERN.fullmatch(key)):
         return None
-    if _unrolled_size(parts[1]) > _MAX_UNROLLED or _VERBOSE.search(parts[1]):
+    if unrolled_size(key) > _MAX_UNROLLED or _VERBOSE.search(parts[1]):
         raise ValueError("is too costly a regular expression. Shorten it, use smaller {counts}, and leave out (?x)")
     try:
         return regex.compile(parts[1], sum(flag for letter, flag in _FLAGS.items() if letter in parts[2]))
@@ -54,10 +54,11 @@ def as_pattern(key: str) -> regex.Pattern[str] | None:
         raise ValueError(f"is between slashes, but is no regular expression: {error}") from None
 
 
-def _unrolled_size(pattern: str) -> int:
+def unrolled_size(key: str) -> int:
     """At worst. Compiling has no timeout and writes repeats out, so `(a{9999}){9999}` would take gigabytes."""
-    counts = _REPEAT.findall(pattern[:_MAX_UNROLLED])
-    return len(pattern) * math.prod(max(int(count or 2), 1) for count in counts)
+    if not _PATTERN.fullmatch(key):
+        return 0
+    return len(key) * math.prod(max(int(count or 2), 1) for count in _REPEAT.findall(key[:_MAX_UNROLLED]))
 
 
 @lru_cache(maxsize=_MAX_KEYS)

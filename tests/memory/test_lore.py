@@ -19,7 +19,7 @@ async def told(entries, *said, tokens=1000, quote=None, **lore):
     scene = Scene()
     scene.events.extend(Event(id=str(n), room=GENERAL, author=ANA, at=n, text=text) for n, text in enumerate(said))
     event = replace(scene.events[-1], quote=quote and replace(scene.events[0], text=quote))
-    informant = Lore(SimpleNamespace(library=Library((), {}, ())), {GENERAL.id: scene})
+    informant = Lore(SimpleNamespace(library=Library((), {}, ()), at=lambda room: ()), {GENERAL.id: scene})
     persona = Persona(name="Rook", lorebook=entries, lore=lore)
     note = await informant.brief(Turn([event], Trace((event.id,), event.at, [])), persona, tokens)
     assert estimate_tokens(note) <= tokens

@@ -94,6 +94,12 @@ def test_world_info_keeps_every_entry():
     assert world.persona is None and len(world.notes) == 2
 
 
+def test_a_books_patterns_share_one_allowance(monkeypatch):
+    monkeypatch.setattr("bot.personas.cards.books.MAX_PATTERN_SIZE", 100)
+    book = {"entries": [{"keys": ["/a{9}/", "/b{9}/", "oar"]}]}
+    assert read_card(card(character_book=book), "x").lorebook[0].keys == ("/a{9}/", "oar")
+
+
 def test_an_archive_gives_its_main_icon_as_a_png():
     assets = [{"type": "icon", "name": name, "uri": f"embeded://{name}.webp"} for name in ("sad", "main")]
     face = read_card(in_zip({"card.json": card(assets=assets), "main.webp": picture("WEBP")}), "x").picture

@@ -18,15 +18,41 @@ from bot.personas.cards.values import (
     unpacked,
     without,
 )
-from bot.personas.keys import as_pattern
+from bot.personas.keys import as_pattern, unrolled_size
 from bot.personas.lorebook import LoreEntry, LoreSettings
 from bot.personas.schema import Persona
 
 MAX_ENTRIES = 5000
+MAX_PATTERN_SIZE = 300_000  # for a whole book, with repeats written out
 
 _LOGICS = ("and_any", "not_all", "not_any", "and_all")  # by SillyTavern's numbers
 _DECORATOR = re.compile(r"(?m)^[ \t]*@@.*\n?")
 _COMMA_OUTSIDE_PATTERN = re.compile(r"\s*(/[^/]+/[a-z]*(?=\s*(?:,|$))|[^,]+)")
+
+
+class _Keys:
+    """Only /slashes/ make a pattern. `use_regex` says nothing, since SillyTavern sets it on every entry."""
+
+    def __init__(self, notes: list[str]) -> None:
+        self._notes = notes
+        self._allowance = MAX_PATTERN_SIZE
+
+    def of(self, value: Any) -> list[str]:
+        keys = texts(_COMMA_OUTSIDE_PATTERN.findall(value) if isinstance(value, str) else value)
+        usable = list(filter(self._admit, keys))
+        if usable != keys:
+            self._notes.append("Lorebook keys that are broken or too costly /patterns/ were left out.")
+        return usable
+
+    def _admit(self, key: str) -> bool:
+        if (size := unrolled_size(key)) > self._allowance:
+            return False
+        try:
+            as_pattern(key)
+        except ValueError:
+            return False
+        self._allowance -= size
+        return True
 
 
 def read_entries(book: Json, notes: list[str]) -> tuple[LoreEntry, ...]:
@@ -34,8 +60,11 @@ def read_entries(book: Json, notes: list[str]) -> tuple[LoreEntry, ...]:
     listed = list(entries.values()) if isinstance(entries, dict) else entries if isinstance(entries, list) else []
     if len(listed) > MAX_ENTRIES:
         raise CardError(f"its lorebook has more than {MAX_ENTRIES:,} entries")
+    keys = _Keys(notes)
     return tuple(
-        _read_entry(one if isinstance(one, dict) else {"content": one}, notes) for one in listed if one is not None
+        _read_entry(one if isinstance(one, dict) else {"content": one}, keys, notes)
+        for one in listed
+        if one is not None
     )
 
 
@@ -59,7 +88,7 @@ def write_book(persona: Persona, rest: Json) -> Json:
     }
 
 
-def _read_entry(entry: Json, notes: list[str]) -> LoreEntry:
+def _read_entry(entry: Json, keys: _Keys, notes: list[str]) -> LoreEntry:
     extensions = mapping(entry.get("extensions"))
     fields = extensions | filled(entry)
     is_selective = flag(entry.get("selective"), default=True)
@@ -68,8 +97,8 @@ def _read_entry(entry: Json, notes: list[str]) -> LoreEntry:
     if number(fields.get("probability")) not in (None, 100) or any(map(fields.get, ("sticky", "cooldown", "group"))):
         notes.append("Lorebook probabilities, groups and timed effects do not apply here.")
     values = {
-        "keys": _keys(first(entry, "keys", "key"), notes),
-        "secondary_keys": _keys(first(entry, "secondary_keys", "keysecondary"), notes) if is_selective else None,
+        "keys": keys.of(first(entry, "keys", "key")),
+        "secondary_keys": keys.of(first(entry, "secondary_keys", "keysecondary")) if is_selective else None,
         "name": text(first(entry, "name", "comment")),
         "logic": _LOGICS[logic] if (logic := count(fields.get("selectiveLogic"))) and logic < len(_LOGICS) else None,
         "constant": flag(entry.get("constant")),
@@ -86,18 +115,6 @@ def _read_entry(entry: Json, notes: list[str]) -> LoreEntry:
         ),
     }
     return LoreEntry(content=_DECORATOR.sub("", content), **filled(values))
-
-
-def _keys(value: Any, notes: list[str]) -> list[str]:
-    """Only /slashes/ make a pattern. `use_regex` says nothing, since SillyTavern sets it on every entry."""
-    keys = []
-    for key in texts(_COMMA_OUTSIDE_PATTERN.findall(value) if isinstance(value, str) else value):
-        try:
-            as_pattern(key)
-            keys.append(key)
-        except ValueError:
-            notes.append("Lorebook keys that are broken or too costly /patterns/ were left out.")
-    return keys
 
 
 def _write_entry(entry: LoreEntry, place: int) -> Json:

@@ -24,7 +24,7 @@ def parse(data: bytes) -> Any:
     except RecursionError:
         raise CardError(_TOO_DEEP) from None
     except json.JSONDecodeError as error:
-        if error.doc.lstrip().startswith("{"):
+        if re.search(r'\{\s*"', error.doc):
             raise CardError(f"its JSON is broken or cut short at line {error.lineno}") from None
     except ValueError:
         pass
