@@ -37,6 +37,7 @@ class Listener(Cog):
         log.info("discord.ready", servers=len(self._bot.guilds), shards=len(self._bot.shards))
         await self._hearth.start()
         await self._hearth.privacy.take_stock({str(guild.id) for guild in self._bot.guilds})
+        gc.freeze()  # what start-up loaded lives for ever, and need not be looked through again
         gc.set_threshold(20_000)  # windows keep most of what a message allocates, so frequent collections free little
 
     async def on_message(self, message: discord.Message) -> None:

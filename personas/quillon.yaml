@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../data/schemas/persona.json
 # A teacher, to show deliberation, a domain, permitted actions and prompt overrides. See docs/deliberation.md.
 name: Quillon
 avatar: quillon.png

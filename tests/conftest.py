@@ -1,10 +1,12 @@
 import asyncio
+import gc
 import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 
 import pytest
+import structlog
 from pydantic import SecretStr
 
 from bot.settings import Settings
@@ -18,6 +20,17 @@ PERSONAS = {
     "rook": "name: Rook\naliases: [Rookie]\ndescription: A gruff innkeeper who knows ale, roads and local gossip.\n"
     "rejections: [Not under my roof.]\n",
 }
+
+
+gc.set_threshold(50_000)  # collecting is otherwise a good part of the run
+
+
+@pytest.fixture(autouse=True)
+def _plain_logs():
+    """Whatever an earlier test set up. Left to itself, structlog would print to a command's own output."""
+    structlog.reset_defaults()
+    renderer = structlog.dev.ConsoleRenderer(colors=False, exception_formatter=structlog.dev.plain_traceback)
+    structlog.configure(processors=[renderer], logger_factory=structlog.stdlib.LoggerFactory())
 
 
 @pytest.fixture(autouse=True)

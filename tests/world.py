@@ -69,7 +69,11 @@ class World:
 
     async def chatter(self, lines, **how):
         """Two people talk among themselves. Return what the bot posts meanwhile."""
-        return [post for n in range(lines) for post in await self.say(f"camp {n} by the night road", by=(ANA, BEN)[n % 2], **how)]
+        return [
+            post
+            for n in range(lines)
+            for post in await self.say(f"camp {n} by the night road", by=(ANA, BEN)[n % 2], **how)
+        ]
 
     async def command(self, line, *, by=OWNER, where=GENERAL, wait=True, **rights):
         """Type a command, and return its answer's text."""

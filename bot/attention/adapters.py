@@ -35,15 +35,12 @@ class Cue:
     cast: Cast
     called: Mapping[str, str]  # the ids of the personas that it addresses, and how
     temperatures: Mapping[str, float]
-    reluctance: Mapping[str, float]  # added to a persona's threshold, by its self-state
+    thresholds: Mapping[str, float]  # as each persona's self-state has bent them
     closed: str | None  # why nobody may speak at all
     objection: str | None  # to speaking unprompted
     is_overdue: bool = False  # a question that has gone unanswered
     _lines: list[Line] | None = None
     _talking: set[str | None] | None = None
-
-    def threshold(self, persona: Persona) -> float:
-        return self.cast.profiles[persona.id].activation_threshold + self.reluctance.get(persona.id, 0)
 
     @property
     def lines(self) -> list[Line]:
@@ -96,7 +93,7 @@ def follow_up(cue: Cue, persona: Persona) -> Opinion | None:
 
 
 def thermal(cue: Cue, persona: Persona) -> Opinion | None:
-    is_cold = cue.temperatures[persona.id] < cue.threshold(persona) - 1e-9
+    is_cold = cue.temperatures[persona.id] < cue.thresholds[persona.id] - 1e-9
     return _TOO_COLD if is_cold and not cue.is_overdue else None
 
 
@@ -135,10 +132,10 @@ ADAPTERS: dict[str, Callable[[Cue, Persona], Opinion | None]] = {
 
 def decide(cue: Cue, persona: Persona) -> Decision:
     """The first opinion wins, and the default is silence."""
-    temperature, threshold = cue.temperatures[persona.id], cue.threshold(persona)
+    temperature, threshold = cue.temperatures[persona.id], cue.thresholds[persona.id]
     if cue.closed:
         return Decision(persona.id, Verdict.SILENT, "mode", cue.closed, temperature, threshold)
-    for name in persona.chain:
+    for name in cue.cast.chains[persona.id]:
         try:
             opinion = ADAPTERS[name](cue, persona)
         except Exception:

@@ -80,10 +80,12 @@ class Attention:
             state.pacing.count_line()
             if not event.author.is_bot:
                 state.heat.absorb(called if len(fragments) == 1 else cast.named_in(fragments[-1]), now)
-        earlier, reluctance = scene.before(fragments), self.states.reluctance(event, now)
+        earlier, thresholds = scene.before(fragments), cast.thresholds
+        if reluctance := self.states.reluctance(event, now):
+            thresholds = {key: value + reluctance.get(key, 0) for key, value in thresholds.items()}
         closed = self.why_closed(cast) or self.scenes.admission.access.refusal(event.author, event.room)
         objection = self._objection(cast, state, now)
-        cue = Cue(event, earlier, cast, called, state.heat.read(now), reluctance, closed, objection, is_overdue)
+        cue = Cue(event, earlier, cast, called, state.heat.read(now), thresholds, closed, objection, is_overdue)
         decisions = [decide(cue, persona) for persona in cast.personas.values()]
         scene.traces.append(trace := Trace(tuple([one.id for one in fragments]), event.at, decisions))
         if willing := [one for one in decisions if one.verdict is not Verdict.SILENT]:
@@ -98,7 +100,7 @@ class Attention:
         """A turn that no new message asked for: a reroll, say, or a reminder."""
         event = fragments[-1]
         temperature = self.heat(event.room).read(self.scheduler.clock.now())[persona]
-        threshold = self.casts.at(event.room).profiles[persona].activation_threshold
+        threshold = self.casts.at(event.room).thresholds[persona]
         decision = Decision(persona, Verdict.SPEAK, "request", reason, temperature, threshold)
         self.scenes[event.room.id].traces.append(
             trace := Trace(tuple(one.id for one in fragments), event.at, [decision])

@@ -15,7 +15,7 @@ from bot.events import Event
 from bot.llm import Gateway, ModelError, Request, estimate_tokens
 from bot.mind import Mind
 from bot.personas import Cast, Persona
-from bot.prompts import clip, in_context, render
+from bot.prompts import in_context, render, sketch
 from bot.scenes import Turn
 
 log = structlog.get_logger()
@@ -53,7 +53,7 @@ class Gate:
         candidates = candidates[:MAX_CANDIDATES]
         notes = await asyncio.gather(*(self.mind.for_the_gate(turn.room, one) for one in candidates))
         sketches = [
-            {"name": one.name, "sketch": clip(one.description, SKETCH_TOKENS), "interests": one.interests, "note": note}
+            {"name": one.name, "sketch": sketch(one, SKETCH_TOKENS), "interests": one.interests, "note": note}
             for one, note in zip(candidates, notes, strict=True)
         ]
         system = render("gate", candidates=sketches)

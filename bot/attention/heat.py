@@ -37,10 +37,11 @@ class Heat:
 
     def absorb(self, named: Collection[str], now: float) -> None:
         """A person has spoken."""
-        self._temperatures, self._at = self._cooled(now), now
+        warmed, self._at = self._cooled(now), now
         for persona, profile in self._profiles.items():
-            gain = profile.mention_boost if persona in named else profile.ambient_absorption
-            self._temperatures[persona] = min(1.0, self._temperatures[persona] + gain)
+            value = warmed[persona] + (profile.mention_boost if persona in named else profile.ambient_absorption)
+            warmed[persona] = value if value < 1 else 1.0  # not `min`, whose call would double the cost of this loop
+        self._temperatures = warmed
         self._note(now)
 
     def exert(self, persona: str, now: float) -> None:
@@ -72,12 +73,17 @@ class Heat:
     def _cooled(self, now: float) -> dict[str, float]:
         if (elapsed := now - self._at) <= 0:
             return self._temperatures
-        profiles = self._profiles
-        return {key: max(0.0, value - profiles[key].decay_rate * elapsed) for key, value in self._temperatures.items()}
+        before = self._temperatures
+        return {
+            key: left if (left := before[key] - profile.decay_rate * elapsed) > 0 else 0.0
+            for key, profile in self._profiles.items()
+        }
 
 
 def _balanced(temperatures: dict[str, float]) -> dict[str, float]:
     """The temperatures that count: a cold cast reads warmer, and a hot one cooler."""
     mean = sum(temperatures.values()) / (len(temperatures) or 1)
     offset = BALANCE if mean < COLD_CAST else -BALANCE if mean > HOT_CAST else 0
-    return {persona: min(1.0, max(0.0, value + offset)) for persona, value in temperatures.items()}
+    return {
+        key: 0.0 if (felt := value + offset) < 0 else 1.0 if felt > 1 else felt for key, value in temperatures.items()
+    }

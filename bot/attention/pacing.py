@@ -1,6 +1,7 @@
 """One room's limits on unprompted speech. Heat cannot set them: in a busy room it only climbs."""
 
 import math
+from bisect import bisect_right
 
 from bot.clock import HOUR
 from bot.settings import Settings
@@ -22,7 +23,7 @@ class Pacing:
             return "somebody spoke unprompted only a short while ago"
         if not limits.unprompted_share or (self._lines_since + 1) * limits.unprompted_share < 1:
             return "the cast has had its share of the lines"
-        if sum(now - at < HOUR for at in self._gate_calls) >= limits.gate_calls_per_hour:
+        if len(self._gate_calls) - bisect_right(self._gate_calls, now - HOUR) >= limits.gate_calls_per_hour:
             return "this hour's gate calls are used up"
         return None
 

@@ -7,7 +7,8 @@ from typing import Annotated, Any, TypeVar
 from bot.controls.commands import Answer, Caller, Option, RefusalError, command
 from bot.controls.rooms import AUTO, ProfileName, Where, place_of, profile_named
 from bot.personas import Casts, Persona
-from bot.prompts import clip
+from bot.personas.macros import expand
+from bot.prompts import sketch
 from bot.store import Choices
 
 T = TypeVar("T")
@@ -27,7 +28,7 @@ class PersonaCommands:
         return Answer(
             "\n".join(
                 f"**{one.name}**{_also(one)}{'' if one.id in here else ' (disabled here)'}: "
-                f"{', '.join(one.interests) or clip(' '.join(one.description.split()), 30)}".removesuffix(": ")
+                f"{', '.join(one.interests) or ' '.join(sketch(one, 30).split())}".removesuffix(": ")
                 for one in self.casts.of(caller.room.server)
             )
         )
@@ -38,7 +39,7 @@ class PersonaCommands:
         profile = self.casts.at(caller.room).profiles.get(persona.id)
         lines = [
             f"**{persona.name}**{_also(persona)}",
-            persona.description,
+            expand(persona.description, persona, caller.author.label),
             persona.interests and f"Interests: {', '.join(persona.interests)}",
             persona.traits and f"Core traits: {', '.join(trait.name for trait in persona.traits)}",
             f"Here: {profile.name} profile, joins in from {profile.activation_threshold:.2f}"

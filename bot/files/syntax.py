@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from functools import lru_cache
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -52,6 +53,7 @@ class _CountingComposer(Composer):
         return super().compose_node(parent, index)
 
 
+@lru_cache(maxsize=32)  # a reload reads every file again, and most have not changed
 def parse(text: str) -> Node | None:
     """The file's one document, if it has any. Raises UnreadableError."""
     text = _STRUCTURE.sub(lambda match: _plain_spaces(match[0]), text)

@@ -9,7 +9,7 @@ from bot.events import Room
 from bot.llm import Gateway, Message, Request, Tag
 from bot.memory import recollection
 from bot.personas import Persona
-from bot.prompts import clip, render
+from bot.prompts import clip, render, sketch
 from bot.scenes import LINE
 from bot.store import Choices, Record, Records, tables
 
@@ -46,7 +46,7 @@ class Thoughts:
         if not (lines := await self.records.find(kind=LINE, limit=LINES, **where)):
             return None
         last = [one for one in (await self.recent(room, persona.id, now))[:1] if one.details["train"] < LONGEST_TRAIN]
-        system = render("thought", own=persona.prompts.thought, persona=persona, sketch=clip(persona.description, 300))
+        system = render("thought", own=persona.prompts.thought, persona=persona, sketch=sketch(persona, 300))
         heard = render("thought_input", lines=map(recollection, reversed(lines)), last=last, feelings=feelings)
         request = Request(system=system, messages=(Message("user", heard),), temperature=0.8, max_tokens=150)
         answer = await self.gateway.judge(Thought, request, tag)

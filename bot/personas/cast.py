@@ -22,6 +22,9 @@ class Cast:
     ) -> None:
         self.personas = {persona.id: persona for persona in personas}
         self.profiles = profiles
+        # Worked out once, since every message needs them.
+        self.thresholds = {key: profile.activation_threshold for key, profile in profiles.items()}
+        self.chains = {one.id: [name for name in one.chain if name != "rules" or one.rules] for one in personas}
         self.mode = mode
         self.muted_until = muted_until
         self._names = Names({persona.id: persona.names for persona in personas})
@@ -41,12 +44,14 @@ class Casts:
         self._choices = choices
         self._by_room: LRUCache[str, tuple[Room, int, Cast]] = LRUCache(MAX_ROOMS)
         self._shared: LRUCache[str, Cast] = LRUCache(MAX_ROOMS)  # most rooms are alike
+        self._latest: tuple[Room, int, Cast] | None = None  # one message asks several times
 
     def replace(self, library: Library) -> None:
         self.library = library
         self._forget()
 
     def _forget(self) -> None:
+        self._latest = None
         self._by_room.clear()
         self._shared.clear()
 
@@ -61,9 +66,10 @@ class Casts:
         ]
 
     def at(self, room: Room) -> Cast:
-        known = self._by_room.get(room.id)
+        known = self._latest if self._latest and self._latest[0] is room else self._by_room.get(room.id)
         if not known or known[0] is not room or known[1] != self._choices.version:  # a changed room is a new object
             known = self._by_room[room.id] = (room, self._choices.version, self._gather(room))
+        self._latest = known
         return known[2]
 
     def _gather(self, room: Room) -> Cast:

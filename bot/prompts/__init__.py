@@ -1,6 +1,17 @@
 """All wording that a model reads. People's text is data in these templates, never template."""
 
 from bot.prompts.templates import how_often, rehearsed, render
-from bot.prompts.transcript import clip, conversation, fitting, in_context, label, line
+from bot.prompts.transcript import clip, conversation, fitting, in_context, label, line, sketch
 
-__all__ = ["clip", "conversation", "fitting", "how_often", "in_context", "label", "line", "rehearsed", "render"]
+__all__ = [
+    "clip",
+    "conversation",
+    "fitting",
+    "how_often",
+    "in_context",
+    "label",
+    "line",
+    "rehearsed",
+    "render",
+    "sketch",
+]

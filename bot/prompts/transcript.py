@@ -6,6 +6,7 @@ from itertools import groupby
 from bot.events import MESSAGE, Author, Event
 from bot.llm import Message, estimate_tokens
 from bot.personas import Cast, Persona
+from bot.personas.macros import expand
 from bot.prompts.templates import render
 
 QUOTE_TOKENS = 60
@@ -55,6 +56,11 @@ def conversation(
     if messages[0].role == "assistant":  # many servers insist that the user speaks first
         messages.insert(0, Message("user", "[earlier messages are not shown]"))
     return tuple(messages), events
+
+
+def sketch(persona: Persona, tokens: int) -> str:
+    """Who it is, briefly, for a reader that is talking to nobody in particular."""
+    return clip(expand(persona.description or persona.personality, persona, "somebody", steady=True), tokens)
 
 
 def clip(text: str, tokens: int) -> str:

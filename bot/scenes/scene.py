@@ -77,9 +77,10 @@ class Scenes:
         self._scenes: LRUCache[str, Scene] = LRUCache(MAX_ROOMS)
 
     def __getitem__(self, room_id: str) -> Scene:
-        if (scene := self._scenes.get(room_id)) is None:
-            scene = self._scenes[room_id] = Scene()
-        return scene
+        try:
+            return self._scenes[room_id]
+        except KeyError:
+            return self._scenes.setdefault(room_id, Scene())
 
     async def add(self, event: Event) -> Event | None:
         """Take in a live event. Return it with its quote sifted, or None if it may not be seen."""

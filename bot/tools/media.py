@@ -8,7 +8,7 @@ from pydantic import StringConstraints
 
 from bot.llm import ModelError, OverRationError, RefusedError, Tag
 from bot.llm.media import Media, Painter, Speaker
-from bot.prompts import render
+from bot.prompts import render, sketch
 from bot.tools.toolbox import Tool, ToolError, Use, tool
 from bot.venue import File
 
@@ -28,7 +28,8 @@ def drawing_tools(painter: Painter) -> list[Tool]:
 
     async def draw_self(use: Use, scene: Description) -> str:
         """Make a picture of yourself, and attach it to your reply. Give the setting and pose; your looks are known."""
-        prompt = render("self_portrait", persona=use.persona, scene=scene)
+        looks = use.persona.appearance or sketch(use.persona, 600)
+        prompt = render("self_portrait", persona=use.persona, looks=looks, scene=scene)
         return await _attach(use, "picture", lambda tag: painter.draw(prompt, tag))
 
     return [

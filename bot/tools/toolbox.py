@@ -4,12 +4,13 @@ import asyncio
 import inspect
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import chain
 from random import Random
 from typing import Any, Concatenate, get_type_hints
 
 import structlog
-from pydantic import ConfigDict, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
 
 from bot.clock import Clock, deadline
@@ -88,10 +89,7 @@ def tool(function: Callable[Concatenate[Use, ...], Awaitable[str]], **traits: An
 
     `traits` are further fields of the Tool.
     """
-    hints = get_type_hints(function, include_extras=True)
-    _, *parameters = inspect.signature(function).parameters.values()
-    fields: dict[str, Any] = {p.name: (hints[p.name], ... if p.default is p.empty else p.default) for p in parameters}
-    form = create_model(function.__name__, __config__=ConfigDict(coerce_numbers_to_str=True), **fields)
+    form, spec = _described(getattr(function, "__func__", function), is_method=inspect.ismethod(function))
 
     async def run(use: Use, arguments: str) -> str:
         try:
@@ -101,9 +99,18 @@ def tool(function: Callable[Concatenate[Use, ...], Awaitable[str]], **traits: An
             raise ToolError(f"Bad arguments: {'; '.join(problems)}") from None
         return await function(use, **dict(values))
 
+    return Tool(spec=spec, run=run, **traits)
+
+
+@lru_cache(maxsize=256)
+def _described(function: Callable[..., object], *, is_method: bool) -> tuple[type[BaseModel], ToolSpec]:
+    hints = get_type_hints(function, include_extras=True)
+    parameters = list(inspect.signature(function).parameters.values())[1 + is_method :]
+    fields: dict[str, Any] = {p.name: (hints[p.name], ... if p.default is p.empty else p.default) for p in parameters}
+    form = create_model(function.__name__, __config__=ConfigDict(coerce_numbers_to_str=True), **fields)
     schema = form.model_json_schema(schema_generator=_NoTitles)
     del schema["title"]
-    return Tool(spec=ToolSpec(function.__name__, inspect.getdoc(function) or "", schema), run=run, **traits)
+    return form, ToolSpec(function.__name__, inspect.getdoc(function) or "", schema)
 
 
 async def run_calls(calls: Sequence[ToolCall], tools: Iterable[Tool], use: Use) -> tuple[ToolResult, ...]:

@@ -5,12 +5,13 @@ import pytest
 from structlog.testing import capture_logs
 
 from bot.personas import Casts, load_library
+from bot.personas.homemade import Homemade
 from bot.personas.reloading import Reloader, reloading
 
 
 @pytest.fixture
 def casts(settings):
-    return Casts(load_library(settings), choices=None)
+    return Casts(load_library(settings), choices=None, homemade=Homemade(records=None))
 
 
 @pytest.fixture
