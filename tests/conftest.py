@@ -1,5 +1,4 @@
 import asyncio
-import gc
 import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -20,9 +19,6 @@ PERSONAS = {
     "rook": "name: Rook\naliases: [Rookie]\ndescription: A gruff innkeeper who knows ale, roads and local gossip.\n"
     "rejections: [Not under my roof.]\n",
 }
-
-
-gc.set_threshold(50_000)  # collecting is otherwise a good part of the run
 
 
 @pytest.fixture(autouse=True)

@@ -64,7 +64,7 @@ def _shares(sizes: Mapping[str, int], tokens: int) -> dict[str, int]:
 
 
 def _first_that_fit(items: Sequence[Item], tokens: int) -> list[Item]:
-    kept = []
+    kept: list[Item] = []
     for item in items:
         if _size(item) > tokens:
             share = (tokens - ITEM_TOKENS) // len(item)

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import structlog
-from sqlalchemy import URL, Connection, Executable, Row, Table, inspect, text
+from sqlalchemy import URL, Connection, Executable, Table, inspect, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from bot.errors import ConfigError
-from bot.store.engines import describe, locate, make_engine
+from bot.store.engines import Rows, SqliteReader, describe, locate, make_engine
 
 log = structlog.get_logger()
 
@@ -33,9 +33,15 @@ class Database:
         self.closing = AsyncExitStack()  # for background work that must end before the connections do
         self._is_sqlite = engine.dialect.name == "sqlite"
         self._writer = asyncio.Lock()  # waiting here is first come, first served, and holds no connection
+        self._reader = SqliteReader(engine.url) if self._is_sqlite else None
+        if self._reader:
+            self.closing.callback(self._reader.close)
 
-    async def read(self, query: Executable) -> Sequence[Row[*tuple[Any, ...]]]:
-        async def fetch() -> Sequence[Row[*tuple[Any, ...]]]:
+    async def read(self, query: Executable) -> Rows:
+        if self._reader:
+            return await self._reader.read(query)
+
+        async def fetch() -> Rows:
             async with self.engine.connect() as connection:
                 return (await connection.execute(query)).all()
 
@@ -61,7 +67,8 @@ class Database:
     async def scrub(self) -> None:
         """Write deletions through to the file and empty SQLite's log, both of which hold the old pages until then."""
         if self._is_sqlite:
-            await self.read(text("PRAGMA wal_checkpoint(TRUNCATE)"))
+            async with self.engine.connect() as connection:  # not a reader's thread, since this may have to wait
+                await connection.execute(text("PRAGMA wal_checkpoint(TRUNCATE)"))
 
     async def upsert(
         self, table: Table, row: Mapping[str, Any], *, add: Sequence[str] = (), keep: Sequence[str] = ()

@@ -1,14 +1,19 @@
 """From DATABASE_URL to an engine, for SQLite or PostgreSQL."""
 
+import asyncio
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, event, make_url
+from sqlalchemy import URL, Executable, Row, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from bot.errors import ConfigError
+
+Rows = Sequence[Row[*tuple[Any, ...]]]
 
 CONNECT_SECONDS = 10
 
@@ -59,6 +64,26 @@ def make_engine(address: URL) -> AsyncEngine:
     )
     event.listen(engine.sync_engine, "connect", _use_plain_numbers)
     return engine
+
+
+class SqliteReader:
+    """A query takes one trip to a thread here, and five through the async driver. A reply waits for about ten."""
+
+    def __init__(self, address: URL) -> None:
+        self._engine = create_engine(address.set(drivername="sqlite"), hide_parameters=True)
+        event.listen(self._engine, "connect", _set_pragmas)
+        self._threads = ThreadPoolExecutor(2, "sqlite")
+
+    async def read(self, query: Executable) -> Rows:
+        return await asyncio.get_running_loop().run_in_executor(self._threads, self._fetch, query)
+
+    def close(self) -> None:
+        self._threads.shutdown()
+        self._engine.dispose()
+
+    def _fetch(self, query: Executable) -> Rows:
+        with self._engine.connect() as connection:
+            return connection.execute(query).all()
 
 
 def _use_plain_numbers(connection: Any, _record: object) -> None:
