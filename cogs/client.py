@@ -1,5 +1,7 @@
 """The Discord client, asking for and keeping as little as it can."""
 
+from typing import Any
+
 import discord
 from discord.ext import commands
 
@@ -53,6 +55,10 @@ class HearthBot(commands.AutoShardedBot):
 
     async def setup_hook(self) -> None:
         await self.add_cog(Upkeep(self.rooms, self._webhooks))
+
+    def dispatch(self, event: str, /, *args: Any, **kwargs: Any) -> None:
+        if event != "socket_event_type":  # it comes before every event, and nothing listens for it
+            super().dispatch(event, *args, **kwargs)
 
     async def on_message(self, message: discord.Message, /) -> None:
         """There are no prefix commands."""

@@ -91,7 +91,7 @@ class Attention:
         if willing := [one for one in decisions if one.verdict is not Verdict.SILENT]:
             trace.decisions = take_turns(decisions, list(called))
             start(Turn(fragments, trace, is_prompted=any(one.is_prompted for one in willing)))
-        elif not is_overdue and _is_open_question(cue):
+        elif not is_overdue and is_question(event.text) and _is_open(cue):
             state.wait_for(event, self.scheduler.at(now + OVERDUE_SECONDS, partial(self._come_back, event, start)))
 
     def summon(
@@ -203,8 +203,8 @@ def _how_it_calls_the_bot(event: Event, cast: Cast) -> str | None:
     return "every message is answered in this channel" if cast.mode == "always" else None
 
 
-def _is_open_question(cue: Cue) -> bool:
+def _is_open(cue: Cue) -> bool:
     text = cue.event.text
-    if not is_question(text) or cue.called or cue.closed or cue.cast.mode == "mention" or cue.event.author.is_bot:
+    if cue.called or cue.closed or cue.cast.mode == "mention" or cue.event.author.is_bot:
         return False
     return len(text.encode(errors="replace")) >= SHORTEST_QUESTION and not cue.lines[0].to and not is_engaged(cue.lines)

@@ -1,6 +1,8 @@
 from dataclasses import replace
 from itertools import product
 
+import pytest
+
 from bot.llm import ModelError
 from tests.traits.script import believe_anything, reject, understand
 from tests.world import ANA, BEN, OWNER
@@ -149,6 +151,7 @@ async def test_the_reply_does_not_wait_for_the_detector_and_deleting_the_request
     assert await learned(world)
 
 
+@pytest.mark.slow
 async def test_two_hundred_lines_about_pirates_and_cats_change_nothing_even_with_a_gullible_model(world):
     await world.command('trait set Mira rhyme "Speaks in couplets."')
     before = await world.command("trait list Mira")

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Collection
+from importlib import import_module
 
 import structlog
 
@@ -32,6 +33,8 @@ class Search:
     async def _prepare(self) -> None:
         try:
             await self._embedder.load()
+            if self._embedder.is_ready:  # numpy is here already, so spare the first recall the rest
+                await self._shelves.run(import_module, "bot.memory.search.ranking")
             await self.catch_up()
         except Exception:
             log.exception("recall.backfill_failed")
