@@ -2,8 +2,13 @@
 
 from collections.abc import Callable
 
+import structlog
+from pydantic import ValidationError
+
 from bot.personas.schema import MODEL_FIELDS, Persona
 from bot.store import Record, Records, tables
+
+log = structlog.get_logger()
 
 KIND = "persona"
 
@@ -20,7 +25,10 @@ class Homemade:
     async def load(self) -> None:
         self.by_server = {}
         for record in reversed(await self._records.find(kind=KIND)):
-            self.by_server.setdefault(record.server, {})[record.persona] = _persona_of(record)
+            try:
+                self.by_server.setdefault(record.server, {})[record.persona] = _persona_of(record)
+            except ValidationError:  # one server's persona must not keep the bot from starting
+                log.warning("persona.unreadable", server=record.server, persona=record.persona)
         self.on_change()
 
     async def keep(self, server: str, persona: Persona, now: float) -> None:

@@ -14,6 +14,8 @@ from bot.venue import Face, Post
 from cogs.definitions import define
 from tests.cogs.server import Server
 
+pytestmark = pytest.mark.slow  # each starts the engine inside a simulated Discord
+
 RHYME = {"persona": "Mira", "name": "rhyme", "description": "Speaks in couplets."}
 SOURCE = Path(__file__).read_text(encoding="utf-8")
 

@@ -44,6 +44,7 @@ class DiscordServer:
         self.webhooks: dict[str, Json] = {}
         self.people: dict[str, Json] = {person["id"]: person for person in (self.bot, self.owner)}
         self.commands: dict[str, list[Json]] = {}  # by guild id; the global ones under ""
+        self.emojis: list[Json] = []
         self.posts: list[Post] = []
         self.replies: dict[str, list[Post]] = {}  # by interaction token
         self.refused: list[str] = []
@@ -228,7 +229,10 @@ class DiscordServer:
                     self.commands[guild_id] = [ids | command | {"id": snowflake()} for command in body]
                 return self.commands.get(guild_id, [])
             case ["GET", "applications", _, "emojis"]:
-                return {"items": []}
+                return {"items": self.emojis}
+            case ["POST", "applications", _, "emojis"]:
+                self.emojis.append({"id": snowflake(), "name": body["name"], "roles": []})
+                return self.emojis[-1]
             case ["POST", "users", "@me", "channels"]:
                 return self.channels[self.add_dm(self.people.get(str(body["recipient_id"]), self.owner))]
             case ["GET", "users", "@me", "guilds"]:

@@ -48,3 +48,4 @@ async def test_a_shipped_persona_answers_from_an_installed_wheel(installed: str,
     stage.command, stage.personas = (installed, "run"), {}
     await stage.start()
     assert authors(await stage.ask("hello Bettany")) == ["Bettany"]
+    assert len(stage.discord.emojis) == 1, "its picture did not ship"

@@ -7,6 +7,8 @@ from bot.llm import ModelError
 from tests.traits.script import believe_anything, reject, understand
 from tests.world import ANA, BEN, OWNER
 
+pytestmark = pytest.mark.slow  # each plays a conversation through all three tiers
+
 
 async def ask(world, words, name, description, strength=0.7, *, by=ANA, **more):
     """Make a request that the model understands, and return the small print that follows."""
@@ -151,7 +153,6 @@ async def test_the_reply_does_not_wait_for_the_detector_and_deleting_the_request
     assert await learned(world)
 
 
-@pytest.mark.slow
 async def test_two_hundred_lines_about_pirates_and_cats_change_nothing_even_with_a_gullible_model(world):
     await world.command('trait set Mira rhyme "Speaks in couplets."')
     before = await world.command("trait list Mira")
