@@ -84,8 +84,8 @@ def follow_up(cue: Cue, persona: Persona) -> Opinion | None:
         return None
     # Taking up a line from somebody that it has not been talking with is joining in, and is limited as that is.
     if not is_talking_with(cue.lines, persona):
-        may_ask = score >= LIKELY and not cue.objection
-        return Opinion(Verdict.ASK, "this may be meant for it", is_prompted=False, is_likely=True) if may_ask else None
+        maybe = Opinion(Verdict.ASK, "this may be meant for it", is_prompted=False, is_likely=score >= LIKELY)
+        return None if cue.objection else maybe
     # A bare "ok" is surely meant for it, but may well be the last word.
     if score >= SURE and not ACKNOWLEDGES.fullmatch(event.text.rstrip(" .!")):
         return Opinion(Verdict.SPEAK, "the person it is talking with went on")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from difflib import SequenceMatcher
 from functools import lru_cache
 
 _WORD = re.compile(r"[^\s,:;.!?@>]+")
@@ -44,3 +45,11 @@ def names_in(text: str, names: Collection[str]) -> set[str]:
         return set()
     is_marked = text[len(first) : len(first) + 1] in (",", ":")
     return {name for name in names if name.startswith(first)} if len(first) >= (3 if is_marked else 4) else set()
+
+
+def misspells(text: str, name: str) -> bool:
+    """Whether the line opens or closes with nearly this case-folded name. A short one is near too many words."""
+    words = _words(text) if len(name) >= 5 else ()
+    return any(
+        one[0] == name[0] and SequenceMatcher(None, one, name).ratio() > 0.8 for one in (*words[:1], *words[-1:])
+    )

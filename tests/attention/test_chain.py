@@ -139,6 +139,15 @@ async def test_a_conversation_is_followed_through_other_talk_and_a_short_name(wo
     assert await world.say("I fancy a game", by=CY) == []
 
 
+@pytest.mark.parametrize(("text", "expected"), [("Quilon, me too", ["Quillon"]), ("Billion, me too", [])])
+async def test_a_misspelt_name_reaches_a_persona_that_has_just_spoken(world, text, expected):
+    world.model.script["speaker"] = ModelError("down")
+    await world.extend("q", "name: Quillon\n")
+    await world.say("evening all", by=BEN)
+    await world.say("Quillon, when is the eclipse?")
+    assert speakers(await world.say(text, by=BEN)) == expected
+
+
 async def test_an_allowed_relay_bot_is_heard_but_warms_nobody(world):
     relay = Author(id="77", name="bridge", is_bot=True)
     await world.restart(allowed_bots=("77",))
