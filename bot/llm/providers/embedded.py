@@ -123,6 +123,7 @@ def _request_of(request: Request) -> mistralrs.ChatCompletionRequest:
         schema = _bounded(strict_schema(request.form)) | {"x-guidance": _SPACING}
         options = {"grammar_type": "json_schema", "grammar": json.dumps(schema)}
     elif request.tools and request.may_call_tools:
+        del options["dry_multiplier"]  # a call has to repeat names and numbers word for word
         options["tool_schemas"] = [json.dumps(tool_of(tool)) for tool in request.tools]
         options["tool_choice"] = mistralrs.ToolChoice.Auto
     turns = [{"role": message.role, "content": _text_of(message)} for message in request.messages]
