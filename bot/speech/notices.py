@@ -12,6 +12,7 @@ from bot.venue import Post, Venue, VenueError
 log = structlog.get_logger()
 
 REPEAT_SECONDS = 30 * MINUTE
+STILL_WAITING = "⏳"  # in place of the same notice again, so that nobody feels ignored
 
 _SPENT = {"member": "Your allowance", "server": "This server's allowance", "total": "My allowance"}
 
@@ -45,12 +46,16 @@ class Notices:
         is_expected = isinstance(error, ModelError | TimeoutError | VenueError)
         log.warning("turn.failed", cause=repr(error), exc_info=None if is_expected else error)
         turn.trace.mishap = text
-        if turn.is_prompted and turn.origin != "errand" and now >= self._quiet_until.get((turn.room.id, cause), now):
-            self._quiet_until[turn.room.id, cause] = quiet_until
-            try:
+        if not turn.is_prompted or turn.origin == "errand":
+            return
+        try:
+            if now < self._quiet_until.get((turn.room.id, cause), now):
+                await self._venue.react(turn.room, turn.event.id, STILL_WAITING)
+            else:
+                self._quiet_until[turn.room.id, cause] = quiet_until
                 await self._venue.post(turn.room, Post(text=text))
-            except VenueError as refusal:
-                log.warning("notice.failed", cause=str(refusal))
+        except VenueError as refusal:
+            log.warning("notice.failed", cause=str(refusal))
 
     def all_well(self, turn: Turn) -> None:
         """The next outage here is a new one."""

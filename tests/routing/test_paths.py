@@ -121,6 +121,14 @@ async def test_each_outage_gets_one_notice(world):
         assert len(await world.say("hi Mira")) == expected
 
 
+async def test_a_message_that_gets_no_second_notice_is_marked_instead(world):
+    world.model.script["reply"] = ModelError("x")
+    await world.say("hi Mira")
+    again = await world.send("Mira?")
+    assert await world.posts_after(again) == []
+    assert world.venue.reactions == [(again.id, "⏳")]
+
+
 async def test_a_turn_ends_at_its_deadline_with_a_notice(world):
     world.model.hold("reply")
     asked = await world.send("hi Mira")
