@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +20,14 @@ PERSONAS = {
     "rook": "name: Rook\naliases: [Rookie]\ndescription: A gruff innkeeper who knows ale, roads and local gossip.\n"
     "rejections: [Not under my roof.]\n",
 }
+
+
+def pytest_configure():
+    gc.set_threshold(50_000)  # imports make objects by the million, and free almost none
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
