@@ -121,14 +121,15 @@ class Controls:
     def _arguments(
         self, caller: Caller, command: Command, parameters: Iterable[Parameter], values: Mapping[str, Any]
     ) -> dict[str, Any]:
-        arguments = {}
+        given = {}
         for parameter in parameters:
             value, may_be_empty = values.get(parameter.name), parameter.option.in_form and not parameter.is_required
             if value is not None and (may_be_empty or str(value).strip()):
-                arguments[parameter.name] = self._read(caller, parameter, value)
+                given[parameter] = value
             elif parameter.is_required:
                 raise RefusalError(f"`{parameter.name}` is missing: {command.usage}")
-        return arguments
+        # Read last, since a value that is left out shifts the rest into the wrong places.
+        return {parameter.name: self._read(caller, parameter, value) for parameter, value in given.items()}
 
     def _read(self, caller: Caller, parameter: Parameter, value: Any) -> object:
         text, name, option = str(value).strip(), parameter.name, parameter.option

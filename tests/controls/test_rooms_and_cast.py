@@ -96,6 +96,7 @@ async def test_a_member_is_refused_but_manages_their_own_dm(world, line):
     [
         ("persona show Myra", "Did you mean Mira?"),
         ("persona show", "`persona` is missing"),
+        ("memory search cat", "`query` is missing: /memory search persona query"),
         ("channel mode loud", "one of: off, mention"),
         ("mute soon", "whole number from 0 to 10080"),
         ("mute -1", "whole number from 0 to 10080"),
