@@ -58,11 +58,15 @@ class Gateway:
         for model in (*self.models.chat, *self.models.utility):
             await self._prepare(model)
 
-    def prompt_tokens(self, *, utility: bool = False) -> int:
+    def writers(self, models: Sequence[str] = ()) -> Sequence[Model]:
+        """The chat models, unless `models` names others that can be used."""
+        return self.usable(models) or self.models.chat
+
+    def prompt_tokens(self, *, utility: bool = False, models: Sequence[str] = ()) -> int:
         """How long a prompt may be, whichever of the models ends up reading it."""
-        models = [self._as_known(model) for model in (self.models.utility if utility else self.models.chat)]
-        room = [one.quirks.context - one.output_tokens(USUAL_REPLY_TOKENS) for one in models if one.quirks.context]
-        room += [one.quirks.longest_prompt for one in models if one.quirks.longest_prompt]
+        readers = [self._as_known(model) for model in (self.models.utility if utility else self.writers(models))]
+        room = [one.quirks.context - one.output_tokens(USUAL_REPLY_TOKENS) for one in readers if one.quirks.context]
+        room += [one.quirks.longest_prompt for one in readers if one.quirks.longest_prompt]
         return min([self._settings.prompt_tokens, *room])
 
     async def write(

@@ -43,4 +43,4 @@ rules:
 
   # A CPU reads a prompt slowly, so the context is what can be read in a few seconds, not what the model could hold.
   - match: ["local:*"]
-    quirks: {weak: true, images: false, context: 1600, reply_tokens: 120, reasoning_tokens: 0}
+    quirks: {weak: true, images: false, context: 1600, reply_tokens: 60, reasoning_tokens: 0}

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 import structlog
 
 from bot.clock import Clock
+from bot.events import Event
 from bot.llm import Gateway, Message, Request, estimate_tokens
 from bot.personas import Casts, Persona
 from bot.prompts import conversation, label, render
@@ -18,6 +19,7 @@ from bot.traits import Asker, Ledger
 log = structlog.get_logger()
 
 AT_ONCE = 8  # each makes several reads, and hundreds together would all time out waiting for a connection
+TINY_EXCHANGES = 4
 
 Informant = Callable[[Turn, Persona, int], Awaitable[str]]
 """Gives a paragraph for the prompt, of about that many tokens at most, or nothing."""
@@ -50,7 +52,7 @@ class Briefing:
         self._gathering = asyncio.Semaphore(AT_ONCE)
 
     async def prepare(self, turn: Turn, persona: Persona) -> Brief:
-        cast, tokens = self._casts.at(turn.room), self._gateway.prompt_tokens()
+        cast, tokens = self._casts.at(turn.room), self._gateway.prompt_tokens(models=persona.chat_model)
         async with self._gathering:
             character, notes = await asyncio.gather(
                 self._ledger.character(Asker(turn.event.author, turn.room), persona),
@@ -58,7 +60,7 @@ class Briefing:
             )
         company = [other.name for other in cast if other.id != persona.id]
         # A tiny model recites rules and quoted examples back, but does carry on a conversation that it is shown.
-        is_tiny = self._gateway.models.chat[0].quirks.weak
+        is_tiny = self._gateway.writers(persona.chat_model)[0].quirks.weak
         member = label(turn.event.author, cast)
         portrait = portray(persona, character.core, member, tokens // 2, is_tiny=is_tiny)
         rehearsal = _rehearsal(portrait, member) if is_tiny else ()
@@ -82,6 +84,8 @@ class Briefing:
         spent = estimate_tokens("".join([system, context, *(message.text for message in rehearsal)]))
         tokens = max(tokens - spent, tokens // 5)
         earlier = self._scenes[turn.room.id].before(turn.fragments)
+        if is_tiny:
+            earlier = _own_exchanges(earlier, persona)
         messages, events = conversation(earlier, [turn.event, *turn.replies], persona, cast, tokens)
         messages = (*messages[:-1], replace(messages[-1], images=turn.images))
         turn.trace.context = tuple(event.id for event in events)
@@ -102,3 +106,16 @@ async def _note(informant: Informant, turn: Turn, persona: Persona, tokens: int)
 def _rehearsal(portrait: Portrait, member: str) -> tuple[Message, ...]:
     pairs = ((Message("user", f"{member}: {said}"), Message("assistant", reply)) for said, reply in portrait.examples)
     return tuple(message for pair in pairs for message in pair)
+
+
+def _own_exchanges(events: Sequence[Event], persona: Persona) -> list[Event]:
+    """A tiny model takes on any character whose lines it reads, and loops once it has read many of its own."""
+    exchanges: list[list[Event]] = []
+    asked: list[Event] = []
+    for event in events:
+        if not event.author.persona:
+            asked = [event]
+        elif event.author.persona == persona.id:
+            exchanges.append([*asked, event])
+            asked = []
+    return [event for exchange in exchanges[-TINY_EXCHANGES:] for event in exchange]

@@ -49,7 +49,7 @@ class Writer:
         context = f"{brief.request.context}\n{render('tools', reflective=reflective, wanted=wanted)}"
         doings, turn.doing = {tool.spec.name: tool.doing for tool in tools}, "thinking it over"
         request = replace(brief.request, context=context, tools=tuple(tool.spec for tool in tools))
-        halt, room = None, TOOL_PROMPTS * self._gateway.prompt_tokens()
+        halt, room = None, TOOL_PROMPTS * self._gateway.prompt_tokens(models=brief.persona.chat_model)
         with suppress(TimeoutError):
             async with deadline(self._clock, turn.deadline - SECONDS_TO_ANSWER):
                 for _ in range(steps):

@@ -17,6 +17,25 @@ async def test_the_prompt_holds_the_persona_and_labels_every_speaker(world):
     ]
 
 
+async def test_a_tiny_model_reads_only_its_own_latest_exchanges(world):
+    await world.restart(chat_model=("openai:smollm2",))
+    for n in range(6):
+        await world.say(f"Rook, riddle {n}", by=BEN)
+        await world.say(f"Mira, star {n}")
+    said = [message.text for message in world.model.asked("reply")[-1].request.messages]
+    assert [text for text in said if text != REPLY][-5:] == [f"ana: Mira, star {n}" for n in range(1, 6)]
+    assert not any("Rook" in text or "star 0" in text for text in said)
+
+
+async def test_a_prompt_suits_the_personas_own_model(world):
+    await world.extend("mira", "chat_model: [openai:big]\n")
+    await world.restart(chat_model=("openai:smollm2",))
+    await world.say("Rook, hello")
+    assert "Today is" not in world.model.last_prompt
+    await world.say("Mira, hello")
+    assert "ana: Rook, hello" in world.model.last_prompt and "Today is" in world.model.last_prompt
+
+
 async def test_the_opening_of_the_prompt_is_the_same_from_turn_to_turn(world):
     await world.say("hi Mira")
     await world.wait(86400)

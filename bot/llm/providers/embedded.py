@@ -25,14 +25,9 @@ from bot.llm.providers.weights import find_weights
 T = TypeVar("T")
 
 # A tiny model drifts when it samples freely, and copies its own earlier replies when it does not.
-_HOTTEST = 0.6
-_PROSE_SAMPLING: dict[str, Any] = {
-    "top_k": 40,
-    "top_p": 0.9,
-    "min_p": 0.1,
-    "dry_multiplier": 0.8,
-    "dry_allowed_length": 3,
-}
+_HOTTEST = 0.4
+_SAMPLING = {"top_k": 40, "top_p": 0.9, "min_p": 0.1}
+_NO_REPEATS = {"repetition_penalty": 1.1, "dry_multiplier": 0.8, "dry_allowed_length": 3}
 
 # Unquantised weights read a prompt four times as fast, which is most of the wait. Larger ones would not fit in memory.
 _QUANTISE_ABOVE_BYTES = 1_000_000_000
@@ -118,12 +113,12 @@ def _load(model: Model, stop: threading.Event) -> mistralrs.Runner:
 
 
 def _request_of(request: Request) -> mistralrs.ChatCompletionRequest:
-    options = dict(_PROSE_SAMPLING)
+    options: dict[str, Any] = _SAMPLING | _NO_REPEATS
     if request.form:
         schema = _bounded(strict_schema(request.form)) | {"x-guidance": _SPACING}
         options = {"grammar_type": "json_schema", "grammar": json.dumps(schema)}
     elif request.tools and request.may_call_tools:
-        del options["dry_multiplier"]  # a call has to repeat names and numbers word for word
+        options = dict(_SAMPLING)  # a call has to repeat names and numbers word for word
         options["tool_schemas"] = [json.dumps(tool_of(tool)) for tool in request.tools]
         options["tool_choice"] = mistralrs.ToolChoice.Auto
     turns = [{"role": message.role, "content": _text_of(message)} for message in request.messages]
