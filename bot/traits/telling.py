@@ -21,5 +21,13 @@ def tell(change: Change, room: Room) -> str:
     return f"{what}, {whom(change.member, room)}"
 
 
+def warning(change: Change, room: Room) -> str:
+    """A trait holds across its server, so it carries words out of a room that not everybody can read."""
+    is_open = room.is_dm or (room.audience.admits(set()) and not room.audience.sealed)
+    if is_open or change.action != "set":
+        return ""
+    return f"Its wording goes to every channel: “{change.trait.description}”"
+
+
 def undo_button(change: Change) -> Button:
     return Button("Undo", f"trait undo change={change.id}")
