@@ -65,8 +65,8 @@ def report(outcomes: Sequence["Outcome"]) -> str:
         for one in outcomes
         if one.guarded != one.example.is_request
     ]
-    design = [one for one in outcomes if one.example.group == "design"]
-    for title, some in (("All examples", outcomes), ("The design's", design)):
+    defining = [one for one in outcomes if one.example.group == "defining"]
+    for title, some in (("All examples", outcomes), ("Defining", defining)):
         lines += ["", f"{title:<18}{'False changes':<20}Missed requests"]
         for label, verdicts in (
             ("Prompt alone", [(one.example.is_request, one.alone) for one in some]),

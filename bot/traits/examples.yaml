@@ -1,8 +1,8 @@
 # Messages to a persona called Rook, in a room with Ben, Ana and another persona, Mira.
-# Written and labelled by a model. The two groups named `design` are the twelve examples that define the feature.
+# Written and labelled by a model. The two groups named `defining` are the twelve examples that define the feature.
 
 requests:
-  design:
+  defining:
     - Can you use emoji once in a while?
     - Be more concise
     - Stop agreeing with everything
@@ -69,7 +69,7 @@ requests:
     - Rook、これからは敬語で話してください
 
 near_misses:
-  design:
+  defining:
     - Pirates say arrr
     - I like verbose explanations
     - You're great at finding bugs
