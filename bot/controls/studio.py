@@ -15,6 +15,7 @@ from bot.controls.personas import Who
 from bot.events import TERMINAL, Attachment
 from bot.personas import Casts, Persona
 from bot.personas.cards import MAX_CARD_BYTES, CardError, read_card, write_card
+from bot.personas.homemade import OPERATORS_FIELDS
 from bot.personas.pictures import inline, read_picture
 from bot.venue import Button, File, Venue
 
@@ -114,8 +115,13 @@ class StudioCommands:
             card = await asyncio.to_thread(read_card, await self._download(file), file.name)
         except CardError as error:
             raise RefusalError(str(error)) from None
+        notes = list(card.notes)
         if card.persona:
-            avatar = await _avatar(card.picture) if card.picture else None
+            avatar = await _avatar(card.picture) if card.picture else old.avatar if old else None
+            if left_out := sorted(OPERATORS_FIELDS & card.persona.model_dump(exclude_defaults=True).keys()):
+                notes.append(f"Left out, as only the operator may set them: {', '.join(left_out)}.")
+            if card.persona.avatar and not card.picture:
+                notes.append("Its picture is only a link, so upload it with /persona face.")
             fields = card.persona.model_dump(exclude={"avatar"}) | {"id": old.id if old else ""}
             new = await self._keep(caller, fields, avatar)
         elif old:
@@ -123,7 +129,7 @@ class StudioCommands:
             new = await self._keep(caller, old.model_dump(exclude={"avatar"}) | {"lorebook": lorebook}, old.avatar)
         else:
             raise RefusalError("That is a lorebook and not a character, so say which persona it goes `into`.")
-        return Answer(" ".join([f"{new.name} is in the cast. Lorebook entries: {len(new.lorebook)}.", *card.notes]))
+        return Answer(" ".join([f"{new.name} is in the cast. Lorebook entries: {len(new.lorebook)}.", *notes]))
 
     @command("persona export", rank="manager")
     async def export(self, caller: Caller, persona: Who) -> Answer:

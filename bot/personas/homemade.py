@@ -1,5 +1,6 @@
 """The personas that a server's managers made, which belong to that server alone."""
 
+import json
 from collections.abc import Callable
 
 import structlog
@@ -13,7 +14,7 @@ log = structlog.get_logger()
 KIND = "persona"
 
 # What stays the operator's to decide: these spend more, or reach their keys, services or files.
-_OPERATORS = {"tools", "deliberation", "decision_strategy", "adapters", "rules", *MODEL_FIELDS}
+OPERATORS_FIELDS = {"tools", "deliberation", "decision_strategy", "adapters", "rules", *MODEL_FIELDS}
 
 
 class Homemade:
@@ -33,16 +34,13 @@ class Homemade:
 
     async def keep(self, server: str, persona: Persona, now: float) -> None:
         """Add it, or replace the one with its id."""
-        fields = persona.model_dump(mode="json", exclude_defaults=True, exclude=_OPERATORS | {"avatar"})
-        # In hex, where nothing can look like a secret and be masked.
-        avatar = (persona.avatar or "").encode().hex()
+        fields = persona.model_dump(mode="json", exclude_defaults=True, exclude=OPERATORS_FIELDS)
+        text = json.dumps(fields).encode().hex()  # where nothing can look like a secret and be masked
+        record = Record(kind=KIND, server=server, room="", persona=persona.id, account="", at=now, text=text)
+        kept = _persona_of(record)  # first, so that one which cannot be read back replaces nothing
         old = await self._records.find(kind=KIND, server=server, persona=persona.id)
-        record = Record(
-            kind=KIND, server=server, room="", persona=persona.id, account="", at=now, text=avatar, details=fields
-        )
         await self._records.derive(record, replacing=[one.id for one in old])
-        (kept,) = await self._records.find(kind=KIND, server=server, persona=persona.id, limit=1)
-        self.by_server.setdefault(server, {})[persona.id] = _persona_of(kept)
+        self.by_server.setdefault(server, {})[persona.id] = kept
         self.on_change()
 
     async def delete(self, server: str, persona_id: str) -> None:
@@ -56,6 +54,6 @@ class Homemade:
 
 
 def _persona_of(record: Record) -> Persona:
-    return Persona.model_validate(record.details).model_copy(
-        update={"avatar": bytes.fromhex(record.text).decode() or None}
-    )
+    fields = json.loads(bytes.fromhex(record.text))
+    avatar = fields.pop("avatar", None)  # the picture itself, which a YAML file may not hold
+    return Persona.model_validate(fields).model_copy(update={"avatar": avatar})

@@ -4,6 +4,7 @@ import pytest
 
 from bot.controls import Caller
 from bot.events import Attachment
+from bot.files import shipped
 from tests.world import ANA, ANAS_DM, ELSEWHERE, GENERAL, OWNER, speakers
 
 TAMSIN = 'persona create Tamsin "You mend clocks." "exact: Never rounds." greeting="Mind the springs, {{user}}."'
@@ -82,3 +83,26 @@ async def test_a_new_scene_can_open_with_a_greeting_that_costs_no_call(world):
     assert world.model.calls == []
     assert speakers(await world.say("what are you mending?")) == ["Tamsin"]
     assert "Mind the springs" in world.model.last_prompt
+
+
+def card_of(**fields):
+    return {"spec": "chara_card_v2", "data": {"name": "Odile", **fields}}
+
+
+async def test_words_that_look_like_secrets_are_kept_whole(world):
+    description = "Her hair pin is silver-plated. The password is open-sesame."
+    await upload(world, card_of(description=description, creator_notes="Permanent token: 1200"))
+    await world.restart()
+    assert world.hearth.casts.of(GENERAL.server)[-1].description == description
+
+
+async def test_an_import_says_what_it_left_out_and_keeps_the_old_face(world):
+    await upload(world, card_of())
+    world.venue.files["face"] = shipped("personas").joinpath("bettany.png").read_bytes()
+    face = {"persona": "Odile", "picture": Attachment(name="face", media_type="", size=1, url="face")}
+    await world.hearth.controls.run(Caller(author=OWNER, room=GENERAL), "persona face", face)
+    before = world.hearth.casts.of(GENERAL.server)[-1].avatar
+    own = {"avatar": "https://example.org/odile.png", "rules": [{"answer": "never", "words": ["tax"]}]}
+    said = await upload(world, card_of(extensions={"hearthside": own}), into="Odile")
+    assert "only the operator may set them: rules." in said and "/persona face" in said
+    assert before and world.hearth.casts.of(GENERAL.server)[-1].avatar == before
