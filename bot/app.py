@@ -137,7 +137,7 @@ async def _assemble(
     visibility, relationships = Visibility(database, venue), Relationships(database)
     embedder = Embedder(settings.embedding_model)
     search = Search(records, embedder)
-    facts = Facts(records, visibility, relationships, gateway, scheduler)
+    facts = Facts(records, choices, visibility, relationships, gateway, scheduler)
     summaries = Summaries(records, choices, gateway)
     memory = Memory(records, visibility, search, facts, summaries, relationships, scenes, gateway, choices, scheduler)
     vault = Vault(records, choices, venue, settings.secret_key, settings.data_dir / "secret.key")

@@ -45,7 +45,7 @@ class Privacy:
             await self._follow_opt_outs()
 
     async def export(self, account: str) -> dict[str, Any]:
-        """All that is filed under this account. What draws on others' words too is left out."""
+        """All that is filed under this account. A room's summaries and a persona's thoughts are filed under none."""
         records = [asdict(record) for record in reversed(await self.records.find(account=account))]
         rows = {
             table.name: [row._asdict() for row in await self._database.read(select(table).where(column == account))]
@@ -63,10 +63,9 @@ class Privacy:
         """On every server. Their tokens stay counted, under nobody's name."""
         self.turns.disown(account)
         self.scenes.drop_author(account)
+        await self._hide_exchanges(account)
         await self.records.erase(drawn_from(account=account))
         await self._database.write(delete(tables.relationships).filter_by(account=account))
-        for post in await self._database.read(select(tables.posts).filter_by(account=account)):
-            await self.scenes.admission.hide(post.server, [post.reply_to])  # or a refill would bring it back
         await self._database.write(update(tables.posts).filter_by(account=account).values(account=""))
         spent = await self._database.read(select(tables.usage).filter_by(member=account))
         await self._database.write(delete(tables.usage).filter_by(member=account))
@@ -79,7 +78,7 @@ class Privacy:
     async def room_deleted(self, server: str, room_id: str) -> None:
         self.turns.cancel_all(room_id, "the channel was deleted")
         self.scenes[room_id].events.clear()
-        threads = select(tables.places.c.room).filter_by(judged_by=room_id)
+        threads = select(tables.places.c.room).filter_by(parent=room_id)
         record = tables.records.c
         is_there = (record.server == server) & ((record.room == room_id) | record.room.in_(threads))
         # A reminder can still come by DM, and a trait holds for the whole server.
@@ -105,6 +104,16 @@ class Privacy:
         for (server,) in await self._database.read(stored):
             if server not in servers and not server.startswith("dm:") and self.venue.serves(server):
                 await self.left(server)
+
+    async def _hide_exchanges(self, account: str) -> None:
+        """Or a refill would bring them back. A post knows only the last of the messages that it answered."""
+        post, source, record = tables.posts.c, tables.sources.c, tables.records.c
+        answered = select(post.server, post.reply_to).where(post.account == account)
+        kept = select(record.server, source.event).where(
+            source.record == record.id, source.account == account, source.event.is_not(None)
+        )
+        for server, event_id in await self._database.read(union(answered, kept)):
+            await self.scenes.admission.hide(server, [event_id])
 
     async def _expire(self) -> None:
         now = self.scheduler.clock.now()

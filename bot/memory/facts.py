@@ -18,7 +18,7 @@ from bot.memory.visibility import Reach, Visibility
 from bot.prompts import clip, render
 from bot.scenes import LINE, Turn
 from bot.scheduler import Scheduler
-from bot.store import Record, Records, Source, tables
+from bot.store import Choices, Record, Records, Source, tables
 
 log = structlog.get_logger()
 
@@ -42,12 +42,14 @@ class Facts:
     def __init__(
         self,
         records: Records,
+        choices: Choices,
         visibility: Visibility,
         relationships: Relationships,
         gateway: Gateway,
         scheduler: Scheduler,
     ) -> None:
         self._records = records
+        self._choices = choices
         self._visibility = visibility
         self._relationships = relationships
         self._gateway = gateway
@@ -89,6 +91,8 @@ class Facts:
 
     async def _study(self, key: tuple[str, ...], here: Room, author: Author, tag: Tag) -> None:
         self._waiting.pop(key, None)
+        if not self._choices.remembers(here.server):  # switched off during the pause
+            return
         relationship = await self._relationships.between(here.server, tag.persona, author)
         record = tables.records.c
         unread = [

@@ -40,7 +40,7 @@ class Relationships:
         rows = await self._database.read(select(tables.relationships).filter_by(**key))
         return Relationship(**rows[0]._asdict() if rows else key)
 
-    async def deepen(self, persona: str, event: Event) -> Relationship:
+    async def deepen(self, persona: str, event: Event) -> None:
         old = await self.between(event.room.server, persona, event.author)
         today = old.points_today if old.last_at // DAY == event.at // DAY else 0
         earned = int(today < POINTS_PER_DAY and len(event.text.encode(errors="replace")) >= SUBSTANTIAL_BYTES)
@@ -53,7 +53,6 @@ class Relationships:
             last_at=event.at,
         )
         await self._database.upsert(tables.relationships, asdict(new), keep=["studied_until"])
-        return new
 
     async def mark_studied(self, of: Relationship, line_id: int) -> None:
         key = {"server": of.server, "persona": of.persona, "account": of.account, "character": of.character}

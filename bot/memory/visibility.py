@@ -46,7 +46,8 @@ class Visibility:
         # An open thread has its channel's audience, which can still be looked up once the thread is archived.
         judged_by = room.parent if room.parent and not room.audience.sealed else room.id
         if self._noted.get(room.id) != judged_by:
-            await self._database.upsert(tables.places, {"room": room.id, "server": room.server, "judged_by": judged_by})
+            place = {"room": room.id, "server": room.server, "parent": room.parent, "judged_by": judged_by}
+            await self._database.upsert(tables.places, place)
             self._noted[room.id] = judged_by
 
     async def reach(self, here: Room, persona: str) -> Reach:

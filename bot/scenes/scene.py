@@ -116,8 +116,10 @@ class Scenes:
     def drop_author(self, account: str) -> None:
         """Take somebody's events, and the answers to them, out of every window."""
         for scene in self._scenes.values():
-            if own := {event.id for event in scene.events if event.author.id == account}:
-                scene.delete(scene.with_answers(own))
+            if own := [event for event in scene.events if event.author.id == account]:
+                scene.delete(scene.with_answers({event.id for event in own}))
+                if reposts := [event.id for event in own if event.author.character]:  # a refill cannot tell whose
+                    self._scheduler.soon(self.admission.hide(own[0].room.server, reposts))
 
     def hide(self, server: str, room_id: str, event_ids: Collection[str]) -> None:
         """Keep these, and the answers to them, out of every later prompt, in this run and the next."""

@@ -109,6 +109,7 @@ places = Table(
     metadata,
     Column("room", String, primary_key=True),
     Column("server", String, nullable=False, index=True),
+    Column("parent", String),  # a thread's channel
     Column("judged_by", String, nullable=False),
 )
 

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from bot.audience import PRIVATE
 from bot.clock import DAY
 from bot.events import Author
 from tests.fakes import use_tool
@@ -147,3 +148,40 @@ async def test_the_operator_can_restrict_who_is_served_but_not_their_privacy(wor
     assert "the operator has" in await world.command("persona list", **refused)
     assert "Kept" in await world.command("privacy", **refused)
     assert speakers(await world.say("hi Mira", **served)) == ["Mira"]
+
+
+async def test_erasing_hides_every_fragment_of_an_exchange(world):
+    finish = world.model.hold("reply")
+    await world.send("Mira, I live at 12 Elm Road")
+    last = await world.send("is that nice?")
+    finish.set()
+    await world.posts_after(last)
+    await world.command("privacy erase sure=yes", by=ANA)
+    await world.restart()
+    await world.say("Mira, hello", by=BEN)
+    assert "Elm" not in world.model.last_prompt and "that nice" not in world.model.last_prompt
+
+
+async def test_opting_out_hides_what_a_proxy_reposted_earlier(world):
+    original = await world.send("k: I live at 12 Elm Road")
+    await world.send("I live at 12 Elm Road", by=Author(id="proxy:tavern", name="Kit", character="Kit"))
+    await world.delete(original)
+    await world.command("privacy opt-out sure=yes", by=ANA)
+    await world.restart()
+    await world.say("Mira, hello", by=BEN)
+    assert "Elm" not in world.model.last_prompt
+
+
+async def test_a_deleted_channel_takes_its_private_threads_along(world):
+    await world.say("Mira, I live at 12 Elm Road", where=replace(GENERAL, id="13", parent=GENERAL.id, audience=PRIVATE))
+    assert await world.hearth.records.find(kind="line")
+    await world.hearth.privacy.room_deleted(GENERAL.server, GENERAL.id)
+    assert await world.hearth.records.find(kind="line") == []
+
+
+async def test_no_fact_is_drawn_out_once_memory_is_off(world):
+    world.model.script["facts"] = {"facts": [{"line": 1, "fact": "Lives at Elm Road."}]}
+    await world.say("Mira, I live at 12 Elm Road")
+    await world.command("memory switch on=no")
+    await world.wait(DAY)
+    assert await world.hearth.records.find(kind="fact") == []

@@ -16,8 +16,8 @@ CREATE TABLE hidden (
 	server VARCHAR NOT NULL, 
 	PRIMARY KEY (event)
 );
-INSERT INTO "hidden" VALUES('1036','tavern');
 INSERT INTO "hidden" VALUES('1035','tavern');
+INSERT INTO "hidden" VALUES('1036','tavern');
 CREATE TABLE minds (
 	server VARCHAR NOT NULL, 
 	persona VARCHAR NOT NULL, 
@@ -36,12 +36,13 @@ INSERT INTO "opt_outs" VALUES('2');
 CREATE TABLE places (
 	room VARCHAR NOT NULL, 
 	server VARCHAR NOT NULL, 
+	parent VARCHAR, 
 	judged_by VARCHAR NOT NULL, 
 	PRIMARY KEY (room)
 );
-INSERT INTO "places" VALUES('10','tavern','10');
-INSERT INTO "places" VALUES('20','elsewhere','20');
-INSERT INTO "places" VALUES('11','tavern','11');
+INSERT INTO "places" VALUES('10','tavern',NULL,'10');
+INSERT INTO "places" VALUES('20','elsewhere',NULL,'20');
+INSERT INTO "places" VALUES('11','tavern',NULL,'11');
 CREATE TABLE posts (
 	id VARCHAR NOT NULL, 
 	room VARCHAR NOT NULL, 
@@ -128,7 +129,7 @@ INSERT INTO "records" VALUES(45,'summary','tavern','10','mira','',1780315200.0,'
 INSERT INTO "records" VALUES(46,'decision','elsewhere','20','mira','777000111222333',1780315200.0,'The sky is clear tonight.','{"events": ["1029"], "at": 1780315200.0, "decisions": [["mira", "speak", "mention", "named in the message", 0.5, 0.6, true, false], ["rook", "silent", "mention", "the message is for another persona", 0.13, 0.6, true, false]], "route": "SIMPLE", "is_small_talk": false, "intents": [], "tools": [], "findings": [], "actions": [], "context": ["1029"], "posts": ["1030"], "usage": {"input_tokens": 661, "output_tokens": 12}, "seconds": 0.0, "mishap": null}');
 INSERT INTO "records" VALUES(47,'line','elsewhere','20','mira','777000111222333',1780315200.0,'Mira, the axolotl''s password is [secret]','{"event": "1029", "speaker": "Zeldatrix", "character": null}');
 INSERT INTO "records" VALUES(48,'line','elsewhere','20','mira','777000111222333',1780315200.0,'The sky is clear tonight.','{"event": "1030", "speaker": "Mira", "to": "Zeldatrix", "character": null}');
-INSERT INTO "records" VALUES(49,'secret','elsewhere','20','mira','777000111222333',1780315200.0,'67414141414142724c6c56326e336977556a504a696565727a416f4d4a6666786c59767a305453686f3042575a6c634f30315a70354b4d6d7433685664733464312d74623261686e6159357445646b6b424d6c7a684272707547646a6166506641717643304155784d62413256674b5f4b7a4a506d46642d4339636c657a3571475f53756e32517158756179','{}');
+INSERT INTO "records" VALUES(49,'secret','elsewhere','20','mira','777000111222333',1780315200.0,'67414141414142724c6f4b534971636e42667158777835344f46655343376e514d5058756c4d734934725a45743254767a617769717a666c673742396f535335474c44395761624a6964766e397059752d3977736a4a49435553306b506653637076586f6f56594476423043712d33417441367042545463342d6576523147707079654a5244464854464f6f','{}');
 INSERT INTO "records" VALUES(50,'trait','tavern','10','mira','777000111222333',1780315200.0,'Loves an axolotl.','{"action": "set", "by": "Zeldatrix", "undoes": 0, "name": "pets", "strength": 0.7, "masks": false, "request": ""}');
 INSERT INTO "records" VALUES(51,'deferral','tavern','11','mira','777000111222333',1780315200.0,'Mira, rule on the axolotl','{"event": "1031", "parent": null, "is_dm": false, "name": "Zeldatrix", "character": null, "notes": ["The ethical evaluator passes. Fine.", "The common-sense evaluator passes. Fine."], "asked": "Mira"}');
 INSERT INTO "records" VALUES(52,'decision','tavern','11','mira','777000111222333',1780315200.0,'The sky is clear tonight.','{"events": ["1031"], "at": 1780315200.0, "decisions": [["mira", "speak", "mention", "named in the message", 0.5, 0.44999999999999996, true, false], ["rook", "silent", "mention", "the message is for another persona", 0.13, 0.6, true, false]], "route": "COMPLEX_HIGH", "is_small_talk": false, "intents": [], "tools": [], "findings": [["ethical", true, [], "Fine."], ["common_sense", true, [], "Fine."]], "actions": ["defer"], "context": ["1031"], "posts": ["1032"], "usage": {"input_tokens": 1406, "output_tokens": 42}, "seconds": 0.0, "mishap": null}');
@@ -184,12 +185,12 @@ INSERT INTO "sources" VALUES(8,'1004','777000111222333');
 INSERT INTO "sources" VALUES(8,'1005',NULL);
 INSERT INTO "sources" VALUES(9,'1004','777000111222333');
 INSERT INTO "sources" VALUES(9,'1005',NULL);
-INSERT INTO "sources" VALUES(10,'1002','777000111222333');
-INSERT INTO "sources" VALUES(10,'1000','777000111222333');
-INSERT INTO "sources" VALUES(10,'1005',NULL);
-INSERT INTO "sources" VALUES(10,'1003',NULL);
 INSERT INTO "sources" VALUES(10,'1004','777000111222333');
+INSERT INTO "sources" VALUES(10,'1003',NULL);
+INSERT INTO "sources" VALUES(10,'1000','777000111222333');
 INSERT INTO "sources" VALUES(10,'1001',NULL);
+INSERT INTO "sources" VALUES(10,'1005',NULL);
+INSERT INTO "sources" VALUES(10,'1002','777000111222333');
 INSERT INTO "sources" VALUES(11,'1006','777000111222333');
 INSERT INTO "sources" VALUES(11,'1007',NULL);
 INSERT INTO "sources" VALUES(11,NULL,'777000111222333');
@@ -225,8 +226,8 @@ INSERT INTO "sources" VALUES(24,'1014','777000111222333');
 INSERT INTO "sources" VALUES(24,'1015',NULL);
 INSERT INTO "sources" VALUES(25,'1014','777000111222333');
 INSERT INTO "sources" VALUES(25,'1015',NULL);
-INSERT INTO "sources" VALUES(26,'1001',NULL);
 INSERT INTO "sources" VALUES(26,'1000','777000111222333');
+INSERT INTO "sources" VALUES(26,'1001',NULL);
 INSERT INTO "sources" VALUES(27,'1016','777000111222333');
 INSERT INTO "sources" VALUES(27,'1017',NULL);
 INSERT INTO "sources" VALUES(27,NULL,'777000111222333');
@@ -269,24 +270,24 @@ INSERT INTO "sources" VALUES(43,'1026','777000111222333');
 INSERT INTO "sources" VALUES(43,'1027',NULL);
 INSERT INTO "sources" VALUES(44,'1026','777000111222333');
 INSERT INTO "sources" VALUES(44,'1027',NULL);
+INSERT INTO "sources" VALUES(45,'1004','777000111222333');
 INSERT INTO "sources" VALUES(45,'1008','777000111222333');
 INSERT INTO "sources" VALUES(45,'1009',NULL);
-INSERT INTO "sources" VALUES(45,'1007',NULL);
-INSERT INTO "sources" VALUES(45,'1002','777000111222333');
-INSERT INTO "sources" VALUES(45,'1000','777000111222333');
-INSERT INTO "sources" VALUES(45,'1005',NULL);
+INSERT INTO "sources" VALUES(45,'1013',NULL);
+INSERT INTO "sources" VALUES(45,'1016','777000111222333');
 INSERT INTO "sources" VALUES(45,'1003',NULL);
-INSERT INTO "sources" VALUES(45,'1011',NULL);
-INSERT INTO "sources" VALUES(45,'1015',NULL);
-INSERT INTO "sources" VALUES(45,'1017',NULL);
-INSERT INTO "sources" VALUES(45,'1004','777000111222333');
-INSERT INTO "sources" VALUES(45,'1014','777000111222333');
-INSERT INTO "sources" VALUES(45,'1001',NULL);
+INSERT INTO "sources" VALUES(45,'1007',NULL);
+INSERT INTO "sources" VALUES(45,'1000','777000111222333');
 INSERT INTO "sources" VALUES(45,'1006','777000111222333');
 INSERT INTO "sources" VALUES(45,'1010','777000111222333');
 INSERT INTO "sources" VALUES(45,'1012','777000111222333');
-INSERT INTO "sources" VALUES(45,'1013',NULL);
-INSERT INTO "sources" VALUES(45,'1016','777000111222333');
+INSERT INTO "sources" VALUES(45,'1014','777000111222333');
+INSERT INTO "sources" VALUES(45,'1011',NULL);
+INSERT INTO "sources" VALUES(45,'1015',NULL);
+INSERT INTO "sources" VALUES(45,'1001',NULL);
+INSERT INTO "sources" VALUES(45,'1005',NULL);
+INSERT INTO "sources" VALUES(45,'1017',NULL);
+INSERT INTO "sources" VALUES(45,'1002','777000111222333');
 INSERT INTO "sources" VALUES(46,'1029','777000111222333');
 INSERT INTO "sources" VALUES(46,'1030',NULL);
 INSERT INTO "sources" VALUES(46,NULL,'777000111222333');
@@ -312,8 +313,8 @@ INSERT INTO "sources" VALUES(58,'1033','777000111222333');
 INSERT INTO "sources" VALUES(58,'1034',NULL);
 INSERT INTO "sources" VALUES(59,'1033','777000111222333');
 INSERT INTO "sources" VALUES(59,'1034',NULL);
-INSERT INTO "sources" VALUES(60,'1030',NULL);
 INSERT INTO "sources" VALUES(60,'1029','777000111222333');
+INSERT INTO "sources" VALUES(60,'1030',NULL);
 INSERT INTO "sources" VALUES(61,'1035','1');
 INSERT INTO "sources" VALUES(61,'1036',NULL);
 CREATE TABLE timers (
@@ -393,14 +394,14 @@ INSERT INTO "vectors" VALUES(54,'tiny',X'7F7F7F7F');
 INSERT INTO "vectors" VALUES(58,'tiny',X'7F7F7F7F');
 INSERT INTO "vectors" VALUES(59,'tiny',X'7F7F7F7F');
 INSERT INTO "vectors" VALUES(60,'tiny',X'7F7F7F7F');
+CREATE INDEX records_by_account ON records (account, server, kind);
 CREATE INDEX records_by_persona ON records (server, persona, kind);
 CREATE INDEX records_by_time ON records (kind, at);
-CREATE INDEX records_by_account ON records (account, server, kind);
-CREATE INDEX ix_sources_event ON sources (event);
 CREATE INDEX ix_sources_record ON sources (record);
 CREATE INDEX ix_sources_account ON sources (account);
-CREATE INDEX ix_posts_reply_to ON posts (reply_to);
+CREATE INDEX ix_sources_event ON sources (event);
 CREATE INDEX ix_posts_server ON posts (server);
+CREATE INDEX ix_posts_reply_to ON posts (reply_to);
 CREATE INDEX ix_hidden_server ON hidden (server);
 CREATE INDEX ix_timers_due ON timers (due);
 CREATE INDEX ix_places_server ON places (server);

@@ -11,6 +11,7 @@ def upgrade() -> None:
         "places",
         Column("room", String, primary_key=True),
         Column("server", String, nullable=False, index=True),
+        Column("parent", String),
         Column("judged_by", String, nullable=False),
     )
     op.create_table(
