@@ -147,6 +147,11 @@ def decide(cue: Cue, persona: Persona) -> Decision:
     return Decision(persona.id, Verdict.SILENT, "default", "no adapter saw a reason to speak", temperature, threshold)
 
 
+def is_barred(persona: Persona, event: Event) -> bool:
+    """Whether its own rules keep it from answering."""
+    return next((rule.answer == "never" for rule in persona.rules if _applies(rule, event)), False)
+
+
 def _applies(rule: Rule, event: Event) -> bool:
     room = event.room
     here = {room.id, room.parent, room.name.casefold(), room.parent_name.casefold()}

@@ -6,7 +6,7 @@ from functools import partial
 
 from cachetools import LRUCache
 
-from bot.attention.adapters import Cue, decide
+from bot.attention.adapters import Cue, decide, is_barred
 from bot.attention.exchange import is_answered, is_engaged, read_lines
 from bot.attention.gate import Gate
 from bot.attention.heat import Heat
@@ -73,7 +73,7 @@ class Attention:
         called = _called_by(event, cast)
         if not called and cast.personas and (how := _how_it_calls_the_bot(event, cast)):
             partner = self._partners.get((event.room.server, event.author.id))
-            called = {partner if partner and partner in cast.personas else next(iter(cast.personas)): how}
+            called = {min(cast, key=lambda one: (is_barred(one, event), one.id != partner)).id: how}
         now = self.scheduler.clock.now()
         state = self._state(event.room, cast, now)
         if is_new:
@@ -147,8 +147,9 @@ class Attention:
         """Each speaker in turn. Post one's reply before asking for the next, since it may call on another."""
         cast = self.casts.at(turn.room)
         lineup = [key for key in turn.trace.who(Verdict.SPEAK) if key in cast.personas]
+        asked = len(lineup)
         for position, key in enumerate(lineup):  # it grows as we go
-            seen = len(turn.replies)
+            seen, turn.is_banter = len(turn.replies), position >= asked
             yield cast.personas[key]
             now = self.scheduler.clock.now()
             state = self._state(turn.room, cast, now)

@@ -30,6 +30,8 @@ class Router:
         if turn.origin == "errand":
             turn.trace.route = Level.SIMPLE
             return await self._fast(turn, persona)
+        if turn.is_banter and turn.trace.tools:  # what was asked for is done, and must not be done twice
+            return await self._follow(Level.SIMPLE, turn, persona)
         if turn.trace.route:  # by an earlier speaker
             return await self._follow(Level(turn.trace.route), turn, persona)
         await open_attachments(turn, self.venue)

@@ -37,6 +37,7 @@ class Turn:
     is_committed: bool = False  # something was posted or done, so it can no longer start again
     is_withdrawn: bool = False  # its words were edited or deleted after that, and must not be kept
     is_rejected: bool = False
+    is_banter: bool = False  # the persona now speaking was called on by another
     is_off_the_record: bool = False  # it must be neither kept nor shown to a later prompt
     witnesses: set[str] = field(default_factory=set)  # the accounts whose words its prompts held
     images: tuple[Image, ...] = ()  # attached to its event

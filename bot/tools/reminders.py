@@ -53,13 +53,13 @@ class ReminderTools:
         if not now < due <= now + MAX_DAYS * DAY:
             raise ToolError(f"That must be within the coming year. It is now {_shown(now, zone)}.")
         if use.turn.origin == "reroll":  # the answer that this replaces may have set it already
-            columns = tables.records.c
-            await self.records.erase(
-                (columns.kind == REMINDER) & (columns.details["event"].as_string() == use.event.id)
-            )
+            details = tables.records.c.details
+            is_replaced = (details["event"].as_string() == use.event.id) & (details["turn"].as_string() != use.turn.id)
+            await self.records.erase((tables.records.c.kind == REMINDER) & is_replaced)
         if len(await self.records.find(kind=REMINDER, account=use.event.author.id)) >= MAX_PENDING:
             raise ToolError(f"They already have {MAX_PENDING} reminders waiting, which is the most.")
-        await self.scheduler.set_timer(due, bookmark(REMINDER, use.event, use.persona.id, about, due=due))
+        reminder = bookmark(REMINDER, use.event, use.persona.id, about, due=due, turn=use.turn.id)
+        await self.scheduler.set_timer(due, reminder)
         return f"Set for {_shown(due, zone)}."
 
     async def reminders(self, use: Use, cancel: Annotated[int | None, Field(description="A number")] = None) -> str:

@@ -158,3 +158,9 @@ async def test_a_game_move_passes_through_attention_and_routing(world):
     assert [speakers(posts) for posts in moves] == [[]] * 9 + [["Rook"]]
     for kind in ("speaker", "complexity", "reply"):
         assert "ben (move): pawn to e9" in world.model.asked(kind)[-1].prompt
+
+
+async def test_a_ping_passes_over_a_partner_whose_rules_forbid_it(world):
+    await world.extend("rook", "rules: [{answer: never, rooms: [aside]}]\n")
+    await world.say("Rook, hello")
+    assert speakers(await world.say("are you there?", where=ASIDE, pings_bot=True)) == ["Mira"]

@@ -4,7 +4,7 @@ from bot.clock import DAY, HOUR
 from bot.llm import ModelError
 from bot.venue import VenueError
 from tests.fakes import use_tool
-from tests.world import ANA, BEN
+from tests.world import ANA, BEN, speakers
 
 
 async def ask(world, tool, by=ANA, **arguments):
@@ -82,3 +82,19 @@ async def test_a_reminder_that_a_shutdown_interrupts_comes_plainly(world, monkey
     await world.until(lambda: "(reminder)" in world.model.last_prompt)
     await world.stop()
     assert [post.text for post in world.venue.posts.values()] == ["Reminder: tea"]
+
+
+async def test_neither_banter_nor_a_reroll_doubles_or_loses_reminders(world):
+    def reply(call):
+        left = ["tea", "bins"][sum(bool(message.tool_results) for message in call.request.messages) :]
+        return use_tool("remind", about=left[0], in_minutes=5) if left and call.request.tools else "Done. Eh, Rook."
+
+    async def pending():
+        return sorted(one.text for one in await world.hearth.records.find(kind="reminder"))
+
+    world.model.classify("COMPLEX_MID")
+    world.model.script["reply"] = reply
+    posts = await world.say("Mira, remind me of tea and the bins")
+    assert speakers(posts) == ["Mira", "Rook"] and await pending() == ["bins", "tea"]
+    assert await world.command(f"reroll {posts[0].id}", by=ANA) == "Rerolling."
+    assert await pending() == ["bins", "tea"]
