@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import replace
+from itertools import takewhile
 
 from cachetools import LRUCache
 
@@ -29,18 +30,16 @@ class Proxies:
                 while event.at - self._latest[0].at > MATCH_SECONDS:
                     self._latest.popleft()
             return event, None
-        for original in reversed(self._latest):
-            if event.at - original.at > MATCH_SECONDS:
-                break
-            if _is_reposted(original, event):
-                self._latest.remove(original)
-                self._users[event.room.server, original.author.id] = True
-                author = replace(original.author, character=author.character)
-                text = _bare(event.text) if original.reply_to else event.text
-                return replace(
-                    event, author=author, text=text, reply_to=original.reply_to, quote=original.quote
-                ), original
-        return event, None
+        recent = takewhile(lambda one: event.at - one.at <= MATCH_SECONDS, reversed(self._latest))
+        # The shortest has the least besides the repost's text: "hi" is in "k: hi", but also in "is this right?".
+        original = min((one for one in recent if _is_reposted(one, event)), key=lambda one: len(one.text), default=None)
+        if not original:
+            return event, None
+        self._latest.remove(original)
+        self._users[event.room.server, original.author.id] = True
+        author = replace(original.author, character=author.character)
+        text = _bare(event.text) if original.reply_to else event.text
+        return replace(event, author=author, text=text, reply_to=original.reply_to, quote=original.quote), original
 
     def hold(self, event: Event) -> float:
         """How long to wait before answering: only for somebody who has been seen to use a proxy."""

@@ -71,3 +71,12 @@ async def test_a_characters_fragments_get_one_answer(world):
     finish.set()
     await world.hearth.idle()
     assert len(world.venue.posts) == 1 and world.model.last_prompt.endswith("one thing\n  what is a quasar")
+
+
+async def test_a_repost_does_not_take_over_a_later_message_that_happens_to_hold_its_text(world):
+    await world.send("k: hi")
+    question = await world.send("Mira, is this right?", by=BEN)
+    await world.send("hi", by=KAEL)
+    assert speakers(await world.posts_after(question)) == ["Mira"]
+    window = world.hearth.engine.scenes[question.room.id].events
+    assert [event.author.id for event in window if event.author.character] == [ANA.id]
