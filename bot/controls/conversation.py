@@ -7,7 +7,7 @@ from typing import Annotated
 
 from bot.controls.commands import Answer, Caller, Option, RefusalError, command
 from bot.engine import Engine
-from bot.events import Event
+from bot.events import Event, Room
 from bot.personas import Casts, Persona
 from bot.personas.macros import expand
 from bot.scenes import Journal, Reply
@@ -54,6 +54,7 @@ class ConversationCommands:
             raise RefusalError("I can no longer see the message that it answered, so it cannot be rerolled.")
         if reply.persona not in cast.personas or self.engine.attention.why_closed(cast):
             raise RefusalError("That persona may not speak here just now.")
+        asked = [await self.engine.scenes.with_quote(event) for event in asked]
         await self._remove(caller, reply)
         self.engine.turns.add(self.engine.attention.summon(reply.persona, asked, "reroll", "a reroll was asked for"))
         return Answer("Rerolling.")
@@ -90,16 +91,19 @@ class ConversationCommands:
 
     async def _own_reply(self, caller: Caller, link: str | None) -> Reply:
         await self.engine.scenes.fill(caller.room)
-        scene = self.engine.scenes[caller.room.id]
+        refusal = "That works only on a persona's post in this channel."
+        for post_id in [message_id(link)] if link else self._latest_posts(caller.room):
+            if reply := await self.journal.reply_with(caller.room, post_id):
+                if caller.is_moderator or reply.account == caller.author.id:
+                    return reply
+                refusal = "Only the person who was answered, or a moderator, can do that."
+        raise RefusalError(refusal)
+
+    def _latest_posts(self, room: Room) -> list[str]:
+        scene = self.engine.scenes[room.id]
         seen = [event.id for event in scene.events if event.author.persona]
         made = [post_id for trace in scene.traces for post_id in trace.posts]  # a rejection is in no window
-        latest = (made or seen or [""])[-1]
-        reply = await self.journal.reply_with(caller.room, message_id(link) if link else latest)
-        if not reply:
-            raise RefusalError("That works only on a persona's post in this channel.")
-        if not caller.is_moderator and reply.account != caller.author.id:
-            raise RefusalError("Only the person who was answered, or a moderator, can do that.")
-        return reply
+        return list(dict.fromkeys(reversed([*seen, *made])))
 
     async def _remove(self, caller: Caller, reply: Reply) -> None:
         for post_id in reply.posts:

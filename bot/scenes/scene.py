@@ -89,7 +89,7 @@ class Scenes:
         self[event.room.id].events.append(replace(event, quote=None) if event.quote else event)  # not yet sifted
         if event.room.id in self._lively:  # this may be a follow-up, which only the earlier lines can show
             await self.fill(event.room)
-        return await self._with_quote(event) if event.reply_to else event
+        return await self.with_quote(event) if event.reply_to else event
 
     async def update(self, event: Event) -> Event | None:
         """As `add`, for an edited event."""
@@ -101,7 +101,17 @@ class Scenes:
             return None
         if old:
             scene.put(replace(event, quote=None))
-        return await self._with_quote(event) if event.reply_to else event
+        return await self.with_quote(event) if event.reply_to else event
+
+    async def with_quote(self, event: Event) -> Event:
+        if quote := self[event.room.id].find(event.reply_to):
+            return replace(event, quote=quote)
+        if not event.quote:
+            return event
+        if seen := await self.admission.sift([event.quote]):
+            return replace(event, quote=seen[0])
+        (hidden,) = await self.admission.attribute([event.quote])  # that it answers a persona still counts
+        return replace(event, quote=replace(hidden, text="", attachments=()) if hidden.author.persona else None)
 
     def supersede(self, original: Event, repost: Event) -> bool:
         """Let a proxy's repost stand for its original. Return whether that is being answered, or has been."""
@@ -144,13 +154,3 @@ class Scenes:
         seen = await self.admission.sift(history)
         earlier = [event for event in seen if event.id not in scene.removed and not scene.find(event.id)]
         scene.events = deque([*earlier, *scene.events], WINDOW)
-
-    async def _with_quote(self, event: Event) -> Event:
-        if quote := self[event.room.id].find(event.reply_to):
-            return replace(event, quote=quote)
-        if not event.quote:
-            return event
-        if seen := await self.admission.sift([event.quote]):
-            return replace(event, quote=seen[0])
-        (hidden,) = await self.admission.attribute([event.quote])  # that it answers a persona still counts
-        return replace(event, quote=replace(hidden, text="", attachments=()) if hidden.author.persona else None)

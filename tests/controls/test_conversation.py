@@ -113,3 +113,11 @@ async def test_a_reroll_answers_every_fragment_again_and_sees_no_more_than_the_f
     await world.command("reroll", by=ANA)
     assert world.model.last_prompt.endswith("Biscuit\n  nice eh") and "XYZZY" not in world.model.last_prompt
     assert "Mira, my dog is Biscuit\nnice eh" in [line.text for line in await world.hearth.records.find(kind="line")]
+
+
+async def test_a_members_reroll_takes_their_own_latest_answer_and_keeps_what_they_quoted(world):
+    await world.say("Mira, explain this", reply_to=await world.send("the bridge is out", by=BEN))
+    (to_ben,) = await world.say("Rook, an ale", by=BEN)
+    assert await world.command("reroll", by=ANA) == "Rerolling."
+    assert 'ana (replying to ben, who said "the bridge is out"): Mira, explain this' in world.model.last_prompt
+    assert to_ben.id in world.venue.posts
