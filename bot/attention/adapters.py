@@ -9,12 +9,13 @@ import structlog
 
 from bot.attention.exchange import Line, is_engaged, read_lines
 from bot.attention.follow_up import LAPSE_SECONDS, LIKELY, POSSIBLE, SURE, follow_up_score, is_talking_with
-from bot.attention.wording import ACKNOWLEDGES, SAYS_ANYONE, is_question, topic_of
+from bot.attention.wording import ACKNOWLEDGES, SAYS_ANYONE, is_question
 from bot.events import MESSAGE, Event
 from bot.personas import Cast, Persona
 from bot.personas.names import Names
 from bot.personas.schema import Rule
 from bot.scenes import Decision, Verdict
+from bot.topics import topic_of
 
 log = structlog.get_logger()
 

@@ -5,12 +5,9 @@ from collections.abc import Collection
 from difflib import SequenceMatcher
 from functools import lru_cache
 
+from bot.topics import COMMON_WORDS
+
 _WORD = re.compile(r"[^\s,:;.!?@>]+")
-_COMMON = frozenset(
-    """the and for you your that this with have not but are was can how what its just there then from they when will
-    would should could about like does don any all one out get try use know need want some who has had her his him she
-    our been were them than into too very why where which""".split()  # noqa: SIM905
-)
 
 ACKNOWLEDGES = re.compile(
     r"(ok(ay)?|k|yes|yeah|y[eu]p|no(pe)?|thanks?( you)?|thx|ah|oh|hm+|lol|(ha)+|right|cool|nice|sure|well)\b", re.I
@@ -25,13 +22,6 @@ def is_question(text: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def topic_of(text: str) -> frozenset[str]:
-    """Rough stems of the words that carry meaning."""
-    words = re.findall(r"\w{3,}", text.casefold())
-    return frozenset(word.removesuffix("s")[:6] for word in words if word not in _COMMON)
-
-
-@lru_cache(maxsize=1024)
 def _words(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(text.casefold()))
 
@@ -39,9 +29,9 @@ def _words(text: str) -> tuple[str, ...]:
 def names_in(text: str, names: Collection[str]) -> set[str]:
     """Which of these case-folded names the line uses: whole, or as its first word and cut short."""
     words = _words(text)
-    if found := {word for word in words if word in names and word not in _COMMON}:
+    if found := {word for word in words if word in names and word not in COMMON_WORDS}:
         return found
-    if not words or (first := words[0]) in _COMMON:
+    if not words or (first := words[0]) in COMMON_WORDS:
         return set()
     is_marked = text[len(first) : len(first) + 1] in (",", ":")
     return {name for name in names if name.startswith(first)} if len(first) >= (3 if is_marked else 4) else set()

@@ -1,7 +1,6 @@
 """Each persona's state on each server, and how that bends its readiness to join in."""
 
 import asyncio
-import re
 from dataclasses import asdict, dataclass, field
 
 from cachetools import LRUCache
@@ -14,14 +13,11 @@ from bot.mind.mood import Mood
 from bot.mind.thoughts import Thoughts
 from bot.personas import MAX_ROOMS
 from bot.store import Database, tables
+from bot.topics import topic_of
 
 BUSY, DRAWN, EAGER = 0.15, 0.3, 0.15  # how far each can move the threshold
 ENGAGED_SECONDS = MINUTE  # a conversation keeps it busy between its turns too
-
-
-def topic_words(text: str) -> set[str]:
-    """Rough stems of the longer words."""
-    return {word[:5] for word in re.findall(r"\w{5,}", text.casefold())} - {"about", "their", "there", "being", "wheth"}
+_MUSING = topic_of("whether their being")  # how a preoccupation is worded, and not what it is about
 
 
 @dataclass
@@ -29,7 +25,7 @@ class SelfState:
     mood: Mood = field(default_factory=Mood)
     exchanges: int = 0  # since its last thought
     thought_at: float = 0
-    preoccupations: list[tuple[str, float, set[str]]] = field(default_factory=list)  # room, time, topic words
+    preoccupations: list[tuple[str, float, frozenset[str]]] = field(default_factory=list)  # room, time, topic words
     turns: dict[str, tuple[asyncio.Event, float]] = field(default_factory=dict)  # by room: the latest's end and start
 
     def load(self, besides: str, now: float) -> int:
@@ -71,7 +67,7 @@ class SelfStates:
 
     async def refresh(self, state: SelfState, server: str, persona: str) -> None:
         found = await self._thoughts.preoccupations(server, persona, self._clock.now())
-        state.preoccupations = [(one.room, one.at, topic_words(one.details["preoccupation"])) for one in found]
+        state.preoccupations = [(one.room, one.at, topic_of(one.details["preoccupation"]) - _MUSING) for one in found]
 
     async def save(self, state: SelfState, server: str, persona: str) -> None:
         row = {"mood": asdict(state.mood), "exchanges": state.exchanges, "thought_at": state.thought_at}
@@ -86,7 +82,7 @@ class SelfStates:
         shift = BUSY * min(state.load(event.room.id, now), 2) if state.turns else 0
         if state.mood.offsets:
             shift -= EAGER * (state.mood.feelings({"energy": 0.5}, now)["energy"] - 0.5)
-        words = topic_words(event.text) if state.preoccupations else set()
+        words = topic_of(event.text) if state.preoccupations else frozenset()
         pulls = (
             DRAWN * max(0, 1 - (now - at) / DAY)
             for room, at, topic in state.preoccupations
