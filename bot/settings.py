@@ -1,6 +1,7 @@
 """What the operator sets in the environment or in `.env`. `.env.example` explains each one."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -8,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, Validati
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from bot.errors import ConfigError
-from bot.files import EnvFile, Problem, plain_number, reworded, shipped
+from bot.files import EnvFile, Problem, find_yaml, plain_number, read_text, reworded, shipped
 
 
 def _split_commas(value: Any) -> Any:
@@ -150,8 +151,10 @@ def read_settings(env_file: Path = Path(".env")) -> tuple[Settings, list[str]]:
     names = [name.upper() for name in Settings.model_fields]
     outside = {name.upper(): value for name, value in os.environ.items() if name.upper() in names and value}
     file = EnvFile(env_file, names, already_set=outside)
-    problems = [problem.in_file(env_file) for problem in sorted(file.problems, key=lambda problem: problem.line)]
     values: dict[str, Any] = {name.lower(): value for name, value in (file.values | outside).items()}
+    data_dir = Path(os.path.expanduser(values.get("data_dir", "data")))  # noqa: PTH111
+    found = [*file.problems, *(one for name, one in file.near_misses.items() if not _is_asked_for(name, data_dir))]
+    problems = [problem.in_file(env_file) for problem in sorted(found, key=lambda problem: problem.line)]
     while True:
         try:
             return Settings(**values), problems
@@ -165,3 +168,9 @@ def read_settings(env_file: Path = Path(".env")) -> tuple[Settings, list[str]]:
                     else f"The environment: {name}: {complaint}."
                 )
                 values[field] = Settings.model_fields[field].get_default(call_default_factory=True)
+
+
+def _is_asked_for(variable: str, data_dir: Path) -> bool:
+    """Endpoints and MCP servers name variables of their own, which may look like a misspelt setting."""
+    paths = filter(None, (find_yaml(data_dir, name) for name in ("endpoints", "mcp")))
+    return any(variable in re.findall(r"\w+", read_text(path).upper()) for path in paths)

@@ -4,6 +4,7 @@ import pytest
 
 from bot.errors import ConfigError
 from bot.files import shipped
+from bot.llm.endpoints import load_endpoints
 from bot.personas import load_library
 from bot.settings import Settings, load_settings
 
@@ -99,3 +100,12 @@ def test_a_data_file_under_both_endings_is_refused(settings):
         (settings.data_dir / name).write_text("quiet:")
     with pytest.raises(ConfigError, match="only one can apply"):
         load_library(settings)
+
+
+def test_a_variable_that_an_endpoint_names_is_no_misspelt_setting(tmp_path):
+    (env := tmp_path / ".env").write_text(f"DATA_DIR={tmp_path}\nAZURE_OPENAI_API_KEY=“abc”\n", encoding="utf-8")
+    with pytest.raises(ConfigError, match="Did you mean OPENAI_API_KEY"):
+        load_settings(env)
+    endpoint = "{url: 'https://azure.example/v1', key_variable: AZURE_OPENAI_API_KEY}"
+    (tmp_path / "endpoints.yaml").write_text(f"endpoints: {{azure: {endpoint}}}")
+    assert load_endpoints(load_settings(env).data_dir, env)["azure"].key.get_secret_value() == "abc"

@@ -1,7 +1,7 @@
 """Finding and reading the files that people write."""
 
 from bot.files.editors import editor_schema
-from bot.files.env import EnvFile
+from bot.files.env import EnvFile, read_variables
 from bot.files.finding import find_yaml, shipped, yaml_files
 from bot.files.forms import Form, read_yaml
 from bot.files.problems import Problem, reworded
@@ -16,6 +16,7 @@ __all__ = [
     "find_yaml",
     "plain_number",
     "read_text",
+    "read_variables",
     "read_yaml",
     "reworded",
     "shipped",

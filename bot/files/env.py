@@ -1,5 +1,6 @@
 """`.env` files as people write them."""
 
+import os
 import re
 from collections.abc import Collection
 from io import StringIO
@@ -21,12 +22,12 @@ class EnvFile:
         self.values: dict[str, str] = {}
         self.lines: dict[str, int] = {}
         self.problems: list[Problem] = []
-        text = read_text(path) if path.exists() and not path.is_dir() else ""  # a virtualenv is often named .env
-        others = self._read(text, names)
+        self.near_misses: dict[str, Problem] = {}  # problems, unless another file asks for a variable of that name
+        others = self._read(text := _text_of(path), names)
         for name, line in others.items():
             meant = nearest(name, names, _NEAR_MISS)
             if meant and meant not in {*self.values, *already_set} and f"${{{name}" not in text.upper():
-                self.problems.append(Problem(line, (name,), f"is not a setting. Did you mean {meant}?"))
+                self.near_misses[name] = Problem(line, (name,), f"is not a setting. Did you mean {meant}?")
 
     def _read(self, text: str, names: Collection[str]) -> dict[str, int]:
         """Return the lines of the variables that are not settings."""
@@ -50,3 +51,13 @@ class EnvFile:
             if name.upper() in names and (value := unquoted((value or "").strip())):
                 self.values[name.upper()] = value
         return others
+
+
+def read_variables(path: Path) -> dict[str, str]:
+    """Every variable that has a value, for the files that name their own. The environment beats the file."""
+    written = dotenv_values(stream=StringIO(_text_of(path)))
+    return {name: unquoted(value.strip()) for name, value in (*written.items(), *os.environ.items()) if value}
+
+
+def _text_of(path: Path) -> str:
+    return read_text(path) if path.exists() and not path.is_dir() else ""  # a virtualenv is often named .env

@@ -1,17 +1,14 @@
 """Further OpenAI-compatible servers, as `endpoints.yaml` names them."""
 
-import os
 import re
 from dataclasses import dataclass
-from io import StringIO
 from pathlib import Path
 from typing import Annotated
 
-from dotenv import dotenv_values
 from pydantic import AfterValidator, Field, SecretStr
 
 from bot.errors import ConfigError
-from bot.files import Form, find_yaml, read_text, read_yaml
+from bot.files import Form, find_yaml, read_variables, read_yaml
 from bot.settings import Settings
 
 
@@ -56,12 +53,11 @@ class Endpoint:
 def load_endpoints(data_dir: Path, env_file: Path = Path(".env")) -> dict[str, Endpoint]:
     if not (path := find_yaml(data_dir, "endpoints")):
         return {}
-    written = dotenv_values(stream=StringIO(read_text(env_file))) if env_file.is_file() else {}
-    endpoints = {}
+    variables, endpoints = read_variables(env_file), {}
     for name, form in read_yaml(path, EndpointsFile).endpoints.items():
         key = None
         if variable := form.key_variable:
-            key = SecretStr((os.environ.get(variable) or written.get(variable) or "").strip())
+            key = SecretStr(variables.get(variable, ""))
             if not re.fullmatch(r"[!-~]+", key.get_secret_value()):
                 raise ConfigError(f"{path}: endpoints.{name} needs a key in {variable}. Set it in .env.")
         endpoints[name] = Endpoint(form.url, key)

@@ -1,18 +1,15 @@
 """What `mcp.yaml` may hold, and reading it."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping
-from io import StringIO
 from pathlib import Path
 from typing import Annotated, Self
 
-from dotenv import dotenv_values
 from pydantic import AfterValidator, Field, model_validator
 
 from bot.errors import ConfigError
 from bot.events import Author
-from bot.files import Form, find_yaml, read_text, read_yaml
+from bot.files import Form, find_yaml, read_variables, read_yaml
 from bot.tools.catalog import BUILT_IN_NAMES
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
@@ -75,16 +72,11 @@ def load_servers(data_dir: Path, env_file: Path = Path(".env")) -> dict[str, Ser
     """With their variables filled in. Raise a ConfigError that lists the problems, and repeats no value."""
     if not (path := find_yaml(data_dir, "mcp")):
         return {}
-    servers, variables = read_yaml(path, McpFile).servers, _variables(env_file)
+    servers, variables = read_yaml(path, McpFile).servers, read_variables(env_file)
     problems = [f"{path}: servers.{name}.{one}" for name in servers for one in _problems(servers[name], variables)]
     if problems:
         raise ConfigError("\n".join(problems))
     return {name: _filled(server, variables) for name, server in servers.items()}
-
-
-def _variables(env_file: Path) -> dict[str, str]:
-    written = dotenv_values(stream=StringIO(read_text(env_file))) if env_file.is_file() else {}
-    return {name: value.strip() for name, value in (*written.items(), *os.environ.items()) if value}
 
 
 def _problems(server: Server, variables: Mapping[str, str]) -> Iterator[str]:
