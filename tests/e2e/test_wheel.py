@@ -43,6 +43,17 @@ def test_the_wheel_holds_every_tracked_file_and_no_database_or_key(wheel: Path) 
     assert [name for name in packed if ".db" in name or name.endswith((".key", ".env"))] == []
 
 
+def test_a_wheel_built_in_a_used_clone_holds_none_of_the_operators_files(tmp_path: Path) -> None:
+    for name in run("git", "ls-files", ":!tests").splitlines():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, tmp_path / name)
+    (tmp_path / "data" / "mcp.yaml").write_text("servers: {}")
+    run("uv", "build", "--quiet", "--wheel", tmp_path)
+    with zipfile.ZipFile(next(tmp_path.glob("dist/*.whl"))) as archive:
+        packed = {name.removeprefix("bot/_defaults/data/") for name in archive.namelist()}
+    assert "thermal.yaml" in packed and "mcp.yaml" not in packed
+
+
 async def test_a_shipped_persona_answers_from_an_installed_wheel(installed: str, stage: Stage) -> None:
     run(installed, "init", stage.home)
     stage.command, stage.personas = (installed, "run"), {}
