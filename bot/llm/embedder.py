@@ -1,14 +1,15 @@
 """Local sentence embeddings. The heavy libraries are imported only when the model loads."""
 
 import asyncio
-import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import structlog
 from cachetools import LRUCache
+
+from bot.llm.threads import in_thread
 
 if TYPE_CHECKING:
     import numpy as np
@@ -40,7 +41,7 @@ class Embedder:
         if self.is_ready or self.model.casefold() == NO_MODEL:
             return
         try:
-            folder = await _without_holding_up_exit(lambda: _find(self.model))
+            folder = await in_thread(lambda _: _find(self.model))
             self._encode = await asyncio.wrap_future(self._thread.submit(_encoder, folder))
         except Exception as error:  # the three libraries' errors have no narrower base
             remedy = f"Memories are found by words alone. EMBEDDING_MODEL should hold {TOKENIZER} and {WEIGHTS}."
@@ -61,20 +62,6 @@ class Embedder:
         if text not in self._recent:
             self._recent[text] = asyncio.wrap_future(self._thread.submit(self._encode, text))
         return self._recent[text]
-
-
-async def _without_holding_up_exit(work: Callable[[], Path]) -> Path:
-    outcome: Future[Path] = Future()
-    outcome.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except Exception as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(outcome)
 
 
 def _find(model: str) -> Path:

@@ -5,9 +5,8 @@ import json
 import os
 import re
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future
-from typing import Any, TypeVar, cast
+from collections.abc import Iterator
+from typing import Any, cast
 
 os.environ.setdefault("RUST_LOG", "off")  # read on import; the library would log straight to the terminal
 
@@ -21,8 +20,7 @@ from bot.llm.models import Model
 from bot.llm.providers import wire
 from bot.llm.providers.chat_completions import tool_of
 from bot.llm.providers.weights import find_weights
-
-T = TypeVar("T")
+from bot.llm.threads import in_thread
 
 # A tiny model drifts when it samples freely, and copies its own earlier replies when it does not.
 _HOTTEST = 0.4
@@ -47,7 +45,7 @@ class EmbeddedProvider:
         self._processor = threading.Lock()  # calls queue here, where a cancelled one can still leave for free
 
     async def prepare(self, model: Model) -> None:
-        self._runners[model] = await _in_thread(lambda stop: _load(model, stop))
+        self._runners[model] = await in_thread(lambda stop: _load(model, stop))
 
     async def complete(self, model: Model, request: Request, on_text: OnText | None) -> Completion:
         texts: asyncio.Queue[str | None] = asyncio.Queue()
@@ -56,7 +54,7 @@ class EmbeddedProvider:
         def hear(text: str) -> None:
             loop.call_soon_threadsafe(texts.put_nowait, text)
 
-        work = asyncio.create_task(_in_thread(lambda stop: self._generate(model, request, hear, stop)))
+        work = asyncio.create_task(in_thread(lambda stop: self._generate(model, request, hear, stop)))
         work.add_done_callback(lambda _: texts.put_nowait(None))
         try:
             while (text := await texts.get()) is not None:
@@ -144,22 +142,3 @@ def _bounded(node: Any) -> Any:
     if isinstance(node, dict):
         return _BOUNDS.get(str(node.get("type")), {}) | {key: _bounded(child) for key, child in node.items()}
     return [_bounded(child) for child in node] if isinstance(node, list) else node
-
-
-async def _in_thread(work: Callable[[threading.Event], T]) -> T:
-    """Like `asyncio.to_thread`, but cancelling sets the event, and the process can exit without waiting."""
-    outcome: Future[T] = Future()
-    outcome.set_running_or_notify_cancel()
-    stop = threading.Event()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work(stop))
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    try:
-        return await asyncio.wrap_future(outcome)
-    finally:
-        stop.set()
