@@ -69,6 +69,7 @@ def load_config(settings: Settings) -> Config:
 class Hearth:
     """What a front end holds."""
 
+    settings: Settings
     engine: Engine
     controls: Controls
     venue: Venue
@@ -185,6 +186,7 @@ async def _assemble(
         UsageCommands(settings, load_prices(settings.data_dir), database, casts, clock),
     ]
     return Hearth(
+        settings,
         engine,
         Controls(casts, access, commands),
         venue,

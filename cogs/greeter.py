@@ -1,5 +1,7 @@
 """The note that a server gets when the bot joins it."""
 
+from collections.abc import Collection
+
 import discord
 import structlog
 from discord.ext.commands import Cog
@@ -14,12 +16,15 @@ log = structlog.get_logger()
 
 
 class Greeter(Cog):
-    def __init__(self, bot: HearthBot, casts: Casts) -> None:
+    def __init__(self, bot: HearthBot, casts: Casts, allowed_servers: Collection[str]) -> None:
         self._bot = bot
         self._casts = casts
+        self._allowed_servers = allowed_servers
 
     @Cog.listener()
     async def on_guild_join(self, guild: discord.Guild) -> None:
+        if self._allowed_servers and str(guild.id) not in self._allowed_servers:
+            return  # nobody there would be answered
         venue = self._bot.venue
         channels = (guild.system_channel, *guild.text_channels)
         rooms = (venue.room(str(channel.id)) for channel in channels if channel and not channel.is_news())

@@ -50,7 +50,8 @@ async def serve(config: Config) -> None:
 
 
 def cogs_for(bot: HearthBot, hearth: Hearth) -> list[Cog]:
-    return [Listener(bot, hearth), Commands(bot, hearth.controls), Greeter(bot, hearth.casts), Departures(hearth)]
+    greeter = Greeter(bot, hearth.casts, hearth.settings.allowed_servers)
+    return [Listener(bot, hearth), Commands(bot, hearth.controls), greeter, Departures(hearth)]
 
 
 def _health(settings: Settings, hearth: Hearth, bot: HearthBot) -> AbstractAsyncContextManager[None]:

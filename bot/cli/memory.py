@@ -14,14 +14,13 @@ import typer
 
 from bot.cli.startup import started
 from bot.errors import ConfigError
-from bot.events import Room
+from bot.events import TERMINAL, Room
 from bot.settings import Settings
 
 if TYPE_CHECKING:
     from bot.chatlogs import ChatLog
     from bot.store import Record, Records
 
-TERMINAL = "terminal"
 
 memory = typer.Typer(help="Fill and search a persona's memory.", no_args_is_help=True)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import shutil
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import AsyncIterator, Mapping, Sequence
@@ -15,6 +16,7 @@ import typer
 from bot.cli.startup import started
 from bot.errors import ConfigError
 from bot.events import Room
+from bot.files import find_yaml
 from bot.settings import Settings
 
 if TYPE_CHECKING:
@@ -68,6 +70,8 @@ async def _replays(
     if models.is_cautious:
         typer.echo("The utility model is too weak to be asked, so this runs as with --no-model.", err=True)
     with TemporaryDirectory() as scratch:
+        if endpoints := find_yaml(settings.data_dir, "endpoints"):  # a persona's gate may be at one
+            shutil.copy(endpoints, scratch)
         settings = settings.model_copy(update={"data_dir": Path(scratch), "database_url": None})
         for path in logs:
             log = read_log(path, Room(id="log", server="log", name=path.stem))

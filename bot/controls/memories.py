@@ -13,7 +13,7 @@ from bot.memory import FACT, Memory, Reach, Vault, recollection
 from bot.memory.facts import MAX_LENGTH
 from bot.scenes import LINE
 from bot.store import WHOLE_SERVER, Record, tables
-from bot.venue import File
+from bot.venue import File, VenueError
 
 LISTED = 30
 
@@ -85,7 +85,10 @@ class MemoryCommands:
     @command("memory secrets")
     async def secrets(self, caller: Caller) -> Answer:
         """Get back, by DM, the passwords and keys that you told a persona here."""
-        count = await self.vault.give_back(caller.author, caller.room.server)
+        try:
+            count = await self.vault.give_back(caller.author, caller.room.server)
+        except VenueError:
+            raise RefusalError("I cannot send you a DM. Allow direct messages from this server first.") from None
         return Answer(f"Sent you {count} by DM." if count else "You have told the cast no secrets here.")
 
     @command("memory switch", rank="manager")

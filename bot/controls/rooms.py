@@ -71,10 +71,14 @@ class RoomCommands:
 
     @command("channel profile", rank="manager")
     async def profile(self, caller: Caller, profile: ProfileName, where: Where = "channel") -> Answer:
-        """Set how quickly personas warm to this channel. With auto, the channel's name decides."""
+        """Set how quickly personas warm to this channel. Auto leaves it to the server, or else the name."""
         name = profile_named(self.casts, profile)
         await self.choices.change(*place_of(caller, where), lambda _: {"profile": name})
-        return Answer(f"This {where} now uses the {name} profile." if name else f"This {where}'s profile is automatic.")
+        if name:
+            return Answer(f"This {where} now uses the {name} profile.")
+        inherited = self.choices.at(caller.room).profile
+        here = f"Here the {inherited} profile still holds, as set elsewhere." if inherited else "Here the name decides."
+        return Answer(f"This {where} has no profile of its own. {here}")
 
     @command("mute", rank="moderator")
     async def mute(

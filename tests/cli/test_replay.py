@@ -5,6 +5,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from bot.cli import app
+from tests.fakes import FakeModel
 
 
 @pytest.fixture
@@ -58,3 +59,19 @@ def test_each_regular_can_stand_for_a_persona(replay):
         ("chat.jsonl", "sam", 11, True, True),
         ("chat.jsonl", "sam", 12, False, False),
     ]
+
+
+def test_a_personas_gate_may_be_at_a_named_endpoint(settings, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("OPENAI_API_KEY", "test")
+    monkeypatch.setattr("bot.llm.gateway.real_providers", lambda settings: {"openai": model})
+    model = FakeModel()
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data" / "endpoints.yaml").write_text("endpoints: {attic: {url: 'http://localhost:1/v1'}}")
+    for file in settings.personas_dir.iterdir():
+        file.write_text(file.read_text() + "gating_model: attic:big\n")
+    lines = [("10:00", "is the bridge still out?"), ("10:30", "oh well")]
+    rows = ({"id": at, "ts": f"2026-01-01T{at}:00Z", "author": "ben", "text": text} for at, text in lines)
+    (tmp_path / "chat.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    assert CliRunner().invoke(app, ["replay", "chat.jsonl"]).exit_code == 0
+    assert model.asked("speaker")

@@ -24,7 +24,7 @@ def new_bot(settings: Settings) -> HearthBot:
 
 class Server:
     def __init__(self, env: simcord.Env, settings: Settings) -> None:
-        self.env, self._settings = env, settings
+        self.env, self.settings = env, settings
         self.guild = env.create_guild("Tavern")
         self.general = self.guild.create_text_channel("general")
         self.ana = self.guild.add_member(env.create_user("ana"))
@@ -44,7 +44,7 @@ class Server:
         return self.bot.venue
 
     async def open(self) -> None:
-        opening = open_hearth(load_config(self._settings), self.venue, self.clock, {"openai": self.model})
+        opening = open_hearth(load_config(self.settings), self.venue, self.clock, {"openai": self.model})
         self.hearth = await self._opened.enter_async_context(opening)
         for cog in cogs_for(self.bot, self.hearth):
             await self.bot.add_cog(cog)
@@ -114,7 +114,7 @@ class Server:
     async def restart(self) -> None:
         was_open = self.bot.get_cog("Commands") is not None
         await self.close()
-        await self.env.restart_bot(new_bot(self._settings))
+        await self.env.restart_bot(new_bot(self.settings))
         if was_open:
             await self.open()
 

@@ -191,7 +191,10 @@ async def test_only_the_first_shard_syncs_and_a_failure_is_just_logged(inn: Serv
     assert await inn.answerers("hi Mira") == ["Mira"]
 
 
-async def test_a_new_server_is_welcomed_once_where_the_bot_may_write(inn: Server) -> None:
+@pytest.mark.parametrize(("allowed", "posts"), [((), [0, 1, 0]), (("1",), [0, 0, 0])])
+async def test_a_new_server_is_welcomed_once_if_it_is_allowed_where_the_bot_may_write(inn, allowed, posts):
+    inn.settings = inn.settings.model_copy(update={"allowed_servers": allowed})
+    await inn.restart()
     guild = inn.env.create_guild("Harbour")
     silenced = {inn.bot.user: discord.PermissionOverwrite(send_messages=False)}
     channels = [guild.create_text_channel("rules", overwrites=silenced), *map(guild.create_text_channel, "ab")]
@@ -201,5 +204,5 @@ async def test_a_new_server_is_welcomed_once_where_the_bot_may_write(inn: Server
         inn.env.backend.emit("GUILD_CREATE", arrival)
     await inn.settle()
     await inn.restart()
-    assert [len(channel.history()) for channel in channels] == [0, 1, 0]
-    assert "Mira, Rook" in channels[1].last_message.content
+    assert [len(channel.history()) for channel in channels] == posts
+    assert all("Mira, Rook" in message.content for message in channels[1].history())

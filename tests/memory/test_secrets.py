@@ -1,3 +1,4 @@
+from bot.venue import VenueError
 from tests.fakes import use_tool
 from tests.store.postgres import stored_bytes
 from tests.world import ANA, BEN
@@ -31,3 +32,12 @@ async def test_a_secret_goes_with_its_message_and_a_lost_key_is_explained(world)
     assert "key has changed" in world.venue.dms[0][1].text
     await world.delete(told)
     assert "no secrets" in await world.command("memory secrets", by=ANA)
+
+
+async def test_closed_dms_are_named_as_the_cause(world, monkeypatch):
+    async def refuse(account, post):
+        raise VenueError("closed")
+
+    await world.say(TOLD)
+    monkeypatch.setattr(world.venue, "dm", refuse)
+    assert "Allow direct messages" in await world.command("memory secrets", by=ANA)
