@@ -22,7 +22,7 @@ _CARD = re.compile(r"(?<![\w.,/-])[3-6]\d{3}(?:[ -]?\d){11,12}(?![\w/]|[.,-]\d)"
 
 
 def find_secrets(text: str) -> list[str]:
-    passwords = (match["value"] for match in _PASSWORD.finditer(text))
+    passwords = (match["value"] for match in _PASSWORD.finditer(text) if not _is_another_kind_of_pin(match))
     return [
         *_KEY.findall(text),
         # "The password is wrong" and a story's "the password is swordfish" give nothing away.
@@ -35,6 +35,10 @@ def redact(text: str) -> str:
     for secret in sorted(find_secrets(text), key=len, reverse=True):
         text = text.replace(secret, MASK)
     return text
+
+
+def _is_another_kind_of_pin(match: re.Match[str]) -> bool:
+    return match[0].lower().startswith("pin") and not re.search(r"\d", match["value"])
 
 
 def _passes_luhn(number: str) -> bool:

@@ -25,6 +25,7 @@ def test_secrets_are_masked_once(text, expected):
         "message 1323456789012345678",
         "0.4111111111111111",
         "a task-force",
+        "her hair pin is silver-plated",
     ],
 )
 def test_ordinary_text_is_left_alone(text):
