@@ -13,8 +13,7 @@ from bot.errors import ConfigError
 
 GETTING_ON_DISCORD = (
     "To get onto Discord, make a bot at https://discord.com/developers/applications with Message Content Intent on.\n"
-    "Put its token in .env as DISCORD_TOKEN and run `hearthside` again: it will print the invite link.\n"
-    "`hearthside init` walks you through it."
+    "Put its token in .env as DISCORD_TOKEN and run `hearthside` again for the invite link. `hearthside init` helps."
 )
 
 
