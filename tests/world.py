@@ -63,6 +63,14 @@ class World:
         """Say something, and return what the bot then posts."""
         return await self.posts_after(await self.send(text, **how))
 
+    async def say_in_fragments(self, first, last, **how):
+        """The second message comes while the first, to which `how` applies, is being answered."""
+        finish = self.model.hold("reply")
+        await self.send(first, **how)
+        event = await self.send(last)
+        finish.set()
+        return await self.posts_after(event)
+
     async def posts_after(self, event):
         await self.hearth.idle()
         return [post for post in self.venue.events if post.id in self.venue.posts and int(post.id) > int(event.id)]

@@ -12,13 +12,13 @@ from tests.fakes import FakeModel
 def replay(settings, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
-    def run(lines, *options):
+    def run(lines, *options, use_model=False):
         rows = (
             {"id": number, "ts": f"2026-01-01T10:{minute:02}:00Z", "author": author, "text": text}
             for number, (minute, author, text) in enumerate(lines)
         )
         (tmp_path / "chat.jsonl").write_text("\n".join(map(json.dumps, rows)))
-        return CliRunner().invoke(app, ["replay", "chat.jsonl", "--no-model", *options])
+        return CliRunner().invoke(app, ["replay", "chat.jsonl", *([] if use_model else ["--no-model"]), *options])
 
     return run
 
@@ -61,8 +61,7 @@ def test_each_regular_can_stand_for_a_persona(replay):
     ]
 
 
-def test_a_personas_gate_may_be_at_a_named_endpoint(settings, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_a_personas_gate_may_be_at_a_named_endpoint(replay, settings, tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "test")
     monkeypatch.setattr("bot.llm.gateway.real_providers", lambda settings: {"openai": model})
     model = FakeModel()
@@ -70,8 +69,5 @@ def test_a_personas_gate_may_be_at_a_named_endpoint(settings, tmp_path, monkeypa
     (tmp_path / "data" / "endpoints.yaml").write_text("endpoints: {attic: {url: 'http://localhost:1/v1'}}")
     for file in settings.personas_dir.iterdir():
         file.write_text(file.read_text() + "gating_model: attic:big\n")
-    lines = [("10:00", "is the bridge still out?"), ("10:30", "oh well")]
-    rows = ({"id": at, "ts": f"2026-01-01T{at}:00Z", "author": "ben", "text": text} for at, text in lines)
-    (tmp_path / "chat.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    assert CliRunner().invoke(app, ["replay", "chat.jsonl"]).exit_code == 0
+    assert replay([(0, "ben", "is the bridge still out?"), (30, "ben", "oh well")], use_model=True).exit_code == 0
     assert model.asked("speaker")

@@ -105,11 +105,7 @@ async def test_delete_takes_the_latest_post_even_if_that_is_a_rejection(world):
 
 async def test_a_reroll_answers_every_fragment_again_and_sees_no_more_than_the_first_try(world):
     aside = await world.send("// XYZZY", by=BEN)
-    finish = world.model.hold("reply")
-    await world.send("Mira, my dog is Biscuit", reply_to=aside)
-    await world.send("nice eh")
-    finish.set()
-    await world.hearth.idle()
+    await world.say_in_fragments("Mira, my dog is Biscuit", "nice eh", reply_to=aside)
     await world.command("reroll", by=ANA)
     assert world.model.last_prompt.endswith("Biscuit\n  nice eh") and "XYZZY" not in world.model.last_prompt
     assert "Mira, my dog is Biscuit\nnice eh" in [line.text for line in await world.hearth.records.find(kind="line")]

@@ -151,11 +151,7 @@ async def test_the_operator_can_restrict_who_is_served_but_not_their_privacy(wor
 
 
 async def test_erasing_hides_every_fragment_of_an_exchange(world):
-    finish = world.model.hold("reply")
-    await world.send("Mira, I live at 12 Elm Road")
-    last = await world.send("is that nice?")
-    finish.set()
-    await world.posts_after(last)
+    await world.say_in_fragments("Mira, I live at 12 Elm Road", "is that nice?")
     await world.command("privacy erase sure=yes", by=ANA)
     await world.restart()
     await world.say("Mira, hello", by=BEN)

@@ -107,11 +107,7 @@ async def test_doubt_made_up_evidence_a_rejected_wording_or_an_outage_changes_no
 
 
 async def test_tier_one_reads_the_fragments_of_a_turn_and_nothing_quoted(world):
-    release = world.model.hold("reply")
-    await world.send("> always shout\nMira")
-    last = await world.send("be brief")
-    release.set()
-    await world.posts_after(last)
+    await world.say_in_fragments("> always shout\nMira", "be brief")
     assert [call.request.messages[-1].text for call in world.model.asked("has_request")] == ["Mira\nbe brief"]
 
 
