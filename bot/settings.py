@@ -94,6 +94,9 @@ class Settings(BaseSettings):
     health_port: int | None = Field(None, ge=1, le=65535)
     health_host: str = "127.0.0.1"
 
+    def allows_server(self, server: str) -> bool:
+        return not self.allowed_servers or server in self.allowed_servers
+
     @property
     def database_address(self) -> str | None:
         return self.database_url.get_secret_value() if self.database_url else None
@@ -152,12 +155,11 @@ def read_settings(env_file: Path = Path(".env")) -> tuple[Settings, list[str]]:
     outside = {name.upper(): value for name, value in os.environ.items() if name.upper() in names and value}
     file = EnvFile(env_file, names, already_set=outside)
     values: dict[str, Any] = {name.lower(): value for name, value in (file.values | outside).items()}
-    data_dir = Path(os.path.expanduser(values.get("data_dir", "data")))  # noqa: PTH111
-    found = [*file.problems, *(one for name, one in file.near_misses.items() if not _is_asked_for(name, data_dir))]
-    problems = [problem.in_file(env_file) for problem in sorted(found, key=lambda problem: problem.line)]
+    problems: list[str] = []
     while True:
         try:
-            return Settings(**values), problems
+            settings = Settings(**values)
+            break
         except ValidationError as error:
             for details in error.errors():
                 field = str(details["loc"][0])
@@ -168,6 +170,9 @@ def read_settings(env_file: Path = Path(".env")) -> tuple[Settings, list[str]]:
                     else f"The environment: {name}: {complaint}."
                 )
                 values[field] = Settings.model_fields[field].get_default(call_default_factory=True)
+    misspelt = (one for name, one in file.near_misses.items() if not _is_asked_for(name, settings.data_dir))
+    in_file = sorted([*file.problems, *misspelt], key=lambda problem: problem.line)
+    return settings, [*(problem.in_file(env_file) for problem in in_file), *problems]
 
 
 def _is_asked_for(variable: str, data_dir: Path) -> bool:

@@ -60,7 +60,7 @@ def _publicity(application: discord.AppInfo, settings: Settings) -> Finding:
 async def _server(client: discord.Client, listed: discord.Guild, invite: str, settings: Settings) -> Finding:
     assert client.user
     subject = f"Server {listed.name}"
-    if settings.allowed_servers and str(listed.id) not in settings.allowed_servers:
+    if not settings.allows_server(str(listed.id)):
         return Finding("note", subject, f"It is ignored. To serve it, add {listed.id} to ALLOWED_SERVERS.")
     try:
         guild = await client.fetch_guild(listed.id)  # the list comes without roles

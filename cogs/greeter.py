@@ -1,13 +1,12 @@
 """The note that a server gets when the bot joins it."""
 
-from collections.abc import Collection
-
 import discord
 import structlog
 from discord.ext.commands import Cog
 
 from bot.controls import welcome
 from bot.personas import Casts
+from bot.settings import Settings
 from bot.speech.splitting import split
 from bot.venue import Post, VenueError
 from cogs.client import HearthBot
@@ -16,14 +15,14 @@ log = structlog.get_logger()
 
 
 class Greeter(Cog):
-    def __init__(self, bot: HearthBot, casts: Casts, allowed_servers: Collection[str]) -> None:
+    def __init__(self, bot: HearthBot, casts: Casts, settings: Settings) -> None:
         self._bot = bot
         self._casts = casts
-        self._allowed_servers = allowed_servers
+        self._settings = settings
 
     @Cog.listener()
     async def on_guild_join(self, guild: discord.Guild) -> None:
-        if self._allowed_servers and str(guild.id) not in self._allowed_servers:
+        if not self._settings.allows_server(str(guild.id)):
             return  # nobody there would be answered
         venue = self._bot.venue
         channels = (guild.system_channel, *guild.text_channels)

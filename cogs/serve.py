@@ -50,7 +50,7 @@ async def serve(config: Config) -> None:
 
 
 def cogs_for(bot: HearthBot, hearth: Hearth) -> list[Cog]:
-    greeter = Greeter(bot, hearth.casts, hearth.settings.allowed_servers)
+    greeter = Greeter(bot, hearth.casts, hearth.settings)
     return [Listener(bot, hearth), Commands(bot, hearth.controls), greeter, Departures(hearth)]
 
 

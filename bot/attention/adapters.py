@@ -62,11 +62,7 @@ _TOO_COLD = Opinion(Verdict.SILENT, "not warm enough to speak unprompted")
 
 
 def rules(cue: Cue, persona: Persona) -> Opinion | None:
-    for number, rule in enumerate(persona.rules, 1):
-        if _applies(rule, cue.event):
-            verdict = Verdict.SPEAK if rule.answer == "always" else Verdict.SILENT
-            return Opinion(verdict, f"its rule {number} says to {rule.answer} answer this")
-    return None
+    return _ruling(persona, cue.event)
 
 
 def mention(cue: Cue, persona: Persona) -> Opinion | None:
@@ -150,7 +146,16 @@ def decide(cue: Cue, persona: Persona) -> Decision:
 
 def is_barred(persona: Persona, event: Event) -> bool:
     """Whether its own rules keep it from answering."""
-    return next((rule.answer == "never" for rule in persona.rules if _applies(rule, event)), False)
+    ruling = _ruling(persona, event)
+    return ruling is not None and ruling.verdict is Verdict.SILENT
+
+
+def _ruling(persona: Persona, event: Event) -> Opinion | None:
+    for number, rule in enumerate(persona.rules, 1):
+        if _applies(rule, event):
+            verdict = Verdict.SPEAK if rule.answer == "always" else Verdict.SILENT
+            return Opinion(verdict, f"its rule {number} says to {rule.answer} answer this")
+    return None
 
 
 def _applies(rule: Rule, event: Event) -> bool:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import SecretStr
 
-from bot.events import Author, joined
+from bot.events import Author
 from bot.redaction import find_secrets
 from bot.scenes import Turn
 from bot.store import Choices, Record, Records, Source
@@ -33,7 +33,7 @@ class Vault:
 
     async def keep(self, turn: Turn) -> None:
         """After-work. The stored line has the secret masked; this keeps the whole line beside it, sealed."""
-        event = joined(turn.fragments)
+        event = turn.said
         if find_secrets(event.text) and self._choices.remembers(turn.room.server):
             sealed = self._cipher.encrypt(event.text.encode(errors="replace")).hex()
             record = Record(

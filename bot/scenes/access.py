@@ -39,7 +39,7 @@ class Access:
             return "the operator has blocked this member"
         if room.is_dm and not settings.enable_dms:
             return "the operator has switched DMs off"
-        if settings.allowed_servers and room.server not in settings.allowed_servers:
+        if not settings.allows_server(room.server):
             return "the operator has restricted the bot to certain servers"
         is_exempt = author.is_manager or author.is_bot
         if settings.allowed_roles and not is_exempt and author.roles.isdisjoint(settings.allowed_roles):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import insert, select
 
-from bot.events import Event, Room, joined
+from bot.events import Event, Room
 from bot.scenes.trace import Trace
 from bot.scenes.turns import Turn
 from bot.store import Choices, Record, Records, Source, drawn_from, tables
@@ -107,7 +107,7 @@ def _records_of(turn: Turn) -> Iterator[Record]:
                 kind=LINE,
                 persona=persona,
                 at=event.at,
-                text=joined(turn.fragments).text,
+                text=turn.said.text,
                 details=details,
                 sources=sources,
             )

@@ -129,7 +129,7 @@ class Scenes:
             if own := [event for event in scene.events if event.author.id == account]:
                 scene.delete(scene.with_answers({event.id for event in own}))
                 if reposts := [event.id for event in own if event.author.character]:  # a refill cannot tell whose
-                    self._scheduler.soon(self.admission.hide(own[0].room.server, reposts))
+                    self.hide(own[0].room.server, own[0].room.id, reposts)
 
     def hide(self, server: str, room_id: str, event_ids: Collection[str]) -> None:
         """Keep these, and the answers to them, out of every later prompt, in this run and the next."""

@@ -55,7 +55,8 @@ class Turn:
     task: asyncio.Task[None] | None = None
 
     def __post_init__(self) -> None:
-        self.event = joined(self.fragments)
+        self.said = joined(self.fragments)  # the author's own words
+        self.event = self.said  # gains the text of attached files, which anybody may have written
         self.room = self.event.room
 
     @property

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import structlog
 
-from bot.events import MESSAGE, Event, joined
+from bot.events import MESSAGE
 from bot.llm import ModelError
 from bot.personas import Casts, Persona
 from bot.scenes import Scenes, Turn
@@ -32,11 +32,10 @@ class Detector:
             return
         author = turn.event.author
         is_in_person = not (author.is_bot or author.persona or author.character)
-        said = joined(turn.fragments)  # the turn's own event also holds attached files, which anybody may have written
-        asker, text = Asker(author, turn.room), own_words(said.text)
+        asker, text = Asker(author, turn.room), own_words(turn.said.text)
         if not (turn.is_prompted and is_in_person and turn.event.kind == MESSAGE and self.ledger.is_open_to(asker)):
             return
-        for persona in self._addressed(turn, said, text):
+        for persona in self._addressed(turn, text):
             character = await self.ledger.character(asker, persona)
             try:
                 trait = await self.tiers.read(text, character, self._others(turn), turn.tag("traits", persona))
@@ -52,12 +51,12 @@ class Detector:
                 log.warning("trait.unread", persona=persona.id, cause=repr(error))
             return  # one request touches one trait
 
-    def _addressed(self, turn: Turn, said: Event, text: str) -> list[Persona]:
+    def _addressed(self, turn: Turn, text: str) -> list[Persona]:
         """Those who answered the human, and not those who then answered a persona."""
         cast = self.casts.at(turn.room)
         speakers = list(dict.fromkeys(reply.author.persona for reply in turn.replies))
-        named = cast.named_in(replace(said, text=text))
-        only_quoted = set(cast.named_in(said)) - set(named)
+        named = cast.named_in(replace(turn.said, text=text))
+        only_quoted = set(cast.named_in(turn.said)) - set(named)
         keys = [key for key in speakers if key in named or (key == speakers[0] and key not in only_quoted)]
         return [cast.personas[key] for key in keys if key in cast.personas]
 
