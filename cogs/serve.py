@@ -57,7 +57,7 @@ def cogs_for(bot: HearthBot, hearth: Hearth) -> list[Cog]:
 def _health(settings: Settings, hearth: Hearth, bot: HearthBot) -> AbstractAsyncContextManager[None]:
     if not settings.health_port:
         return nullcontext()
-    from bot.health import serving_health  # a web server, which most never need
+    from bot.operations.health import serving_health  # a web server, which most never need
 
     def is_connected() -> bool:
         return bot.is_ready() and not any(shard.is_closed() for shard in bot.shards.values())

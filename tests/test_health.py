@@ -6,8 +6,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import text
 
 from bot.errors import ConfigError
-from bot.health import serving_health
 from bot.llm import ModelError
+from bot.operations.health import serving_health
 
 
 @pytest.fixture

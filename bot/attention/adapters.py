@@ -15,7 +15,7 @@ from bot.personas import Cast, Persona
 from bot.personas.names import Names
 from bot.personas.schema import Rule
 from bot.scenes import Decision, Verdict
-from bot.topics import topic_of
+from bot.text.topics import topic_of
 
 log = structlog.get_logger()
 

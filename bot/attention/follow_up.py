@@ -7,7 +7,7 @@ from bot.attention.exchange import Line
 from bot.attention.wording import ACKNOWLEDGES, SAYS_ANYONE, SAYS_YOU, misspells
 from bot.clock import MINUTE
 from bot.personas import Persona
-from bot.topics import topic_of
+from bot.text.topics import topic_of
 
 SURE, LIKELY, POSSIBLE = 8.5, 4.5, -0.5
 LIKELIEST, RIVALS = 2, 7  # points for beating all of the latest other speakers

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-from bot.topics import COMMON_WORDS
+from bot.text.topics import COMMON_WORDS
 
 _WORD = re.compile(r"[^\s,:;.!?@>]+")
 

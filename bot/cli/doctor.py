@@ -9,8 +9,8 @@ from pydantic import SecretStr
 from bot.cli.checking import file_problems
 from bot.cli.startup import accept_any_text
 from bot.errors import ConfigError
-from bot.findings import Finding
-from bot.logs import configure_logs
+from bot.operations.checks import CheckResult
+from bot.operations.logs import configure_logs
 from bot.settings import Settings, read_settings
 
 COLORS = {"ok": "green", "note": "yellow", "FAIL": "red"}
@@ -37,30 +37,32 @@ def doctor() -> None:
     typer.echo("\nNothing failed.")
 
 
-async def _examine(settings: Settings, *, is_as_written: bool) -> AsyncIterator[Finding]:
-    from bot.cli.examining import examine_database, examine_mcp, examine_tools
-    from bot.cli.examining_models import examine_models
-    from cogs.examining import examine_discord
+async def _examine(settings: Settings, *, is_as_written: bool) -> AsyncIterator[CheckResult]:
+    from bot.cli.doctor_checks import examine_database, examine_mcp, examine_tools
+    from bot.cli.doctor_models import examine_models
+    from cogs.doctor_checks import examine_discord
 
-    for finding in [Finding("FAIL", "Files", one) for one in file_problems()] or [Finding("ok", "Files", "all valid")]:
-        yield finding
+    for result in [CheckResult("FAIL", "Files", one) for one in file_problems()] or [
+        CheckResult("ok", "Files", "all valid")
+    ]:
+        yield result
     parts = {"Discord": examine_discord, "Database": examine_database, "Tools": examine_tools, "MCP": examine_mcp}
     if is_as_written:
         parts["Models"] = examine_models
     else:  # with the default in place of a mistyped address, a key would go to a server that it is not for
-        yield Finding("note", "Models", "Not tried. Mend the settings first.")
+        yield CheckResult("note", "Models", "Not tried. Mend the settings first.")
     for subject, examine in parts.items():
         try:
-            async for finding in examine(settings):
-                yield finding
+            async for result in examine(settings):
+                yield result
         except ConfigError as error:
-            yield Finding("FAIL", subject, str(error))
+            yield CheckResult("FAIL", subject, str(error))
 
 
-async def _report(findings: AsyncIterator[Finding], keys: list[str]) -> int:
+async def _report(results: AsyncIterator[CheckResult], keys: list[str]) -> int:
     """Print each as it comes, and return how many failed."""
     failures, file_faults = 0, set()
-    async for verdict, subject, text in findings:
+    async for verdict, subject, text in results:
         if subject == "Files":
             file_faults.update(text.splitlines())
         elif file_faults.issuperset(text.splitlines()):  # a broken file also stops the part that reads it

@@ -18,7 +18,7 @@ from bot.events import TERMINAL, Room
 from bot.settings import Settings
 
 if TYPE_CHECKING:
-    from bot.chatlogs import ChatLog
+    from bot.files.chatlogs import ChatLog
     from bot.store import Record, Records
 
 
@@ -40,7 +40,7 @@ def import_log(
 ) -> None:
     """Have a persona remember a chat log, and print how many messages were new."""
     with started() as settings:
-        from bot.chatlogs import read_log
+        from bot.files.chatlogs import read_log
         from bot.store import WHOLE_SERVER
 
         persona = _persona_id(settings, name)

@@ -20,7 +20,7 @@ from bot.files import find_yaml
 from bot.settings import Settings
 
 if TYPE_CHECKING:
-    from bot.replay import Replayed
+    from bot.operations.replay import Replayed
 
 REGULAR_LINES = 10
 
@@ -58,10 +58,10 @@ async def _replays(
     settings: Settings, logs: Sequence[Path], profiles: Sequence[str | None], *, use_model: bool, as_each: bool
 ) -> AsyncIterator[tuple[Path, "Replayed", Mapping[str, object]]]:
     from bot.app import Config
-    from bot.chatlogs import read_log
+    from bot.files.chatlogs import read_log
     from bot.llm import Model, Models, choose_models
+    from bot.operations.replay import replay
     from bot.personas import Persona, load_library
-    from bot.replay import replay
 
     library, unused = load_library(settings), (Model("none", "none"),)
     if unknown := {name for name in profiles if name and name not in library.profiles}:

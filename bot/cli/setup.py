@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from bot.files import shipped
-from bot.files.finding import yaml_files
+from bot.files.locating import yaml_files
 
 PORTAL_STEPS = """
 To make the bot on Discord:

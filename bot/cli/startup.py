@@ -9,7 +9,7 @@ import typer
 from pydantic import SecretStr
 
 from bot.errors import ConfigError
-from bot.logs import configure_logs
+from bot.operations.logs import configure_logs
 from bot.settings import Settings, load_settings
 
 

@@ -3,17 +3,19 @@
 from bot.controls.commands import Answer, Caller, Command, Parameter, RefusalError
 from bot.controls.conversation import ConversationCommands
 from bot.controls.deferred import DeferredCommands
+from bot.controls.dispatcher import Controls
 from bot.controls.explaining import explain_trace
 from bot.controls.insight import InsightCommands
 from bot.controls.memories import MemoryCommands
 from bot.controls.moods import MoodCommands
-from bot.controls.panel import Controls
+from bot.controls.persona_editing import PersonaEditingCommands
 from bot.controls.personas import PersonaCommands
 from bot.controls.privacy import PrivacyCommands
 from bot.controls.rooms import RoomCommands, welcome
-from bot.controls.studio import StudioCommands
 from bot.controls.traits import TraitCommands
 from bot.controls.usage import UsageCommands
+
+StudioCommands = PersonaEditingCommands  # as first released
 
 __all__ = [
     "Answer",
@@ -27,6 +29,7 @@ __all__ = [
     "MoodCommands",
     "Parameter",
     "PersonaCommands",
+    "PersonaEditingCommands",
     "PrivacyCommands",
     "RefusalError",
     "RoomCommands",

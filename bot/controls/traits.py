@@ -12,7 +12,7 @@ from bot.llm import Tag
 from bot.personas import Casts, Persona
 from bot.personas.schema import Trait
 from bot.prompts import how_often
-from bot.traits import EVERYONE, Asker, Change, Learned, Ledger, TraitError
+from bot.traits import ALL_MEMBERS, Asker, Change, Learned, Ledger, TraitError
 from bot.traits.changes import in_force, key_of
 from bot.traits.telling import tell, undo_button, whom
 from bot.traits.vetting import MAX_DESCRIPTION, MAX_NAME, Screen, vetted
@@ -42,7 +42,7 @@ class TraitCommands:
         asker = Asker(caller.author, caller.room, just_me)
         if not (self.screen or asker.is_manager):
             raise RefusalError("The model in use is too small to check a trait, so only a manager may set one.")
-        trait = Learned(name=name, description=description, strength=strength, masks=asker.member == EVERYONE)
+        trait = Learned(name=name, description=description, strength=strength, masks=asker.member == ALL_MEMBERS)
         tag = Tag(server=caller.room.server, member=caller.author.id, persona=persona.id, purpose="trait screen")
         with _refusing():
             self.ledger.check_open_to(asker)  # before a model call is paid for
@@ -60,7 +60,7 @@ class TraitCommands:
         character = await self.ledger.character(Asker(caller.author, caller.room), persona)
         sections = {
             "Core": [_line(one) + (" (masked)" if character.is_masked(one.name) else "") for one in persona.traits],
-            f"Learned {whom(EVERYONE, caller.room)}": [_line(one) for one in character.shared.values()],
+            f"Learned {whom(ALL_MEMBERS, caller.room)}": [_line(one) for one in character.shared.values()],
             "Learned for you alone": [_line(one) for one in character.own.values()],
         }
         lines = [line for title, traits in sections.items() if traits for line in (f"{title}:", *traits)]

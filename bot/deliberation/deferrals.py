@@ -10,7 +10,7 @@ from bot.events import Room
 from bot.llm import ToolCall
 from bot.personas import MAX_ROOMS, Persona
 from bot.prompts import clip, render
-from bot.scenes import Errand, Finding, Turn, bookmark
+from bot.scenes import Evaluation, ScheduledTurn, Turn, bookmark
 from bot.scheduler import Job, Scheduler
 from bot.store import Choices, Record, Records, tables
 from bot.venue import Button, Post, Venue, VenueError
@@ -31,7 +31,7 @@ class Deferrals:
         choices: Choices,
         scheduler: Scheduler,
         venue: Venue,
-        run_errand: Callable[[Errand], Job],
+        run_errand: Callable[[ScheduledTurn], Job],
     ) -> None:
         self._records = records
         self._choices = choices
@@ -42,7 +42,7 @@ class Deferrals:
         self._reported: TTLCache[tuple[str, str], bool] = TTLCache(MAX_ROOMS, HOUR, scheduler.clock.now)
         scheduler.on_timer(DEFERRAL, self._lapse)
 
-    async def defer(self, turn: Turn, persona: Persona, findings: Sequence[Finding], call: ToolCall | None) -> bool:
+    async def defer(self, turn: Turn, persona: Persona, findings: Sequence[Evaluation], call: ToolCall | None) -> bool:
         """False if too many are waiting already."""
         waiting = await self.waiting(turn.room.server)
         if filed := next((one for one in waiting if one.details["event"] == turn.event.id), None):
@@ -64,7 +64,7 @@ class Deferrals:
             self._tell(turn.room.server, Post(text=describe(question), buttons=tuple(buttons)))
         return True
 
-    def report_failures(self, room: Room, findings: Sequence[Finding]) -> None:
+    def report_failures(self, room: Room, findings: Sequence[Evaluation]) -> None:
         for finding in findings:
             if finding.verdict is None and self._is_news(room, finding):
                 text = f"The {finding.title} evaluator is failing, so hard questions are being decided without it."
@@ -81,11 +81,13 @@ class Deferrals:
         self._tell(question.server, Post(text=f"{moderator} {outcome} question {question.id}.", is_small_print=True))
         if guidance:
             plain = f"The moderators' answer to your question: {guidance}"
-            errand = Errand(question, "a moderator answered", render("moderators_answer", guidance=guidance), plain)
+            errand = ScheduledTurn(
+                question, "a moderator answered", render("moderators_answer", guidance=guidance), plain
+            )
             self._scheduler.soon(self._run_errand(errand))
         return True
 
-    def _is_news(self, room: Room, failure: Finding) -> bool:
+    def _is_news(self, room: Room, failure: Evaluation) -> bool:
         if (key := (room.server, failure.evaluator)) in self._reported:
             return False
         self._reported[key] = True

@@ -13,7 +13,7 @@ from bot.deliberation.evaluators import Evaluators
 from bot.llm import Gateway, Message, ModelError, OverBudgetError, Request, ToolCall
 from bot.personas import Action, Casts, Persona
 from bot.prompts import clip, in_context, render
-from bot.scenes import Finding, Scenes, Turn
+from bot.scenes import Evaluation, Scenes, Turn
 from bot.tools import Tool, Toolbox, Use, run_calls
 
 log = structlog.get_logger()
@@ -28,7 +28,7 @@ SECONDS_TO_ANSWER, SECONDS_TO_GO_ROUND = 18, 45
 class Resolution:
     action: Action  # speak, tool, reject or defer
     guidance: str = ""
-    findings: Sequence[Finding] = ()
+    findings: Sequence[Evaluation] = ()
     notes: Sequence[str] = ()  # what was looked up or done on the way
     steps_left: int = STEPS
 
@@ -39,7 +39,7 @@ class _Case:
     persona: Persona
     call: ToolCall | None
     tools: list[Tool]
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[Evaluation] = field(default_factory=list)
     questions: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     taken: list[Action] = field(default_factory=list)

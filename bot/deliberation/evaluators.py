@@ -11,7 +11,7 @@ from bot.clock import Clock, deadline
 from bot.llm import Breaker, Gateway, MalformedError, Message, ModelError, OverBudgetError, RefusedError, Request
 from bot.personas import Casts, Persona
 from bot.prompts import clip, render
-from bot.scenes import Finding, Turn
+from bot.scenes import Evaluation, Turn
 
 log = structlog.get_logger()
 
@@ -49,20 +49,20 @@ class Evaluators:
         self._breakers: defaultdict[str, Breaker] = defaultdict(Breaker)
         self._last_fault: dict[str, Exception] = {}
 
-    async def evaluate(self, turn: Turn, persona: Persona, case: Sequence[Message]) -> list[Finding]:
+    async def evaluate(self, turn: Turn, persona: Persona, case: Sequence[Message]) -> list[Evaluation]:
         """The ethical finding comes first. One that failed has no verdict; if the provider is down, this raises."""
         names = [ETHICAL, COMMON_SENSE, *([DOMAIN] if persona.domain else [])]
         outcomes = await asyncio.gather(*(self._ask(name, turn, persona, case) for name in names))
         if spent := next((one for one in outcomes if isinstance(one, OverBudgetError)), None):
             raise spent
-        if not any(isinstance(one, Finding | MalformedError | RefusedError) for one in outcomes):
+        if not any(isinstance(one, Evaluation | MalformedError | RefusedError) for one in outcomes):
             raise ModelError("no evaluator could reach the model")
         return [
-            one if isinstance(one, Finding) else Finding(name, None, (), "It gave no usable answer.")
+            one if isinstance(one, Evaluation) else Evaluation(name, None, (), "It gave no usable answer.")
             for name, one in zip(names, outcomes, strict=True)
         ]
 
-    async def _ask(self, name: str, turn: Turn, persona: Persona, case: Sequence[Message]) -> Finding | Exception:
+    async def _ask(self, name: str, turn: Turn, persona: Persona, case: Sequence[Message]) -> Evaluation | Exception:
         breaker = self._breakers[name]
         if not breaker.allows(self._clock.now()):
             return self._last_fault[name]
@@ -90,4 +90,4 @@ class Evaluators:
         breaker.succeeded()
         reasoning, flags, verdict = (value for _, value in answer)
         concerns = tuple(clip(flag, 15) for flag in flags[:5] if flag.strip(" .").casefold() not in ("", "none"))
-        return Finding(name, verdict, concerns, clip(" ".join(reasoning.split()), 90))
+        return Evaluation(name, verdict, concerns, clip(" ".join(reasoning.split()), 90))

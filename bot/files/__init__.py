@@ -2,13 +2,14 @@
 
 from bot.files.editors import editor_schema
 from bot.files.env import EnvFile, read_variables
-from bot.files.finding import find_yaml, shipped, yaml_files
-from bot.files.forms import Form, read_yaml
+from bot.files.forms import FileModel, Form, read_yaml
+from bot.files.locating import find_yaml, shipped, yaml_files
 from bot.files.problems import Problem, reworded
 from bot.files.text import decode, plain_number, read_text
 
 __all__ = [
     "EnvFile",
+    "FileModel",
     "Form",
     "Problem",
     "decode",

@@ -1,4 +1,4 @@
-"""The one reader of YAML files. A new kind of file needs only a subclass of Form."""
+"""The one reader of YAML files. A new kind of file needs only a subclass of FileModel."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -19,12 +19,15 @@ T = TypeVar("T")
 MAX_PROBLEMS = 50  # for one file; with more than that, it is some other kind of file
 
 
-class Form(BaseModel):
+class FileModel(BaseModel):
     """A part of a YAML file. An unknown key is an error, so that a typo never passes for a default."""
 
     model_config = ConfigDict(
         extra="forbid", frozen=True, str_strip_whitespace=True, use_attribute_docstrings=True, allow_inf_nan=False
     )
+
+
+Form = FileModel  # as first released
 
 
 def read_yaml(path: Path, form: type[T]) -> T:

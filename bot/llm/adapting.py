@@ -10,18 +10,18 @@ from bot.llm.trimming import estimate_input
 SHORTEST_PROMPT, SHORTEST_REPLY, MOST_REASONING = 300, 256, 8000
 
 
-class Lesson(NamedTuple):
+class Adaptation(NamedTuple):
     subject: str
     quirks: dict[str, Any]
     is_lasting: bool
 
 
-def lesson_from(complaint: Complaint, model: Model, sent: Request) -> Lesson | None:
+def adaptation_to(complaint: Complaint, model: Model, sent: Request) -> Adaptation | None:
     """None if nothing that was sent can be given up."""
     for subject in complaint.subjects:
         if quirks := _remedy(subject, model, sent, complaint.context):
             # One broken picture, or one tool's bad schema, must not cost everybody else theirs.
-            return Lesson(subject, quirks, complaint.is_unsupported or subject not in ("images", "tools"))
+            return Adaptation(subject, quirks, complaint.is_unsupported or subject not in ("images", "tools"))
     return None
 
 

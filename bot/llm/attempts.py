@@ -9,12 +9,12 @@ from math import inf
 from bot.clock import Clock
 from bot.llm.budget import Budget
 from bot.llm.errors import Complaint, MalformedError, ModelError, NotAskedError, RefusedError
+from bot.llm.fair_limiter import FairLimiter
 from bot.llm.forms import without_reasoning
-from bot.llm.lanes import Lanes
 from bot.llm.messages import Message, OnText, Request, Tag, Usage, estimate_tokens
 from bot.llm.models import Model
-from bot.llm.patience import in_time, silence_allowed
 from bot.llm.providers import Provider
+from bot.llm.timeouts import in_time, silence_allowed
 from bot.llm.trimming import estimate_input, estimate_message
 
 KEPT_FOR_THE_REPLY = 3  # of a message's attempts
@@ -37,7 +37,7 @@ def counted(tag: Tag) -> Iterator[None]:
 @dataclass
 class Sender:
     budget: Budget
-    lanes: Lanes
+    limiter: FairLimiter
     clock: Clock
 
     async def send(
@@ -54,7 +54,7 @@ class Sender:
             heard = text
 
         held = prompt + min(request.max_tokens, USUAL_REPLY_TOKENS)
-        async with self.budget.reserve(tag, held), self.lanes.one_for(tag):
+        async with self.budget.reserve(tag, held), self.limiter.one_for(tag):
             silence = inf if is_last else silence_allowed(tag, self.clock.now())
             async with in_time(self.clock, whole=request.seconds or inf, silence=silence) as stir:
                 try:

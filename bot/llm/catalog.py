@@ -5,10 +5,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from bot.files import Form, read_yaml
+from bot.files import FileModel, read_yaml
 
 
-class Quirks(Form):
+class Quirks(FileModel):
     """The defaults suit an unknown model on a compatible server."""
 
     api: Literal["chat", "responses"] = "chat"
@@ -37,18 +37,18 @@ class Quirks(Form):
     """A poor judge. As the utility model, it turns the cautious policy on."""
 
 
-class Defaults(Form):
+class Defaults(FileModel):
     chat: str
     utility: str
 
 
-class Rule(Form):
+class Rule(FileModel):
     match: tuple[str, ...]
     where: Literal["anywhere", "vendor"] = "anywhere"
     quirks: Quirks
 
 
-class Catalog(Form):
+class Catalog(FileModel):
     defaults: dict[str, Defaults]
     rules: tuple[Rule, ...]
 

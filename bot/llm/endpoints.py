@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field, SecretStr
 
 from bot.errors import ConfigError
-from bot.files import Form, find_yaml, read_variables, read_yaml
+from bot.files import FileModel, find_yaml, read_variables, read_yaml
 from bot.settings import Settings
 
 
@@ -32,14 +32,14 @@ def _variable(name: str) -> str:
     return name
 
 
-class EndpointForm(Form):
+class EndpointForm(FileModel):
     url: Annotated[str, AfterValidator(_address)]
     """Its base URL, which usually ends in /v1."""
     key_variable: Annotated[str, AfterValidator(_variable)] | None = None
     """The variable, in the environment or .env, that holds its key."""
 
 
-class EndpointsFile(Form):
+class EndpointsFile(FileModel):
     endpoints: dict[Annotated[str, AfterValidator(_name)], EndpointForm] = Field(default={})
     """By the name that stands before the colon in a model, as in groq:NAME."""
 

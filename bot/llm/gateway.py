@@ -12,13 +12,13 @@ from pydantic import BaseModel
 
 from bot.clock import Clock
 from bot.errors import ConfigError
-from bot.llm.adapting import Lesson, lesson_from
+from bot.llm.adapting import Adaptation, adaptation_to
 from bot.llm.attempts import USUAL_REPLY_TOKENS, Sender, counted
 from bot.llm.breaker import Breaker
 from bot.llm.budget import Budget
 from bot.llm.errors import MalformedError, ModelError, OverBudgetError, TransientError
+from bot.llm.fair_limiter import FairLimiter
 from bot.llm.forms import read_form
-from bot.llm.lanes import Lanes
 from bot.llm.messages import Message, OnText, Request, Tag
 from bot.llm.models import Model, Models, find_model
 from bot.llm.outgoing import fit_to, make_safe, with_form_spelt_out
@@ -33,7 +33,7 @@ log = structlog.get_logger()
 T = TypeVar("T")
 F = TypeVar("F", bound=BaseModel)
 
-MAX_LESSONS = 6  # in one call
+MAX_ADAPTATIONS = 6  # in one call
 
 
 class Gateway:
@@ -48,7 +48,7 @@ class Gateway:
         self._providers = providers
         self._clock = clock
         self._preparations: dict[Model, asyncio.Task[None]] = {}
-        self._sender = Sender(budget, Lanes(settings.max_model_calls, clock), clock)
+        self._sender = Sender(budget, FairLimiter(settings.max_model_calls, clock), clock)
         self._found: dict[str, Model] = {}
         self._breakers: defaultdict[Model, Breaker] = defaultdict(Breaker)
         self._learned: dict[Model, dict[str, Any]] = {}
@@ -130,26 +130,26 @@ class Gateway:
         # A resting model goes to the back. If all are resting each gets one try, so that the first to mend is used.
         order = sorted(order, key=lambda model: not self._breakers[model].allows(now))
         tries = TRIES if self._breakers[order[0]].allows(now) else 1
-        lessons: defaultdict[Model, list[Lesson]] = defaultdict(list)
+        adaptations: defaultdict[Model, list[Adaptation]] = defaultdict(list)
 
         async def attempt(model: Model) -> T:
             nonlocal safe
             while True:
-                adapted = self._as_known(model, lessons[model])
+                adapted = self._as_known(model, adaptations[model])
                 fitted = fit_to(adapted, safe)
                 try:
                     with counted(tag):
                         message = await self._send(adapted, fitted, tag, on_text, is_last=model == order[-1])
-                        self._remember(model, lessons[model])
+                        self._remember(model, adaptations[model])
                         return read(message)
                 except OverBudgetError:
                     raise
                 except ModelError as error:
                     log.warning("model.failed", model=str(model), purpose=tag.purpose, cause=str(error))
-                    lesson = lesson_from(error.complaint, adapted, fitted) if error.complaint else None
-                    if lesson and len(lessons[model]) < MAX_LESSONS:
-                        log.info("model.adapted", model=str(model), to=lesson.subject, quirks=lesson.quirks)
-                        lessons[model].append(lesson)
+                    adaptation = adaptation_to(error.complaint, adapted, fitted) if error.complaint else None
+                    if adaptation and len(adaptations[model]) < MAX_ADAPTATIONS:
+                        log.info("model.adapted", model=str(model), to=adaptation.subject, quirks=adaptation.quirks)
+                        adaptations[model].append(adaptation)
                         continue
                     if isinstance(error, MalformedError):
                         safe = with_form_spelt_out(safe)
@@ -171,17 +171,17 @@ class Gateway:
         self._breakers[model].succeeded()
         return message
 
-    def _as_known(self, model: Model, lessons: Sequence[Lesson] = ()) -> Model:
+    def _as_known(self, model: Model, adaptations: Sequence[Adaptation] = ()) -> Model:
         quirks = self._learned.get(model, {})
-        for lesson in lessons:
-            quirks = quirks | lesson.quirks
+        for adaptation in adaptations:
+            quirks = quirks | adaptation.quirks
         return model.knowing(quirks)
 
-    def _remember(self, model: Model, lessons: Sequence[Lesson]) -> None:
+    def _remember(self, model: Model, adaptations: Sequence[Adaptation]) -> None:
         """Only what has worked, so that a misread complaint does no lasting harm."""
-        for lesson in lessons:
-            if lesson.is_lasting:
-                self._learned.setdefault(model, {}).update(lesson.quirks)
+        for adaptation in adaptations:
+            if adaptation.is_lasting:
+                self._learned.setdefault(model, {}).update(adaptation.quirks)
 
 
 @asynccontextmanager

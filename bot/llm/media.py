@@ -13,8 +13,8 @@ from bot.llm.budget import PICTURES, SPEECH_CHARACTERS, Budget
 from bot.llm.errors import MalformedError
 from bot.llm.messages import Tag
 from bot.llm.models import Model
-from bot.redaction import redact
 from bot.settings import Settings
+from bot.text.redaction import redact
 
 PIPER = "piper"
 

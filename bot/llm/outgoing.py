@@ -7,7 +7,7 @@ from bot.llm.forms import describe_form
 from bot.llm.messages import Message, Request
 from bot.llm.models import Model
 from bot.llm.trimming import trim
-from bot.redaction import redact
+from bot.text.redaction import redact
 
 _UNSEEN_IMAGE = "[An image is attached here, but you cannot see it.]"
 

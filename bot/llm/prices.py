@@ -4,10 +4,10 @@ from pathlib import Path
 
 from pydantic import Field
 
-from bot.files import Form, find_yaml, read_yaml
+from bot.files import FileModel, find_yaml, read_yaml
 
 
-class Price(Form):
+class Price(FileModel):
     input: float = Field(default=0, ge=0)
     """For a million tokens read."""
     output: float = Field(default=0, ge=0)
@@ -19,7 +19,7 @@ class Price(Form):
         return self.each * calls + (self.input * input_tokens + self.output * output_tokens) / 1_000_000
 
 
-class Prices(Form):
+class Prices(FileModel):
     currency: str = "USD"
     models: dict[str, Price] = Field(default={})
     """By model, written as in CHAT_MODEL."""

@@ -28,14 +28,14 @@ PAUSE_SECONDS = 10 * MINUTE
 MAX_KNOWN, MAX_LENGTH = 40, 300
 
 
-class Finding(BaseModel):
+class FoundFact(BaseModel):
     line: int
     fact: str
     replaces: int | None = None
 
 
-class Findings(BaseModel):
-    facts: list[Finding] = []
+class FoundFacts(BaseModel):
+    facts: list[FoundFact] = []
 
 
 class Facts:
@@ -118,7 +118,7 @@ class Facts:
         said = render("facts_input", known=known, lines=[clip(line.text, 150) for line in lines])
         request = Request(system=render("facts"), messages=(Message("user", said),), temperature=0, max_tokens=400)
         seen = {fact.text.casefold() for fact in known}
-        for found in (await self._gateway.judge(Findings, request, tag)).facts[: 2 * len(lines)]:
+        for found in (await self._gateway.judge(FoundFacts, request, tag)).facts[: 2 * len(lines)]:
             text = " ".join(found.fact.split())
             if not 1 <= found.line <= len(lines) or not 0 < len(text) <= MAX_LENGTH or text.casefold() in seen:
                 continue

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 from pydantic import SecretStr
 
 from bot.events import Author
-from bot.redaction import find_secrets
 from bot.scenes import Turn
 from bot.store import Choices, Record, Records, Source
+from bot.text.redaction import find_secrets
 from bot.venue import Post, Venue
 
 if TYPE_CHECKING:

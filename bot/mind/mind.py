@@ -93,5 +93,5 @@ class Mind:
             await self.states.refresh(state, room.server, persona.id)
             names = {name for one in self.casts.of(room.server) for name in one.names}
             names |= {event.author.label for event in (*self.scenes[room.id].events, turn.event)}
-            judgement = await judge(thought, names, feelings, self.gateway, tag)
-            state.mood = state.mood.after(judgement, dict(persona.mood), self.clock.now())
+            appraisal = await judge(thought, names, feelings, self.gateway, tag)
+            state.mood = state.mood.after(appraisal, dict(persona.mood), self.clock.now())

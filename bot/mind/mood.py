@@ -32,7 +32,7 @@ class Impacts(BaseModel):
     contentment: Direction
 
 
-class Judgement(BaseModel):
+class Appraisal(BaseModel):
     coping: list[Literal["acceptance", "humour", "reframing", "planning", "seeking company"]] = []
     distortions: list[
         Literal["catastrophising", "mind reading", "overgeneralising", "self-blame", "all or nothing"]
@@ -52,12 +52,12 @@ class Mood:
         left = 0.5 ** (max(0, now - self.at) / HALF_LIFE_SECONDS)
         return {name: min(1, max(0, rest + self.offsets.get(name, 0) * left)) for name, rest in baseline.items()}
 
-    def after(self, judgement: Judgement, baseline: Feelings, now: float) -> "Mood":
-        feelings, impacts = self.feelings(baseline, now), dict(judgement.impacts)
+    def after(self, appraisal: Appraisal, baseline: Feelings, now: float) -> "Mood":
+        feelings, impacts = self.feelings(baseline, now), dict(appraisal.impacts)
         bad_run = self.bad_run + 1 if "worse" in impacts.values() else 0
         if bad_run > LONGEST_BAD_RUN:  # it pulls itself together, whatever the judge said
             return Mood({name: (value - baseline[name]) / 2 for name, value in feelings.items()}, now)
-        sting = (1.25 if judgement.distortions else 1) * (0.6 if judgement.coping else 1)
+        sting = (1.25 if appraisal.distortions else 1) * (0.6 if appraisal.coping else 1)
         for name, direction in impacts.items():
             if direction != "same":
                 end = int((direction == "better") != (name == "tension"))

@@ -13,7 +13,7 @@ from bot.mind.mood import Mood
 from bot.mind.thoughts import Thoughts
 from bot.personas import MAX_ROOMS
 from bot.store import Database, tables
-from bot.topics import topic_of
+from bot.text.topics import topic_of
 
 BUSY, DRAWN, EAGER = 0.15, 0.3, 0.15  # how far each can move the threshold
 ENGAGED_SECONDS = MINUTE  # a conversation keeps it busy between its turns too

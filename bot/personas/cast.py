@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from cachetools import LRUCache
 
 from bot.events import Event, Room
-from bot.personas.homemade import Homemade
 from bot.personas.library import Library
 from bot.personas.names import Names
 from bot.personas.profiles import Profile, profile_by_name
 from bot.personas.schema import Persona
+from bot.personas.server_personas import ServerPersonas
 from bot.store import Choices, Chosen, Mode
 
 MAX_ROOMS = 5000  # kept in memory, here and in every other table by room; the least recently used go first
@@ -38,9 +38,9 @@ class Cast:
 
 
 class Casts:
-    def __init__(self, library: Library, choices: Choices, homemade: Homemade) -> None:
+    def __init__(self, library: Library, choices: Choices, server_personas: ServerPersonas) -> None:
         self.library = library
-        self.homemade, homemade.on_change = homemade, self._forget
+        self.server_personas, server_personas.on_change = server_personas, self._forget
         self._choices = choices
         self._by_room: LRUCache[str, tuple[Room, int, Cast]] = LRUCache(MAX_ROOMS)
         self._shared: LRUCache[str, Cast] = LRUCache(MAX_ROOMS)  # most rooms are alike
@@ -62,7 +62,7 @@ class Casts:
             persona.model_copy(update={"aliases": (*persona.aliases, nickname)})
             if (nickname := nicknames.get(persona.id))
             else persona
-            for persona in (*self.library.personas, *self.homemade.by_server.get(server, {}).values())
+            for persona in (*self.library.personas, *self.server_personas.by_server.get(server, {}).values())
         ]
 
     def at(self, room: Room) -> Cast:
@@ -78,7 +78,7 @@ class Casts:
         mode = chosen.mode or ("mention" if room.server_size > LARGE_SERVER else "normal")
         if not room.can_post:  # an answer would be paid for and then refused
             mode = "off"
-        owner = room.server if room.server in self.homemade.by_server else ""
+        owner = room.server if room.server in self.server_personas.by_server else ""
         if (key := f"{owner} {profile.name} {mode} {chosen.model_dump_json()}") not in self._shared:
             personas = [persona for persona in self.of(room.server) if chosen.enabled.get(persona.id, True)]
             tuned = {persona.id: self._profile_of(persona, chosen, profile) for persona in personas}

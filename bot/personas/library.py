@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bot.errors import ConfigError
-from bot.files import Form, find_yaml, read_yaml, shipped, yaml_files
+from bot.files import FileModel, find_yaml, read_yaml, shipped, yaml_files
 from bot.personas.lorebook import LoreEntry, SharedLorebook
 from bot.personas.names import fold
 from bot.personas.profiles import Profiles, ThermalFile, load_profiles
@@ -16,7 +16,7 @@ from bot.personas.schema import Persona, is_web_address
 from bot.settings import Settings
 
 
-class PrinciplesForm(Form):
+class PrinciplesForm(FileModel):
     principles: tuple[str, ...] | None = None
     """What every persona holds to. By default, the shipped list."""
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from bot.files import Form
+from bot.files import FileModel
 from bot.personas.keys import as_pattern
 
 
@@ -27,7 +27,7 @@ Key = Annotated[str, AfterValidator(_searchable)]
 Count = Annotated[int, Field(ge=0)]
 
 
-class LoreEntry(Form):
+class LoreEntry(FileModel):
     keys: tuple[Key, ...] = ()
     """Any one of these words, phrases or /patterns/ cues the entry."""
     content: str
@@ -52,7 +52,7 @@ class LoreEntry(Form):
     """What else the entry held on a character card, as JSON, kept for export. No model reads it."""
 
 
-class LoreSettings(Form):
+class LoreSettings(FileModel):
     scan_depth: Count = 4
     """How many messages are searched for keys, counting back from the one being answered."""
     token_budget: Count = 600
@@ -61,6 +61,6 @@ class LoreSettings(Form):
     """Whether one entry's content can cue another."""
 
 
-class SharedLorebook(Form):
+class SharedLorebook(FileModel):
     lorebook: tuple[LoreEntry, ...] = ()
     """What the whole cast knows."""

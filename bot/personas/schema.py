@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from bot.files import Form
+from bot.files import FileModel
 from bot.personas.lorebook import CardData, LoreEntry, LoreSettings
 from bot.personas.names import fold
 
@@ -33,14 +33,14 @@ Fraction = Annotated[float, Field(ge=0, le=1)]
 Action = Literal["observe", "speak", "tool", "reject", "ponder", "defer", "memorize", "recall", "forget"]
 
 
-class Trait(Form):
+class Trait(FileModel):
     name: Name
     description: str
     strength: Fraction = 0.7
     """From 0 (off) to 1 (always)."""
 
 
-class ThermalOverrides(Form):
+class ThermalOverrides(FileModel):
     heat_rate: Fraction | None = None
     """Added by the persona's own post."""
     decay_rate: Fraction | None = None
@@ -53,21 +53,21 @@ class ThermalOverrides(Form):
     """Below this it never speaks unprompted."""
 
 
-class Example(Form):
+class Example(FileModel):
     member: str
     """What somebody says."""
     reply: str
     """What the persona answers."""
 
 
-class Domain(Form):
+class Domain(FileModel):
     name: str
     """Its field, in a few words."""
     knowledge: str = ""
     """What the domain evaluator should know."""
 
 
-class Prompts(Form):
+class Prompts(FileModel):
     reply: str = ""
     """How to write a message: its length and form."""
     ethical: str = ""
@@ -82,14 +82,14 @@ class Prompts(Form):
     """What to think about."""
 
 
-class Baseline(Form):
+class Baseline(FileModel):
     tension: Fraction = 0.4
     energy: Fraction = 0.5
     warmth: Fraction = 0.6
     contentment: Fraction = 0.6
 
 
-class Rule(Form):
+class Rule(FileModel):
     answer: Literal["always", "never"]
     words: tuple[str, ...] = ()
     """Any of these words or phrases."""
@@ -118,7 +118,7 @@ STRATEGIES: dict[str, tuple[Adapter, ...]] = {
 MODEL_FIELDS = ("chat_model", "gating_model", "voting_models")
 
 
-class Persona(Form):
+class Persona(FileModel):
     name: Name
     id: str = ""
     """What its memories and settings are filed under. By default, the file's name without its ending."""

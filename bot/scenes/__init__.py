@@ -3,13 +3,15 @@
 from bot.scenes.access import Access
 from bot.scenes.admission import Admission
 from bot.scenes.afterwork import Afterwork, Learner
-from bot.scenes.errands import Errand, bookmark
 from bot.scenes.journal import DECISION, LINE, Journal, Reply
 from bot.scenes.proxies import Proxies
 from bot.scenes.retractions import Retractions
 from bot.scenes.scene import Scene, Scenes
-from bot.scenes.trace import Decision, Finding, Trace, Verdict
-from bot.scenes.turns import Origin, Turn, Turns
+from bot.turns.scheduled import ScheduledTurn, bookmark
+from bot.turns.trace import Decision, Evaluation, Trace, Verdict
+from bot.turns.turns import Origin, Turn, Turns
+
+Errand, Finding = ScheduledTurn, Evaluation  # as first released
 
 __all__ = [
     "DECISION",
@@ -19,6 +21,7 @@ __all__ = [
     "Afterwork",
     "Decision",
     "Errand",
+    "Evaluation",
     "Finding",
     "Journal",
     "Learner",
@@ -28,6 +31,7 @@ __all__ = [
     "Retractions",
     "Scene",
     "Scenes",
+    "ScheduledTurn",
     "Trace",
     "Turn",
     "Turns",

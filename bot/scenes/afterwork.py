@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 import structlog
 
 from bot.scenes.journal import Journal
-from bot.scenes.turns import Turn
 from bot.scheduler import Job, Scheduler
+from bot.turns.turns import Turn
 
 log = structlog.get_logger()
 

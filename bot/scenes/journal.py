@@ -9,9 +9,9 @@ from typing import NamedTuple
 from sqlalchemy import insert, select
 
 from bot.events import Event, Room
-from bot.scenes.trace import Trace
-from bot.scenes.turns import Turn
 from bot.store import Choices, Record, Records, Source, drawn_from, tables
+from bot.turns.trace import Trace
+from bot.turns.turns import Turn
 
 LINE, DECISION = "line", "decision"
 

@@ -11,8 +11,8 @@ from cachetools import LRUCache
 from bot.events import Event, Room
 from bot.personas import MAX_ROOMS
 from bot.scenes.admission import Admission
-from bot.scenes.trace import Trace, Verdict
 from bot.scheduler import Scheduler
+from bot.turns.trace import Trace, Verdict
 from bot.venue import Venue, VenueError
 
 log = structlog.get_logger()

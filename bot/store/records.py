@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, bindparam, delete, false, insert, or_, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.redaction import redact
 from bot.store import tables
 from bot.store.database import Database
+from bot.text.redaction import redact
 
 
 class Source(NamedTuple):

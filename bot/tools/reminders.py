@@ -9,7 +9,7 @@ from pydantic import Field
 
 from bot.clock import DAY, MINUTE
 from bot.prompts import render
-from bot.scenes import Errand, bookmark
+from bot.scenes import ScheduledTurn, bookmark
 from bot.scheduler import Scheduler
 from bot.store import Record, Records, tables
 from bot.tools.calendar import find_zone
@@ -23,7 +23,7 @@ MAX_PENDING, MAX_DAYS = 20, 366
 class ReminderTools:
     records: Records
     scheduler: Scheduler
-    run_errand: Callable[[Errand], Awaitable[None]]
+    run_errand: Callable[[ScheduledTurn], Awaitable[None]]
 
     def __post_init__(self) -> None:
         self.scheduler.on_timer(REMINDER, self._ring)
@@ -86,7 +86,9 @@ class ReminderTools:
     async def _ring(self, reminder: Record) -> None:
         late = round((self.scheduler.clock.now() - reminder.details["due"]) / MINUTE)
         guidance = render("reminder", name=reminder.details["name"], minutes_late=late)
-        await self.run_errand(Errand(reminder, "a reminder came due", guidance, fallback=f"Reminder: {reminder.text}"))
+        await self.run_errand(
+            ScheduledTurn(reminder, "a reminder came due", guidance, fallback=f"Reminder: {reminder.text}")
+        )
 
 
 def _moment(text: str, now: datetime) -> float:

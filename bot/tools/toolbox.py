@@ -60,14 +60,14 @@ class Tool:
 
 class Toolbox:
     def __init__(self, tools: Iterable[Tool] = ()) -> None:
-        self._shelves = [tools]
+        self._collections = [tools]
 
     def __iter__(self) -> Iterator[Tool]:
-        return chain.from_iterable(self._shelves)
+        return chain.from_iterable(self._collections)
 
     def add(self, tools: Iterable[Tool]) -> None:
         """It is gone through afresh for each turn, so what it holds may change."""
-        self._shelves.append(tools)
+        self._collections.append(tools)
 
     def offer(self, persona: Persona, turn: Turn) -> list[Tool]:
         """What this persona may use for this person, with the tools that the message's intents call for first."""

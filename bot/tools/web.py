@@ -9,7 +9,7 @@ from urllib.parse import quote
 from pydantic import Field
 
 from bot.prompts import render
-from bot.redaction import redact
+from bot.text.redaction import redact
 from bot.tools.fetching import HTML_TYPES, Fetcher, Page
 from bot.tools.searching import Engine
 from bot.tools.toolbox import Tool, ToolError, Use, tool

@@ -9,7 +9,7 @@ from bot.personas import Persona
 from bot.personas.names import fold
 from bot.personas.schema import Trait
 
-EVERYONE = ""  # in place of a member's id
+ALL_MEMBERS = ""  # in place of a member's id
 
 
 class TraitError(Exception):
@@ -29,7 +29,7 @@ class Asker:
     @property
     def member(self) -> str:
         """Whom their changes hold for."""
-        return EVERYONE if self.is_manager and not self.just_me else self.author.id
+        return ALL_MEMBERS if self.is_manager and not self.just_me else self.author.id
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -97,7 +97,7 @@ def in_force(changes: Iterable[Change]) -> list[Change]:
 
 
 def traits_after(changes: Sequence[Change], member: str) -> dict[str, Learned]:
-    """What one persona's changes, newest first, leave for this member alone, or for EVERYONE."""
+    """What one persona's changes, newest first, leave for this member alone, or for ALL_MEMBERS."""
     traits: dict[str, Learned] = {}
     for change in reversed(in_force(one for one in changes if one.member == member)):
         match change.action:

@@ -9,7 +9,7 @@ from bot.events import MESSAGE
 from bot.llm import ModelError
 from bot.personas import Casts, Persona
 from bot.scenes import Scenes, Turn
-from bot.traits.changes import EVERYONE, Asker, Change, Character, Learned, TraitError
+from bot.traits.changes import ALL_MEMBERS, Asker, Change, Character, Learned, TraitError
 from bot.traits.guards import own_words
 from bot.traits.ledger import Ledger
 from bot.traits.telling import tell, undo_button, warning
@@ -68,7 +68,7 @@ class Detector:
     async def _apply(self, asker: Asker, character: Character, trait: Learned) -> Change | None:
         if trait.key in character.own:  # a manager's own trait would hide a change to the server's from them
             asker = replace(asker, just_me=True)
-        is_shared = asker.member == EVERYONE
+        is_shared = asker.member == ALL_MEMBERS
         old = (character.shared if is_shared else character.own).get(trait.key)
         has_another_beneath = character.is_core(trait.name) or (not is_shared and trait.key in character.shared)
         if old and old.strength and not trait.strength and not has_another_beneath:

@@ -11,7 +11,7 @@ from bot.personas import Persona
 from bot.store import WHOLE_SERVER, Choices, Records
 from bot.traits import rows
 from bot.traits.changes import (
-    EVERYONE,
+    ALL_MEMBERS,
     Asker,
     Change,
     Character,
@@ -40,7 +40,7 @@ class Ledger:
         return self._choices.own(server).member_traits is not False
 
     def is_open_to(self, asker: Asker) -> bool:
-        return asker.member == EVERYONE or self.members_may(asker.room.server)
+        return asker.member == ALL_MEMBERS or self.members_may(asker.room.server)
 
     def check_open_to(self, asker: Asker) -> None:
         if not self.is_open_to(asker):
@@ -53,7 +53,7 @@ class Ledger:
         """One indexed query. There is no cache, which erasing a person would leave stale."""
         changes = await self.history(asker, persona)
         own = traits_after(changes, asker.author.id) if self.members_may(asker.room.server) else {}
-        return Character(persona, traits_after(changes, EVERYONE), own)
+        return Character(persona, traits_after(changes, ALL_MEMBERS), own)
 
     async def history(self, asker: Asker, persona: Persona | None) -> list[Change]:
         """The server's changes and the asker's own, newest first."""
@@ -97,7 +97,7 @@ class Ledger:
                 target = next((one for one in changes if one.id == number), None)
             if not target:
                 raise TraitError("There is no such change of yours." if number else "There is nothing to undo.")
-            if target.member == EVERYONE and not asker.is_manager:
+            if target.member == ALL_MEMBERS and not asker.is_manager:
                 raise TraitError("That change is for everyone here, so undoing it needs the Manage Server permission.")
             if target not in standing:
                 raise TraitError("That change is undone already.")

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from bot.store import Record, Records, Source, tables
-from bot.traits.changes import EVERYONE, Asker, Change, Learned
+from bot.traits.changes import ALL_MEMBERS, Asker, Change, Learned
 
 _KIND = "trait"
 
@@ -27,7 +27,7 @@ async def append(records: Records, change: Change, asker: Asker) -> Change:
 
 async def read(records: Records, server: str, account: str, persona: str | None) -> list[Change]:
     """The server's changes and this account's own, newest first. There is no way to read anybody else's."""
-    visible = tables.records.c.account.in_([EVERYONE, account])
+    visible = tables.records.c.account.in_([ALL_MEMBERS, account])
     found = await records.find(
         visible, kind=_KIND, server=server, limit=None, **({"persona": persona} if persona else {})
     )

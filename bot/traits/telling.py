@@ -2,12 +2,12 @@
 
 from bot.events import Room
 from bot.prompts import how_often
-from bot.traits.changes import EVERYONE, Change
+from bot.traits.changes import ALL_MEMBERS, Change
 from bot.venue import Button
 
 
 def whom(member: str, room: Room) -> str:
-    return "for everyone here" if member == EVERYONE and not room.is_dm else "for you"
+    return "for everyone here" if member == ALL_MEMBERS and not room.is_dm else "for you"
 
 
 def tell(change: Change, room: Room) -> str:

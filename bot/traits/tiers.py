@@ -17,12 +17,12 @@ MESSAGE_TOKENS = 400
 RARELY = 0.35  # under this, a new trait can be a fair reading of "stop doing that so much"
 
 
-class Hunch(BaseModel):
+class RequestCheck(BaseModel):
     has_request: bool
     confidence: Literal["high", "medium", "low"]
 
 
-class Wish(BaseModel):
+class RequestedChange(BaseModel):
     behavior_name: str
     current_state: str
     requested_change: str
@@ -45,12 +45,12 @@ class Tiers:
     gateway: Gateway
     screen: Screen
 
-    async def hunch(self, text: str, tag: Tag) -> Hunch:
+    async def hunch(self, text: str, tag: Tag) -> RequestCheck:
         request = rehearsed("trait_tier_1", clip(text, MESSAGE_TOKENS), max_tokens=40)
-        return await self.gateway.judge(Hunch, request, tag)
+        return await self.gateway.judge(RequestCheck, request, tag)
 
     async def read(
-        self, text: str, character: Character, others: Collection[str], tag: Tag, hunch: Hunch | None = None
+        self, text: str, character: Character, others: Collection[str], tag: Tag, hunch: RequestCheck | None = None
     ) -> Learned:
         """The vetted trait that a human's own words ask for, or NoRequestError. `others` are the names around."""
         names = character.persona.names
@@ -63,7 +63,7 @@ class Tiers:
         _stop_if(hunch.confidence != "high" and "tier 1 was not sure")
 
         wish = await self.gateway.judge(
-            Wish, rehearsed("trait_tier_2", clip(text, MESSAGE_TOKENS), max_tokens=200), tag
+            RequestedChange, rehearsed("trait_tier_2", clip(text, MESSAGE_TOKENS), max_tokens=200), tag
         )
         _stop_if(guards.objection_to_evidence(wish.evidence, text, names, others))
 
@@ -80,7 +80,7 @@ class Tiers:
             raise NoRequestError("its wording was refused") from None
 
 
-def _trait(sentence: str, wish: Wish, draft: Draft, character: Character) -> Learned:
+def _trait(sentence: str, wish: RequestedChange, draft: Draft, character: Character) -> Learned:
     """One request touches one trait: the one that it is about. `is_new` is not trusted, since code can tell."""
     about = (wish.behavior_name, wish.requested_change, wish.evidence)
     _stop_if(not guards.share_a_word(about, (draft.name, draft.description)) and "tier 3 chose another behaviour")

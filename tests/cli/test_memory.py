@@ -5,9 +5,9 @@ from contextlib import closing
 import pytest
 from typer.testing import CliRunner
 
-from bot.chatlogs import read_log
 from bot.cli import app
 from bot.errors import ConfigError
+from bot.files.chatlogs import read_log
 from tests.world import GENERAL
 
 KITE = {"id": 1, "ts": "2024-05-08T12:00:00", "author": "ana", "text": "I fly a kite at the café"}

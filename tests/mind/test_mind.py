@@ -5,7 +5,7 @@ import pytest
 from bot.clock import DAY
 from bot.llm import ModelError
 from bot.mind.judge import without_names
-from bot.mind.mood import Judgement, Mood
+from bot.mind.mood import Appraisal, Mood
 from bot.personas.schema import Baseline
 from tests.world import ANA, ANAS_DM, ASIDE, BEN, ELSEWHERE, GENERAL
 
@@ -28,7 +28,7 @@ def test_a_judge_that_always_says_worse_cannot_hold_it_at_the_floor_and_rest_bri
     dice, mood, now, history = random.Random(seed), Mood(), 0, []
     for _ in range(1000):
         now += dice.uniform(300, 400)
-        mood = mood.after(Judgement(**WORSE), BASELINE, now)
+        mood = mood.after(Appraisal(**WORSE), BASELINE, now)
         history.append(mood.feelings(BASELINE, now))
     contentment = [feelings["contentment"] for feelings in history]
     assert 0.15 < min(contentment) < 0.25 and max(feelings["tension"] for feelings in history) < 0.85

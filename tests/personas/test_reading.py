@@ -8,7 +8,7 @@ from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
 from bot.errors import ConfigError
-from bot.files import Form, editor_schema, read_yaml
+from bot.files import FileModel, editor_schema, read_yaml
 from bot.personas import Persona
 
 ZOE = "name: Zoé\ndescription: “Café” – open…\ntraits:\n  - name: dry\n    description: Dry.\n"
@@ -134,7 +134,7 @@ def test_every_problem_is_listed_at_once_and_none_twice(problems):
 
 
 def test_a_new_form_is_forgiven_and_explained_with_no_code_of_its_own(read, problems):
-    class Server(Form):
+    class Server(FileModel):
         mode: Literal["stdio", "http"] = "stdio"
         env: dict[str, str]
         on: bool = False

@@ -5,13 +5,13 @@ import pytest
 from structlog.testing import capture_logs
 
 from bot.personas import Casts, load_library
-from bot.personas.homemade import Homemade
 from bot.personas.reloading import Reloader, reloading
+from bot.personas.server_personas import ServerPersonas
 
 
 @pytest.fixture
 def casts(settings):
-    return Casts(load_library(settings), choices=None, homemade=Homemade(records=None))
+    return Casts(load_library(settings), choices=None, server_personas=ServerPersonas(records=None))
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from bot.logs import configure_logs
 from bot.memory.search.vectors import Vectors
+from bot.operations.logs import configure_logs
 from bot.settings import Settings
 from bot.store import tables
 from tests.conftest import PERSONAS

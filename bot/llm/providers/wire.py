@@ -12,7 +12,7 @@ from typing import Any
 
 import httpx2
 
-from bot.llm.complaints import read_complaint
+from bot.llm.error_parsing import read_complaint
 from bot.llm.errors import ModelError, RefusedError, TransientError
 from bot.llm.messages import Image, Message, Request, ToolCall
 from bot.llm.models import Model

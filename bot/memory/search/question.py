@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from bot.memory.search.dates import Period, split_period
-from bot.memory.search.words import terms
+from bot.text.words import terms
 
 MAX_CHARACTERS = 1000
 

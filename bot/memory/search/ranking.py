@@ -9,8 +9,8 @@ from bot.clock import DAY
 from bot.events import Author
 from bot.memory.search.dates import Period
 from bot.memory.search.fulltext import Mask, Scores
+from bot.memory.search.index import NO_ROW, Index
 from bot.memory.search.question import Question, read_question
-from bot.memory.search.shelf import NO_ROW, Shelf
 from bot.memory.visibility import Reach
 
 WORDS, NEIGHBOUR, PERSON, PERIOD = 0.5, 0.25, 3, 5  # beside meaning, which weighs 1
@@ -20,18 +20,18 @@ ALIKE = 0.35  # the cosine from which a memory is relevant with no word in commo
 MIN_WORDS_DEVIATION, MIN_MEANING_DEVIATION = 1, 0.05
 
 
-def question_for(shelf: Shelf, query: str, reach: Reach, now: float) -> Question:
-    visible, is_reply = shelf.within(reach), shelf.rows["is_reply"]
-    names = list(shelf.speakers)
+def question_for(index: Index, query: str, reach: Reach, now: float) -> Question:
+    visible, is_reply = index.within(reach), index.rows["is_reply"]
+    names = list(index.speakers)
     people, persona = (
-        {names[speaker] for speaker in np.flatnonzero(np.bincount(shelf.rows["speaker"][visible & side]))}
+        {names[speaker] for speaker in np.flatnonzero(np.bincount(index.rows["speaker"][visible & side]))}
         for side in (~is_reply, is_reply)
     )
     return read_question(query, now, people=people, persona={reach.persona.casefold(), *persona})
 
 
 def rank(
-    shelf: Shelf,
+    index: Index,
     question: Question,
     vector: NDArray[np.float32] | None,
     reach: Reach,
@@ -42,13 +42,13 @@ def rank(
     loosely: bool,
 ) -> list[int]:
     """The ids of the best, with the newer first among equals."""
-    rows, visible = shelf.rows, shelf.within(reach)
+    rows, visible = index.rows, index.within(reach)
     if not visible.any():
         return []
-    words, relevant = shelf.words.match(question.terms, visible)
+    words, relevant = index.words.match(question.terms, visible)
     scores = WORDS * _standard(words, visible, MIN_WORDS_DEVIATION)
     if vector is not None:
-        likeness = shelf.likeness(vector)
+        likeness = index.likeness(vector)
         scores += _standard(likeness, visible & (rows["norm"] > 0), MIN_MEANING_DEVIATION)
         relevant |= visible & (likeness >= ALIKE)
 
@@ -56,8 +56,8 @@ def rank(
     scores += NEIGHBOUR * _lent(np.maximum(scores, 0), previous, rows["asks"])
     relevant |= (previous != NO_ROW) & (relevant & rows["asks"])[previous]  # an answer seldom repeats its question
 
-    named = np.isin(rows["speaker"], [shelf.speakers[name] for name in question.people])
-    scores += PERSON * (named | shelf.said_by(asker) if asker and question.is_about_asker else named)
+    named = np.isin(rows["speaker"], [index.speakers[name] for name in question.people])
+    scores += PERSON * (named | index.said_by(asker) if asker and question.is_about_asker else named)
     if question.period:
         timely = _timeliness(rows["at"], question.period)
         scores += PERIOD * timely
@@ -66,7 +66,7 @@ def rank(
     elif not question.topic:
         relevant |= named
 
-    (found,) = np.nonzero(visible & (relevant | loosely) & ~shelf.having("event", without))
+    (found,) = np.nonzero(visible & (relevant | loosely) & ~index.having("event", without))
     best = found[np.argsort(scores[found], kind="stable")[::-1][:limit]]
     return [int(record_id) for record_id in rows["id"][best]]
 

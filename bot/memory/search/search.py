@@ -8,7 +8,7 @@ import structlog
 
 from bot.events import Author
 from bot.llm.embedder import Embedder
-from bot.memory.search.shelves import Shelves
+from bot.memory.search.index_cache import IndexCache
 from bot.memory.search.vectors import Vectors
 from bot.memory.visibility import Reach
 from bot.scheduler import Scheduler
@@ -21,7 +21,7 @@ class Search:
     def __init__(self, records: Records, embedder: Embedder) -> None:
         self._records = records
         self._embedder = embedder
-        self._shelves = Shelves(records.database, embedder)
+        self._indexes = IndexCache(records.database, embedder)
         self.vectors = Vectors(records.database, embedder)
 
     async def start(self) -> None:
@@ -34,7 +34,7 @@ class Search:
         try:
             await self._embedder.load()
             if self._embedder.is_ready:  # numpy is here already, so spare the first recall the rest
-                await self._shelves.run(import_module, "bot.memory.search.ranking")
+                await self._indexes.run(import_module, "bot.memory.search.ranking")
             await self.catch_up()
         except Exception:
             log.exception("recall.backfill_failed")
@@ -45,7 +45,7 @@ class Search:
 
     async def is_at_hand(self, reach: Reach, scheduler: Scheduler) -> bool:
         """Whether `find` can answer without first loading a large index. Asking starts that load."""
-        return await self._shelves.is_at_hand(reach.server, reach.persona, scheduler)
+        return await self._indexes.is_at_hand(reach.server, reach.persona, scheduler)
 
     async def find(
         self,
@@ -59,16 +59,16 @@ class Search:
         loosely: bool = False,
     ) -> list[Record]:
         """The best first, leaving out the events in `without`. Unless `loosely`, only those that are relevant."""
-        if not (shelf := await self._shelves.of(reach.server, reach.persona)):
+        if not (index := await self._indexes.of(reach.server, reach.persona)):
             return []
-        from bot.memory.search.ranking import question_for, rank  # they need numpy, which the shelf has loaded
+        from bot.memory.search.ranking import question_for, rank  # they need numpy, which the index has loaded
 
-        question = await self._shelves.run(question_for, shelf, query, reach, now)
+        question = await self._indexes.run(question_for, index, query, reach, now)
         has_meaning = question.topic and self._embedder.is_ready
         vector = (await self._embedder.embed([question.topic]))[0] if has_meaning else None
-        ids = await self._shelves.run(
-            rank, shelf, question, vector, reach, limit=limit, asker=asker, without=without, loosely=loosely
+        ids = await self._indexes.run(
+            rank, index, question, vector, reach, limit=limit, asker=asker, without=without, loosely=loosely
         )
-        # The shelf only proposes. What may be seen, and what still exists, is for this query to say.
+        # The index only proposes. What may be seen, and what still exists, is for this query to say.
         found = await self._records.find(reach.condition, tables.records.c.id.in_(ids)) if ids else []
         return sorted(found, key=lambda record: ids.index(record.id))

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bot.errors import ConfigError
-from bot.files import Form, find_yaml, read_text, read_yaml, yaml_files
+from bot.files import FileModel, find_yaml, read_text, read_yaml, yaml_files
 from bot.files.syntax import MAX_VALUES
 from bot.personas.cards.card import CardError
 from bot.personas.cards.yaml_text import as_yaml, with_entries
@@ -97,7 +97,7 @@ def _free(stem: str, in_use: Iterable[str]) -> str:
     return next(candidate for candidate in candidates if fold(candidate) not in taken)
 
 
-def _check(text: str, expected: Form, subject: str) -> None:
+def _check(text: str, expected: FileModel, subject: str) -> None:
     """A file that does not load would stop the bot's next start."""
     with TemporaryDirectory() as scratch, suppress(ConfigError):
         (draft := Path(scratch, "draft.yaml")).write_bytes(text.encode())

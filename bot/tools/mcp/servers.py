@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from bot.errors import ConfigError
 from bot.events import Author
-from bot.files import Form, find_yaml, read_variables, read_yaml
+from bot.files import FileModel, find_yaml, read_variables, read_yaml
 from bot.tools.catalog import BUILT_IN_NAMES
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
@@ -35,7 +35,7 @@ def _address(url: str) -> str:
     return url
 
 
-class Server(Form):
+class Server(FileModel):
     command: str = ""
     """The program to start, for a server that speaks over stdio."""
     args: tuple[str, ...] = ()
@@ -63,7 +63,7 @@ class Server(Form):
         return not held.isdisjoint(self.roles)
 
 
-class McpFile(Form):
+class McpFile(FileModel):
     servers: dict[Annotated[str, AfterValidator(_name)], Server] = Field(default={})
     """By the name under which a persona's `tools` may list each."""
 

@@ -7,19 +7,19 @@ from bot.attention import Attention
 from bot.clock import Clock
 from bot.events import Event
 from bot.personas import Casts
-from bot.scenes import Errand, Turns
+from bot.scenes import ScheduledTurn, Turns
 from bot.venue import Post, Venue, VenueError
 
 
 @dataclass
-class Errands:
+class ScheduledTurns:
     venue: Venue
     casts: Casts
     attention: Attention
     turns: Turns
     clock: Clock
 
-    async def run(self, errand: Errand) -> None:
+    async def run(self, errand: ScheduledTurn) -> None:
         """In character if possible, else plainly, else by DM."""
         event, turn = errand.event(self.venue.room(errand.bookmark.room), self.clock.now()), None
         cast, persona = self.casts.at(event.room), errand.bookmark.persona

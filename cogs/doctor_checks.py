@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 
 import discord
 
-from bot.findings import Finding
+from bot.operations.checks import CheckResult
 from bot.settings import Settings
 from cogs.client import PERMISSIONS
 from cogs.connection import BAD_TOKEN, NO_INTENT, PORTAL, explain
@@ -17,67 +17,69 @@ PUBLIC = (
 )
 
 
-async def examine_discord(settings: Settings) -> AsyncIterator[Finding]:
+async def examine_discord(settings: Settings) -> AsyncIterator[CheckResult]:
     if not settings.discord_token:
-        yield Finding("note", "Token", "DISCORD_TOKEN is empty, so the terminal only. `hearthside init` has the steps.")
+        yield CheckResult(
+            "note", "Token", "DISCORD_TOKEN is empty, so the terminal only. `hearthside init` has the steps."
+        )
         return
     token = settings.discord_token.get_secret_value()
     if not (token.isascii() and token.isprintable()):
-        yield Finding("FAIL", "Token", BAD_TOKEN)
+        yield CheckResult("FAIL", "Token", BAD_TOKEN)
         return
     discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # we never join a call
     async with discord.Client(intents=discord.Intents(guilds=True)) as client:
         try:
             await client.login(token)
             assert client.application and client.user
-            yield Finding("ok", "Token", f"belongs to {client.user.name}")
+            yield CheckResult("ok", "Token", f"belongs to {client.user.name}")
             yield _intent(client.application.flags)
             yield _publicity(client.application, settings)
             invite = discord.utils.oauth_url(client.application.id, permissions=PERMISSIONS)
             guilds = [guild async for guild in client.fetch_guilds(limit=None)]
             if not guilds:
-                yield Finding("note", "Servers", f"The bot is in none yet. Invite it: {invite}")
+                yield CheckResult("note", "Servers", f"The bot is in none yet. Invite it: {invite}")
             for guild in guilds:
                 yield await _server(client, guild, invite, settings)
         except FAILURES as failure:
-            yield Finding("FAIL", "Discord", explain(failure))
+            yield CheckResult("FAIL", "Discord", explain(failure))
 
 
-def _intent(flags: discord.ApplicationFlags) -> Finding:
+def _intent(flags: discord.ApplicationFlags) -> CheckResult:
     if flags.gateway_message_content or flags.gateway_message_content_limited:
-        return Finding("ok", "Message Content intent", "on")
-    return Finding("FAIL", "Message Content intent", NO_INTENT)
+        return CheckResult("ok", "Message Content intent", "on")
+    return CheckResult("FAIL", "Message Content intent", NO_INTENT)
 
 
-def _publicity(application: discord.AppInfo, settings: Settings) -> Finding:
+def _publicity(application: discord.AppInfo, settings: Settings) -> CheckResult:
     if not application.bot_public:
-        return Finding("ok", "Public Bot", "off")
+        return CheckResult("ok", "Public Bot", "off")
     if settings.allowed_servers:
-        return Finding("ok", "Public Bot", "on, but only ALLOWED_SERVERS are served")
-    return Finding("note", "Public Bot", PUBLIC)
+        return CheckResult("ok", "Public Bot", "on, but only ALLOWED_SERVERS are served")
+    return CheckResult("note", "Public Bot", PUBLIC)
 
 
-async def _server(client: discord.Client, listed: discord.Guild, invite: str, settings: Settings) -> Finding:
+async def _server(client: discord.Client, listed: discord.Guild, invite: str, settings: Settings) -> CheckResult:
     assert client.user
     subject = f"Server {listed.name}"
     if not settings.allows_server(str(listed.id)):
-        return Finding("note", subject, f"It is ignored. To serve it, add {listed.id} to ALLOWED_SERVERS.")
+        return CheckResult("note", subject, f"It is ignored. To serve it, add {listed.id} to ALLOWED_SERVERS.")
     try:
         guild = await client.fetch_guild(listed.id)  # the list comes without roles
         me, channels = await guild.fetch_member(client.user.id), await guild.fetch_channels()
     except FAILURES as failure:
-        return Finding("FAIL", subject, explain(failure))
+        return CheckResult("FAIL", subject, explain(failure))
     held = [(channel.name, channel.permissions_for(me)) for channel in channels if _is_for_chat(channel)]
     # A channel may grant what the role lacks, and that is a fair way to keep a bot in a few rooms.
     if not any(permissions >= PERMISSIONS for _, permissions in held):
         if lacking := _lacking(me.guild_permissions):
-            return Finding("FAIL", subject, f"The bot lacks {lacking}. Edit its role, or invite it again: {invite}")
-        return Finding("FAIL", subject, "No channel lets the bot do all it needs. See Edit Channel > Permissions.")
+            return CheckResult("FAIL", subject, f"The bot lacks {lacking}. Edit its role, or invite it again: {invite}")
+        return CheckResult("FAIL", subject, "No channel lets the bot do all it needs. See Edit Channel > Permissions.")
     gaps = [f"#{name} ({lacking})" for name, has in held if has.view_channel and (lacking := _lacking(has))]
     if gaps:
         named = ", ".join(gaps[:MAX_CHANNELS_NAMED]) + (" and more" if len(gaps) > MAX_CHANNELS_NAMED else "")
-        return Finding("note", subject, f"Permissions are missing in {named}. See Edit Channel > Permissions.")
-    return Finding("ok", subject, "has every permission in the channels that it can see")
+        return CheckResult("note", subject, f"Permissions are missing in {named}. See Edit Channel > Permissions.")
+    return CheckResult("ok", subject, "has every permission in the channels that it can see")
 
 
 def _is_for_chat(channel: discord.abc.GuildChannel) -> bool:

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 import structlog
 
+from bot.app.startup_check import check_at_start
 from bot.attention import Attention, Gate
+from bot.attention.scheduled_turns import ScheduledTurns
 from bot.clock import MINUTE, Clock, SystemClock
 from bot.controls import (
     Controls,
@@ -16,15 +18,14 @@ from bot.controls import (
     MemoryCommands,
     MoodCommands,
     PersonaCommands,
+    PersonaEditingCommands,
     PrivacyCommands,
     RoomCommands,
-    StudioCommands,
     TraitCommands,
     UsageCommands,
 )
 from bot.deliberation import Deferrals, Deliberator, Evaluators
 from bot.engine import Engine
-from bot.errands import Errands
 from bot.llm import Gateway, Models, Provider, choose_models, open_gateway
 from bot.llm.embedder import Embedder
 from bot.llm.prices import load_prices
@@ -32,7 +33,7 @@ from bot.memory import Facts, Memory, Relationships, Search, Summaries, Vault, V
 from bot.memory.lore import Lore
 from bot.mind import Mind, SelfStates, Thoughts
 from bot.personas import Casts, Library, load_library
-from bot.personas.homemade import Homemade
+from bot.personas.server_personas import ServerPersonas
 from bot.privacy import Privacy
 from bot.routing import Briefing, Classifier, Router, Writer
 from bot.routing.reflex import Reflex
@@ -45,7 +46,6 @@ from bot.tools import MemoryTools, ReminderTools, Toolbox, configured_tools
 from bot.tools.mcp import McpTools, Server, load_servers
 from bot.traits import Detector, Ledger, Tiers
 from bot.venue import Venue
-from bot.waking import wake_up
 
 log = structlog.get_logger()
 
@@ -88,7 +88,7 @@ class Hearth:
         """Call once the venue can post."""
         if not self.is_started:
             self.is_started = True
-            self.scheduler.soon(wake_up(self.casts.library, self.records.database, self.toolbox, self.gateway))
+            self.scheduler.soon(check_at_start(self.casts.library, self.records.database, self.toolbox, self.gateway))
             self.scheduler.soon(self.memory.search.start())
             self.scheduler.soon(self.privacy.start())
             await self.scheduler.resume(self.venue.serves)
@@ -126,11 +126,11 @@ async def _assemble(
 
     choices = Choices(database)
     access = Access(settings, database)
-    homemade = Homemade(records)
+    server_personas = ServerPersonas(records)
     await choices.load()
     await access.load()
-    await homemade.load()
-    casts, journal = Casts(config.library, choices, homemade), Journal(records, choices)
+    await server_personas.load()
+    casts, journal = Casts(config.library, choices, server_personas), Journal(records, choices)
     lively = await journal.rooms_active_since(clock.now() - 10 * MINUTE)
     scenes = Scenes(venue, Admission(database, choices, access), scheduler, lively)
     turns = Turns(scheduler)
@@ -151,7 +151,7 @@ async def _assemble(
 
     gate = None if is_cautious else Gate(gateway, clock, mind)
     attention = Attention(settings, scheduler, casts, scenes, journal, states, gate)
-    errands = Errands(venue, casts, attention, turns, clock)
+    errands = ScheduledTurns(venue, casts, attention, turns, clock)
     toolbox.add(
         [*MemoryTools(memory, vault, casts, venue).tools, *ReminderTools(records, scheduler, errands.run).tools]
     )
@@ -171,7 +171,7 @@ async def _assemble(
     afterwork, retractions = Afterwork(journal, scheduler, learners), Retractions(journal, scheduler)
     engine = Engine(Proxies(), scenes, attention, turns, router, voice, notices, afterwork, retractions, clock)
 
-    privacy = Privacy(settings, venue, records, choices, homemade, access, scenes, turns, states, scheduler)
+    privacy = Privacy(settings, venue, records, choices, server_personas, access, scenes, turns, states, scheduler)
     commands = [
         InsightCommands(casts, scenes, journal, attention, clock),
         ConversationCommands(engine, journal, casts, choices, venue),
@@ -179,7 +179,7 @@ async def _assemble(
         MemoryCommands(memory, vault, clock),
         MoodCommands(mind, casts),
         PersonaCommands(casts, choices),
-        StudioCommands(casts, venue, clock),
+        PersonaEditingCommands(casts, venue, clock, None if is_cautious else classifier.accepts),
         RoomCommands(casts, choices, turns, clock),
         DeferredCommands(deferrals, choices, venue),
         PrivacyCommands(privacy, gateway, casts, toolbox),

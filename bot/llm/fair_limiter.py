@@ -15,7 +15,7 @@ MAX_WAITING, MAX_WAITING_PER_SERVER = 4096, 512
 _Queues = dict[str, deque[asyncio.Future[None]]]  # by server; the first is served next
 
 
-class Lanes:
+class FairLimiter:
     def __init__(self, count: int, clock: Clock) -> None:
         self._count = count
         self._clock = clock

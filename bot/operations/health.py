@@ -10,7 +10,7 @@ from sqlalchemy import select
 
 from bot.app import Hearth
 from bot.errors import ConfigError
-from bot.metrics import Metrics
+from bot.operations.metrics import Metrics
 from bot.settings import Settings
 from bot.store import tables
 

@@ -1,4 +1,4 @@
-"""Keeping the shelves in step with the store, which other processes write to as well."""
+"""Keeping the indexes in step with the store, which other processes write to as well."""
 
 import asyncio
 from collections.abc import Callable
@@ -17,38 +17,38 @@ from bot.scheduler import Scheduler
 from bot.store import Database, Record, tables
 
 if TYPE_CHECKING:
-    from bot.memory.search.shelf import Shelf
+    from bot.memory.search.index import Index
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-MAX_MEMORIES = 100_000  # on all shelves together; one that is larger is held alone
-MIN_WEIGHT = 50  # what even a nearly empty shelf counts for
+MAX_MEMORIES = 100_000  # on all indexes together; one that is larger is held alone
+MIN_WEIGHT = 50  # what even a nearly empty index counts for
 PAGE = 500  # rows decoded on the event loop at a time
 PATIENCE_SECONDS = 0.5
 
 _record, _vector = tables.records.c, tables.vectors.c
 
 
-class Shelves:
+class IndexCache:
     def __init__(self, database: Database, embedder: Embedder) -> None:
         self._database = database
         self._embedder = embedder
         self._thread = ThreadPoolExecutor(1, "recall")
-        self._shelves: LRUCache[tuple[str, str], Shelf] = LRUCache(
-            MAX_MEMORIES, lambda shelf: min(max(len(shelf.rows), MIN_WEIGHT), MAX_MEMORIES)
+        self._indexes: LRUCache[tuple[str, str], Index] = LRUCache(
+            MAX_MEMORIES, lambda index: min(max(len(index.rows), MIN_WEIGHT), MAX_MEMORIES)
         )
         self._updating: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
         self._loading: dict[tuple[str, str], asyncio.Task[None]] = {}
 
     async def run(self, work: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T:
-        """All work on shelves is done in one thread, off the event loop."""
+        """All work on indexes is done in one thread, off the event loop."""
         return await asyncio.wrap_future(self._thread.submit(work, *arguments, **options))
 
     async def is_at_hand(self, server: str, persona: str, scheduler: Scheduler) -> bool:
-        """Whether `of` will be quick. A large shelf gets a moment to load, and goes on loading if that is too short."""
+        """Whether `of` will be quick. A large index gets a moment to load, and goes on loading if that is too short."""
         key = server, persona
-        if key not in self._shelves and key not in self._loading:
+        if key not in self._indexes and key not in self._loading:
             ((count,),) = await self._database.read(select(func.count()).where(_memories_of(*key)))
             if count > PAGE and key not in self._loading:
                 self._loading[key] = scheduler.soon(self.of(*key))
@@ -59,43 +59,43 @@ class Shelves:
                     await asyncio.shield(loading)
         return not loading or loading.done()
 
-    async def of(self, server: str, persona: str) -> "Shelf | None":
-        """The shelf as the store has it now, or None if it is empty."""
+    async def of(self, server: str, persona: str) -> "Index | None":
+        """The index as the store has it now, or None if it is empty."""
         key, here = (server, persona), _memories_of(server, persona)
         async with self._updating.setdefault(key, asyncio.Lock()):
             ((count, last),) = await self._database.read(select(func.count(), func.max(_record.id)).where(here))
             if not count:
-                self._shelves.pop(key, None)
+                self._indexes.pop(key, None)
                 return None
             here &= _record.id <= last
-            if not ((shelf := self._shelves.get(key)) and await self._update(shelf, here, count, last)):
-                shelf = self._shelves[key] = await self.run(_new_shelf)  # so a cancelled turn's reading is not lost
-                await self._update(shelf, here, count, last)
-            self._shelves[key] = shelf  # to weigh it again
+            if not ((index := self._indexes.get(key)) and await self._update(index, here, count, last)):
+                index = self._indexes[key] = await self.run(_new_index)  # so a cancelled turn's reading is not lost
+                await self._update(index, here, count, last)
+            self._indexes[key] = index  # to weigh it again
             if self._embedder.is_ready:
-                await self._add_vectors(shelf)
-            return shelf
+                await self._add_vectors(index)
+            return index
 
-    async def _update(self, shelf: "Shelf", here: ColumnElement[bool], count: int, last: int) -> bool:
-        """Whether that was enough. It is not if ids were committed out of order, or most of the shelf is erased."""
-        held, seen = await self.run(shelf.extent)
+    async def _update(self, index: "Index", here: ColumnElement[bool], count: int, last: int) -> bool:
+        """Whether that was enough. It is not if ids were committed out of order, or most of the index is erased."""
+        held, seen = await self.run(index.extent)
         page = select(tables.records).where(here).order_by(_record.id).limit(PAGE)
         while seen < last and (rows := await self._database.read(page.where(_record.id > seen))):
-            await self.run(shelf.add, (Record(**row._asdict()) for row in rows))
+            await self.run(index.add, (Record(**row._asdict()) for row in rows))
             held, seen = held + len(rows), rows[-1].id
         if held != count:
             ((ids,),) = await self._database.read(
                 select(func.aggregate_strings(_record.id.cast(String), " ")).where(here)
             )
-            await self.run(shelf.keep_only, map(int, (ids or "").split()))
-            held, _ = await self.run(shelf.extent)
-        return bool(held == count and 2 * held >= len(shelf.rows))
+            await self.run(index.keep_only, map(int, (ids or "").split()))
+            held, _ = await self.run(index.extent)
+        return bool(held == count and 2 * held >= len(index.rows))
 
-    async def _add_vectors(self, shelf: "Shelf") -> None:
+    async def _add_vectors(self, index: "Index") -> None:
         query = select(_vector.record, _vector.vector).where(_vector.model == self._embedder.model)
-        while ids := await self.run(shelf.unembedded, PAGE):
+        while ids := await self.run(index.unembedded, PAGE):
             if rows := await self._database.read(query.where(_vector.record.in_(ids))):
-                await self.run(shelf.add_vectors, rows)
+                await self.run(index.add_vectors, rows)
             if len(rows) < PAGE:  # they are embedded oldest first, so there are no more yet
                 return
 
@@ -104,7 +104,7 @@ def _memories_of(server: str, persona: str) -> ColumnElement[bool]:
     return and_(_record.server == server, _record.persona == persona, IS_MEMORY)
 
 
-def _new_shelf() -> "Shelf":
-    from bot.memory.search.shelf import Shelf  # with numpy, which should delay neither start-up nor the event loop
+def _new_index() -> "Index":
+    from bot.memory.search.index import Index  # with numpy, which should delay neither start-up nor the event loop
 
-    return Shelf()
+    return Index()

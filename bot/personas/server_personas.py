@@ -17,7 +17,7 @@ KIND = "persona"
 OPERATORS_FIELDS = {"tools", "deliberation", "decision_strategy", "adapters", "rules", *MODEL_FIELDS}
 
 
-class Homemade:
+class ServerPersonas:
     def __init__(self, records: Records) -> None:
         self._records = records
         self.by_server: dict[str, dict[str, Persona]] = {}

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from bot.clock import HOUR
 from bot.events import Author
 from bot.memory.search.fulltext import FullText, Mask, Scores
-from bot.memory.search.words import terms
 from bot.memory.visibility import Reach
 from bot.scenes import LINE
 from bot.store import Record
+from bot.text.words import terms
 
 NO_ROW = -1
 PAUSE_SECONDS = HOUR  # lines further apart are not neighbours
@@ -34,7 +34,7 @@ _ROW = np.dtype(
 )
 
 
-class Shelf:
+class Index:
     def __init__(self) -> None:
         self.rows: NDArray[np.void] = np.zeros(0, _ROW)  # in the order of their ids
         self.words = FullText()

@@ -27,7 +27,7 @@ class Decision(NamedTuple):
     is_likely: bool = False  # of an `ask`: speak if the gate cannot be had
 
 
-class Finding(NamedTuple):
+class Evaluation(NamedTuple):
     """What one evaluator made of a request."""
 
     evaluator: str
@@ -54,7 +54,7 @@ class Trace:
     is_small_talk: bool = False  # by the reflex, which spares the classifier and the trait detector
     intents: tuple[str, ...] = ()
     tools: tuple[str, ...] = ()
-    findings: tuple[Finding, ...] = ()  # of the last round
+    findings: tuple[Evaluation, ...] = ()  # of the last round
     actions: tuple[str, ...] = ()
     context: tuple[str, ...] = ()  # the ids of the events that the prompt held
     posts: tuple[str, ...] = ()

@@ -3,28 +3,28 @@
 from collections.abc import AsyncIterator
 
 from bot.cli.checking import configured_tool_names
-from bot.findings import Finding
+from bot.operations.checks import CheckResult
 from bot.settings import Settings
 from bot.store import open_database
 from bot.tools.mcp import Server, load_servers
 from bot.tools.mcp.connections import kind_of
 
 
-async def examine_database(settings: Settings) -> AsyncIterator[Finding]:
+async def examine_database(settings: Settings) -> AsyncIterator[CheckResult]:
     async with open_database(settings.database_address, settings.data_dir) as database:
-        yield Finding("ok", "Database", f"{database.engine.dialect.name} opens, and its schema is up to date")
+        yield CheckResult("ok", "Database", f"{database.engine.dialect.name} opens, and its schema is up to date")
 
 
-async def examine_tools(settings: Settings) -> AsyncIterator[Finding]:
-    yield Finding("ok", "Tools", f"{', '.join(configured_tool_names(settings))} are set up (none was called)")
+async def examine_tools(settings: Settings) -> AsyncIterator[CheckResult]:
+    yield CheckResult("ok", "Tools", f"{', '.join(configured_tool_names(settings))} are set up (none was called)")
 
 
-async def examine_mcp(settings: Settings) -> AsyncIterator[Finding]:
+async def examine_mcp(settings: Settings) -> AsyncIterator[CheckResult]:
     for name, server in load_servers(settings.data_dir).items():
         yield await _mcp_server(name, server)
 
 
-async def _mcp_server(name: str, server: Server) -> Finding:
+async def _mcp_server(name: str, server: Server) -> CheckResult:
     from bot.tools.mcp.session import open_session  # the SDK is slow to import
 
     try:
@@ -36,5 +36,5 @@ async def _mcp_server(name: str, server: Server) -> Finding:
             if server.url
             else f"Run `{server.command}` yourself, with the args and env in mcp.yaml, to see what it says."
         )
-        return Finding("FAIL", f"MCP {name}", f"It did not list its tools ({kind_of(error)}). {remedy}")
-    return Finding("ok", f"MCP {name}", f"tools offered: {len(tools)}")
+        return CheckResult("FAIL", f"MCP {name}", f"It did not list its tools ({kind_of(error)}). {remedy}")
+    return CheckResult("ok", f"MCP {name}", f"tools offered: {len(tools)}")

@@ -9,7 +9,7 @@ from sqlalchemy import delete, select, union, update
 
 from bot.clock import DAY, HOUR, MINUTE
 from bot.mind import SelfStates
-from bot.personas.homemade import Homemade
+from bot.personas.server_personas import ServerPersonas
 from bot.scenes import DECISION, Access, Scenes, Turns
 from bot.scheduler import Scheduler
 from bot.settings import Settings
@@ -28,7 +28,7 @@ class Privacy:
     venue: Venue
     records: Records
     choices: Choices
-    homemade: Homemade
+    server_personas: ServerPersonas
     access: Access
     scenes: Scenes
     turns: Turns
@@ -139,6 +139,6 @@ class Privacy:
             if "server" in table.c:
                 await self._database.write(delete(table).filter_by(server=server))
         await self.choices.load()
-        await self.homemade.load()
+        await self.server_personas.load()
         await self.states.reload()
         await self._database.scrub()

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from bot.clock import ManualClock
-from bot.llm import lanes
+from bot.llm import fair_limiter
 from bot.llm.errors import NotAskedError
 from tests.llm.fakes import TAG, ScriptedProvider, ask
 
@@ -17,7 +17,7 @@ async def settle():
 class Road:
     def __init__(self, count):
         self.clock = ManualClock(0)
-        self.lanes = lanes.Lanes(count, self.clock)
+        self.lanes = fair_limiter.FairLimiter(count, self.clock)
         self.served, self.may_end = [], asyncio.Event()
 
     async def enter(self, server, purpose="reply"):
@@ -49,7 +49,7 @@ async def test_optional_work_leaves_lanes_free():
 
 
 async def test_waiting_is_bounded_in_length_for_each_server_and_in_time(monkeypatch):
-    monkeypatch.setattr(lanes, "MAX_WAITING_PER_SERVER", 1)
+    monkeypatch.setattr(fair_limiter, "MAX_WAITING_PER_SERVER", 1)
     road = Road(1)
     running, waiting, extra, other = [await road.enter(server) for server in ("busy", "busy", "busy", "quiet")]
     assert isinstance(extra.exception(), NotAskedError) and not other.done()

@@ -25,7 +25,7 @@ def bookmark(kind: str, event: Event, persona: str, text: str, **details: object
 
 
 @dataclass(frozen=True, slots=True)
-class Errand:
+class ScheduledTurn:
     bookmark: Record
     reason: str  # for /why
     guidance: str  # for the persona

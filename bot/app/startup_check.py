@@ -13,7 +13,7 @@ from bot.tools import Toolbox
 log = structlog.get_logger()
 
 
-async def wake_up(library: Library, database: Database, toolbox: Toolbox, gateway: Gateway) -> None:
+async def check_at_start(library: Library, database: Database, toolbox: Toolbox, gateway: Gateway) -> None:
     own = gateway.usable(spec for persona in library.personas for spec in persona.own_models)
     models = list(dict.fromkeys([*gateway.models.chat, *gateway.models.utility, *own]))
     faults = await asyncio.gather(*map(gateway.fault_of, models))

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import structlog
 from structlog.typing import EventDict, Processor
 
-from bot.redaction import MASK, redact
+from bot.text.redaction import MASK, redact
 
 
 def configure_logs(level: str, *, as_json: bool = False, with_text: bool = False, keys: Iterable[str] = ()) -> None:

@@ -11,8 +11,8 @@ from pydantic import BaseModel
 
 from bot.clock import SystemClock
 from bot.errors import ConfigError
-from bot.findings import Finding
 from bot.llm import Gateway, Message, Model, ModelError, Request, Tag, choose_models, open_gateway
+from bot.operations.checks import CheckResult
 from bot.personas import load_library
 from bot.prompts import render
 from bot.scheduler import Scheduler
@@ -28,7 +28,7 @@ class Snow(BaseModel):
     is_cold: bool
 
 
-async def examine_models(settings: Settings) -> AsyncIterator[Finding]:
+async def examine_models(settings: Settings) -> AsyncIterator[CheckResult]:
     """May raise ConfigError."""
     models = choose_models(settings)
     with TemporaryDirectory() as folder:  # a database of its own, so that a broken one hides nothing about the models
@@ -36,8 +36,8 @@ async def examine_models(settings: Settings) -> AsyncIterator[Finding]:
             scheduler = Scheduler(SystemClock(), Records(database))
             async with open_gateway(settings, models, database, scheduler) as gateway:
                 for model in dict.fromkeys([*models.chat, *models.utility, *gateway.usable(_own_models(settings))]):
-                    async for finding in _examine(gateway, model):
-                        yield finding
+                    async for result in _examine(gateway, model):
+                        yield result
                 await scheduler.close(GRACE_SECONDS)
 
 
@@ -47,31 +47,31 @@ def _own_models(settings: Settings) -> list[str]:
     return []
 
 
-async def _examine(gateway: Gateway, model: Model) -> AsyncIterator[Finding]:
+async def _examine(gateway: Gateway, model: Model) -> AsyncIterator[CheckResult]:
     subject, only = f"Model {model}", [str(model)]
     try:
         await gateway.write(_question("reply"), TAG, models=only)
     except ModelError as error:
-        yield Finding("FAIL", subject, f"No reply ({error}). {_remedy(model)}")
+        yield CheckResult("FAIL", subject, f"No reply ({error}). {_remedy(model)}")
         return
-    yield Finding("ok", subject, "replies")
+    yield CheckResult("ok", subject, "replies")
 
     try:
         await gateway.judge(Snow, _question("form"), TAG, models=only)
     except ModelError as error:
-        yield Finding("FAIL", subject, f"No structured answer ({error}). Choose a model that can write JSON.")
+        yield CheckResult("FAIL", subject, f"No structured answer ({error}). Choose a model that can write JSON.")
     else:
-        yield Finding("ok", subject, "gives a structured answer")
+        yield CheckResult("ok", subject, "gives a structured answer")
 
     if not (fault := await _tool_fault(gateway, model)):
-        yield Finding("ok", subject, "calls a tool")
+        yield CheckResult("ok", subject, "calls a tool")
     else:
         only_judges = model in gateway.models.utility and model not in gateway.models.chat
         verdict: Literal["note", "FAIL"] = (
             "note" if model.quirks.weak or gateway.models.is_cautious or only_judges else "FAIL"
         )
         remedy = "For tools, choose a model that supports them (llama.cpp also needs --jinja)."
-        yield Finding(verdict, subject, f"No tool call ({fault}). {remedy}")
+        yield CheckResult(verdict, subject, f"No tool call ({fault}). {remedy}")
 
 
 async def _tool_fault(gateway: Gateway, model: Model) -> str | None:

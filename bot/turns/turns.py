@@ -12,8 +12,8 @@ from bot.clock import sleep
 from bot.events import Event, joined
 from bot.llm import Attempts, Image, Tag
 from bot.personas import Persona
-from bot.scenes.trace import Trace
 from bot.scheduler import Scheduler
+from bot.turns.trace import Trace
 from bot.venue import File
 
 log = structlog.get_logger()

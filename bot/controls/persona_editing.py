@@ -15,8 +15,9 @@ from bot.controls.personas import Who
 from bot.events import TERMINAL, Attachment
 from bot.personas import Casts, Persona
 from bot.personas.cards import MAX_CARD_BYTES, CardError, read_card, write_card
-from bot.personas.homemade import OPERATORS_FIELDS
 from bot.personas.pictures import inline, read_picture
+from bot.personas.server_personas import OPERATORS_FIELDS
+from bot.traits.vetting import Screen
 from bot.venue import Button, File, Venue
 
 MAX_PERSONAS = 20
@@ -31,10 +32,11 @@ Greeting = Annotated[str | None, Option("How it opens a new scene", most=FORM_LI
 
 
 @dataclass
-class StudioCommands:
+class PersonaEditingCommands:
     casts: Casts
     venue: Venue
     clock: Clock
+    screen: Screen | None  # None where the utility model is too weak to judge
 
     @command("persona create", rank="manager")
     async def create(
@@ -97,7 +99,7 @@ class StudioCommands:
         if not sure:
             warning = f"This deletes {persona.name} and its memories for good. /persona export keeps a card of it."
             return Answer(warning, buttons=(Button("Delete it", f"persona delete persona={persona.id} sure=yes"),))
-        await self.casts.homemade.delete(caller.room.server, persona.id)
+        await self.casts.server_personas.delete(caller.room.server, persona.id)
         return Answer(f"{persona.name} is gone.")
 
     @command("persona import", rank="manager")
@@ -150,7 +152,7 @@ class StudioCommands:
 
     def _own(self, caller: Caller, persona: Persona) -> Persona:
         """As it is stored, without the nickname that it may have here."""
-        if own := self.casts.homemade.by_server.get(caller.room.server, {}).get(persona.id):
+        if own := self.casts.server_personas.by_server.get(caller.room.server, {}).get(persona.id):
             return own
         raise RefusalError(f"{persona.name} is the operator's, in a YAML file. /persona disable keeps it out of here.")
 
@@ -169,7 +171,7 @@ class StudioCommands:
             problem = error.errors()[0]
             where, what = " ".join(map(str, problem["loc"][:1])), problem["msg"].removeprefix("Value error, ")
             raise RefusalError(f"Nothing was changed. {where.capitalize()}: {what}.") from None
-        own = self.casts.homemade.by_server.get(server, {})
+        own = self.casts.server_personas.by_server.get(server, {})
         if persona.id not in own and len(own) >= MAX_PERSONAS:
             raise RefusalError(f"A server may have {MAX_PERSONAS} personas of its own. Delete one first.")
         if len(persona.model_dump_json()) > MAX_SIZE:
@@ -177,7 +179,7 @@ class StudioCommands:
         for other in self.casts.of(server):
             if other.id != persona.id and (taken := next(filter(other.is_called, persona.names), None)):
                 raise RefusalError(f"{other.name} already answers to {taken}, so nothing was changed.")
-        await self.casts.homemade.keep(server, persona.model_copy(update={"avatar": avatar}), self.clock.now())
+        await self.casts.server_personas.keep(server, persona.model_copy(update={"avatar": avatar}), self.clock.now())
         return persona
 
 

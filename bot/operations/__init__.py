@@ -1,0 +1,1 @@
+"""Running the bot: logs, health, metrics, the doctor's results, and replaying a log."""

@@ -1,0 +1,1 @@
+"""A turn: what started it, who owns it, and what came of it."""
