@@ -1,12 +1,11 @@
 """Keeping the casts in step with the files that the operator edits."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing, asynccontextmanager, suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import structlog
-from watchfiles import awatch
 
 from bot.personas.cast import Casts
 from bot.personas.library import library_paths, reread_library
@@ -55,37 +54,14 @@ class Reloader:
 
 
 async def _follow(settings: Settings, casts: Casts) -> None:
+    """Polls, since a linked file, a network drive and a folder that does not exist yet send no events."""
+    log.info("library.polling", seconds=LOOK_SECONDS)
     reloader = Reloader(settings, casts)
-    async with aclosing(_moments_to_look(settings.personas_dir)) as moments:
-        async for _ in moments:
-            try:
-                await reloader.look()
-            except Exception:
-                log.exception("library.reload_failed")
-
-
-async def _moments_to_look(folder: Path) -> AsyncGenerator[None]:
-    """Each change in the folder, and a steady beat for what sends no event: a linked file, a network drive.
-
-    DATA_DIR is left to the beat, because it may not exist yet and a watch on it would wake at every database write.
-    """
-    changes = awatch(
-        folder,
-        watch_filter=None,  # filtered events would put off the beat
-        recursive=False,
-        debounce=1000,
-        step=100,  # the quiet that ends a save made in several steps
-        rust_timeout=round(LOOK_SECONDS * 1000),
-        yield_on_timeout=True,
-    )
-    try:
-        async with aclosing(changes):
-            async for _ in changes:
-                yield
-    except Exception as error:
-        log.info("library.polling", reason=repr(error))
     while True:
-        yield
+        try:
+            await reloader.look()
+        except Exception:
+            log.exception("library.reload_failed")
         await asyncio.sleep(LOOK_SECONDS)
 
 

@@ -82,8 +82,8 @@ async def test_half_saved_data_files_keep_their_last_good_versions(save, casts, 
     assert (casts.library.profiles["chat"].heat_rate, casts.library.principles) == (0.9, ("Be brief.",))
 
 
-async def test_a_save_by_rename_is_noticed_without_waiting_for_the_beat(settings, casts, monkeypatch):
-    monkeypatch.setattr("bot.personas.reloading.LOOK_SECONDS", 600)
+async def test_a_save_by_rename_is_noticed(settings, casts, monkeypatch):
+    monkeypatch.setattr("bot.personas.reloading.LOOK_SECONDS", 0.01)
     async with reloading(settings, casts):
         await asyncio.sleep(0)
         (draft := settings.personas_dir / "mira.tmp").write_text("name: Myra")
