@@ -101,18 +101,10 @@ def _unknown_tools(library: "Library", servers: Collection[str]) -> Iterator[str
 
 
 def configured_tool_names(settings: Settings) -> list[str]:
-    """Raise ConfigError if one cannot work. Nothing is called, so the gateway has no models and no open database."""
-    from bot.clock import SystemClock
-    from bot.llm import Budget, Gateway, Models
-    from bot.scheduler import Scheduler
-    from bot.store import Database, Records
-    from bot.store.engines import locate, make_engine
-    from bot.tools import configured_tools
+    """Raise ConfigError if one cannot work. Nothing is called."""
+    from bot.tools.configured import configured_names
 
-    clock, database = SystemClock(), Database(make_engine(locate(None, settings.data_dir)))
-    budget = Budget(settings, database, Scheduler(clock, Records(database)))
-    gateway = Gateway(settings, Models(chat=(), utility=(), is_cautious=True), {}, budget, clock)
-    return [tool.spec.name for tool in configured_tools(settings, gateway)]
+    return configured_names(settings)
 
 
 def file_problems() -> list[str]:

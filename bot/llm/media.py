@@ -1,10 +1,7 @@
 """Making pictures and speech, within each server's daily ration. A call is one attempt, and may raise ModelError."""
 
-import asyncio
 import re
 from dataclasses import replace
-from functools import cache
-from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
@@ -13,6 +10,7 @@ from bot.llm.budget import PICTURES, SPEECH_CHARACTERS, Budget
 from bot.llm.errors import MalformedError
 from bot.llm.messages import Tag
 from bot.llm.models import Model
+from bot.llm.providers.on_demand import OnDemand
 from bot.settings import Settings
 from bot.text.redaction import redact
 
@@ -28,61 +26,68 @@ class Media(NamedTuple):
     extension: str
 
 
+class Service(NamedTuple):
+    """Where pictures or speech come from. Finding one connects to nothing."""
+
+    model: Model
+    provider: OnDemand[Any]
+    default_voice: str = ""
+
+
+def picture_service(settings: Settings) -> Service | None:
+    """None if there is no IMAGE_MODEL. Raise ConfigError if it cannot work."""
+    if not (name := settings.image_model):
+        return None
+    key, base_url = settings.image_api_key, settings.image_base_url
+    if not (key or base_url):  # they fall back as a pair, so that no key goes to a server that it is not for
+        key, base_url = settings.openai_api_key, settings.openai_base_url
+    if not (key or base_url):
+        raise ConfigError("IMAGE_MODEL is set, but has no key. Set IMAGE_API_KEY or OPENAI_API_KEY in .env.")
+    return Service(Model("openai", name), OnDemand("openai_media", "OpenAIMedia", key, base_url))
+
+
+def speech_service(settings: Settings) -> Service | None:
+    """None if there is no SPEECH_MODEL. Raise ConfigError if it cannot work."""
+    if not (name := settings.speech_model):
+        return None
+    if base_url := settings.speech_base_url:
+        server = OnDemand[Any]("openai_media", "OpenAIMedia", settings.speech_api_key, base_url)
+        return Service(Model("openai", name), server, settings.speech_voice or "alloy")
+    if name != PIPER:
+        raise ConfigError(
+            f"SPEECH_MODEL is {name!r}, but SPEECH_BASE_URL is empty. "
+            "Set it to an OpenAI-compatible speech server, or set SPEECH_MODEL=piper to speak on this machine."
+        )
+    if not find_spec("piper"):
+        raise ConfigError(
+            "SPEECH_MODEL is piper, but piper-tts is not installed. "
+            'Run `uv sync --extra piper` or `pip install ".[piper]"` in Hearthside\'s source '
+            "(it is under the GPL), or leave SPEECH_MODEL empty."
+        )
+    return Service(Model("local", name), OnDemand("piper", "Piper"), settings.speech_voice or "en_US-ljspeech-medium")
+
+
 class Painter:
-    def __init__(self, name: str, settings: Settings, budget: Budget) -> None:
-        key, base_url = settings.image_api_key, settings.image_base_url
-        if not (key or base_url):  # they fall back as a pair, so that no key goes to a server that it is not for
-            key, base_url = settings.openai_api_key, settings.openai_base_url
-        if not (key or base_url):
-            raise ConfigError("IMAGE_MODEL is set, but has no key. Set IMAGE_API_KEY or OPENAI_API_KEY in .env.")
-        self._model = Model("openai", name)
-        self._provider = _OnDemand("openai_media", "OpenAIMedia", key, base_url)
+    def __init__(self, service: Service, budget: Budget) -> None:
+        self._service = service
         self._budget = budget
 
     async def draw(self, prompt: str, tag: Tag) -> Media:
-        provider = await self._provider.get()
-        with self._budget.ration(replace(tag, purpose=PICTURES), self._model, 1):
-            return _recognized(await provider.draw(self._model.name, redact(prompt)), _PICTURE_FORMATS)
+        model, provider = self._service.model, await self._service.provider.get()
+        with self._budget.ration(replace(tag, purpose=PICTURES), model, 1):
+            return _recognized(await provider.draw(model.name, redact(prompt)), _PICTURE_FORMATS)
 
 
 class Speaker:
-    def __init__(self, name: str, settings: Settings, budget: Budget) -> None:
-        if settings.speech_base_url:
-            self._model, usual_voice = Model("openai", name), "alloy"
-            self._provider = _OnDemand("openai_media", "OpenAIMedia", settings.speech_api_key, settings.speech_base_url)
-        elif name != PIPER:
-            raise ConfigError(
-                f"SPEECH_MODEL is {name!r}, but SPEECH_BASE_URL is empty. "
-                "Set it to an OpenAI-compatible speech server, or set SPEECH_MODEL=piper to speak on this machine."
-            )
-        elif not find_spec("piper"):
-            raise ConfigError(
-                "SPEECH_MODEL is piper, but piper-tts is not installed. "
-                'Run `uv sync --extra piper` or `pip install ".[piper]"` in Hearthside\'s source '
-                "(it is under the GPL), or leave SPEECH_MODEL empty."
-            )
-        else:
-            self._model, usual_voice = Model("local", name), "en_US-ljspeech-medium"
-            self._provider = _OnDemand("piper", "Piper")
-        self._default_voice = settings.speech_voice or usual_voice
+    def __init__(self, service: Service, budget: Budget) -> None:
+        self._service = service
         self._budget = budget
 
     async def speak(self, text: str, voice: str, tag: Tag) -> Media:
-        provider = await self._provider.get()
-        with self._budget.ration(replace(tag, purpose=SPEECH_CHARACTERS), self._model, len(text)):
-            audio = await provider.speak(self._model.name, redact(text), voice or self._default_voice)
+        model, provider = self._service.model, await self._service.provider.get()
+        with self._budget.ration(replace(tag, purpose=SPEECH_CHARACTERS), model, len(text)):
+            audio = await provider.speak(model.name, redact(text), voice or self._service.default_voice)
             return _recognized(audio, _AUDIO_FORMATS)
-
-
-class _OnDemand:
-    """Imports a provider in a thread when it is first needed, since that takes about a second."""
-
-    def __init__(self, module: str, name: str, *arguments: object) -> None:
-        self._module = f"bot.llm.providers.{module}"
-        self._build = cache(lambda loaded: getattr(loaded, name)(*arguments))
-
-    async def get(self) -> Any:
-        return self._build(await asyncio.to_thread(import_module, self._module))
 
 
 def _recognized(data: bytes, formats: dict[str, bytes]) -> Media:

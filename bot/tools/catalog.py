@@ -1,6 +1,6 @@
 """What a persona's `tools` may name besides MCP servers, whether or not it is configured."""
 
-_GROUPS = {
+GROUPS = {
     "memory": ("memorize", "recall", "forget", "relationship", "read_earlier", "return_secrets"),
     "reminders": ("remind", "reminders"),
     "web": ("search_web", "read_page"),
@@ -8,4 +8,4 @@ _GROUPS = {
     "voice": ("speak",),
     "mcp": (),
 }
-BUILT_IN_NAMES = frozenset({"calculate", "current_time", "roll_dice"}).union(_GROUPS, *_GROUPS.values())
+BUILT_IN_NAMES = frozenset({"calculate", "current_time", "roll_dice"}).union(GROUPS, *GROUPS.values())

@@ -4,10 +4,11 @@ from importlib.util import find_spec
 
 from bot.errors import ConfigError
 from bot.llm import Gateway
-from bot.llm.media import Painter, Speaker
+from bot.llm.media import Painter, Speaker, picture_service, speech_service
 from bot.settings import Settings
 from bot.tools.calculation import calculate
 from bot.tools.calendar import current_time
+from bot.tools.catalog import GROUPS
 from bot.tools.dice import roll_dice
 from bot.tools.media import drawing_tools, voice_tools
 from bot.tools.toolbox import Tool
@@ -15,14 +16,27 @@ from bot.tools.toolbox import Tool
 
 def configured_tools(settings: Settings, gateway: Gateway) -> list[Tool]:
     """Raise ConfigError if one is configured but cannot work."""
-    tools = [calculate, current_time, roll_dice]
-    if settings.web_search:
-        tools += _web_tools(settings.web_search)
-    if settings.image_model:
-        tools += drawing_tools(Painter(settings.image_model, settings, gateway.budget))
-    if settings.speech_model:
-        tools += voice_tools(Speaker(settings.speech_model, settings, gateway.budget))
+    tools = _free_tools(settings)
+    if pictures := picture_service(settings):
+        tools += drawing_tools(Painter(pictures, gateway.budget))
+    if speech := speech_service(settings):
+        tools += voice_tools(Speaker(speech, gateway.budget))
     return tools
+
+
+def configured_names(settings: Settings) -> list[str]:
+    """The names of those tools, after the same checks, for a caller that has no gateway."""
+    names = [tool.spec.name for tool in _free_tools(settings)]
+    if picture_service(settings):
+        names += GROUPS["pictures"]
+    if speech_service(settings):
+        names += GROUPS["voice"]
+    return names
+
+
+def _free_tools(settings: Settings) -> list[Tool]:
+    """Those that spend nothing from the budget."""
+    return [calculate, current_time, roll_dice, *(_web_tools(settings.web_search) if settings.web_search else ())]
 
 
 def _web_tools(engine: str) -> list[Tool]:
