@@ -12,11 +12,10 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from bot.llm.errors import MalformedError
+from bot.text.reasoning import without_reasoning as without_reasoning
 
 T = TypeVar("T", bound=BaseModel)
 
-# Up to the last closing tag, since some templates write the opening one themselves; or from an unclosed one on.
-_REASONING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*", re.DOTALL | re.IGNORECASE)
 _OBJECT_START = re.compile(r"""\{\s*["']?\w+["']?\s*:""")
 
 _YAML_BLOCK = re.compile(r"^[a-z_]+:(?: .*)?$(?:\n(?:[a-z_]+:.*|[ -].*|)$)*", re.MULTILINE)
@@ -51,10 +50,6 @@ def read_form(form: type[T], text: str) -> T:
                 for each in error.errors()
             )
     raise MalformedError(f"the answer does not fit {form.__name__}: {problem}")
-
-
-def without_reasoning(text: str) -> str:
-    return _REASONING.sub("", text)
 
 
 def _objects_in(text: str) -> Iterator[Any]:

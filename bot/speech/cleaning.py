@@ -6,19 +6,10 @@ from collections.abc import Iterable
 from bot.speech.artifacts import without_artifacts
 from bot.speech.code import CODE
 from bot.speech.labels import own_lines
+from bot.text.reasoning import REASONING
 
-_THOUGHT = r"(?i:think|thinking|thought|reasoning|scratchpad)"
 # One scan for both, since whichever opens first holds the other: a tag in code is code, and code in a thought is not.
-_CODE_OR_REASONING = re.compile(
-    rf"""
-      (?P<code> {CODE} | \0 )
-    | <(?P<tag>{_THOUGHT}) (?:\s[^<>\n]*=[^<>\n]*+)? > (?s:.*?) (?: </(?i:(?P=tag))\s*> | \Z )
-    | \[THINK\] (?s:.*?) (?: \[/THINK\] | \Z )
-    | <\|channel\|>(?:analysis|commentary) (?s:.*?) (?: <\|end\|> | <\|call\|> | (?=<\|channel\|>) | \Z )
-    | (?P<unopened> </{_THOUGHT}\s*> | \[/THINK\] )
-    """,
-    re.VERBOSE,
-)
+_CODE_OR_REASONING = re.compile(rf"(?P<code> {CODE} | \0 ) | {REASONING}", re.VERBOSE)
 _STAND_IN = re.compile(r"\0(\d+)\0")
 _SMALL_PRINT = re.compile(r"^([ \t]*+(?:>{1,3} |[-*] )?)(?:-#[ \t]+)+", re.MULTILINE)
 _LEADING_SPACE = re.compile(r"\A(?:\s*\n)?(?: (?=\S))?")  # more than one space is indentation
