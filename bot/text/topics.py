@@ -3,11 +3,9 @@
 import re
 from functools import lru_cache
 
-COMMON_WORDS = frozenset(
-    """the and for you your that this with have not but are was can how what its just there then from they when will
-    would should could about like does don any all one out get try use know need want some who has had her his him she
-    our been were them than into too very why where which""".split()  # noqa: SIM905
-)
+from bot.text.stop_words import STOP_WORDS
+
+COMMON_WORDS = STOP_WORDS | {"don", "know", "like", "need", "try", "use", "want"}
 
 
 @lru_cache(maxsize=1024)

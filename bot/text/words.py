@@ -6,20 +6,20 @@ from functools import lru_cache
 
 from snowballstemmer.english_stemmer import EnglishStemmer  # type: ignore[import-untyped]
 
+from bot.text.stop_words import STOP_WORDS
+
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, Lao, kana, Han and Hangul
 _WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+)")  # with Indic vowel signs
 _UNSAID = re.compile(r"[\u0300-\u036f]|\b\w+n['’]t\b|['’](?:s|m|d|re|ve|ll)\b")  # accents and contractions
 
 _FILLERS = """
-    a about after again all also am an and any anything are as at be because been before being both but by can could
-    did do does doing done during each ever for from get got had has have having he her here hers him his how i if in
-    into is it its just kind me mine more most much my myself no not now of off on once one only or other our out over
-    really she should so some something such than that the their them then there these they thing things this those to
-    too type up us very was we were what when where which while who whom whose why will with would you your yours
+    after again also am anything as because before being both by did doing done during each ever got having he here
+    hers if is kind mine more most much myself now off once only other over really something such their these thing
+    things those type up us we while whom whose yours
     hi hello hey bye thanks thank please ok okay yes yeah oh wow lol haha good
     remember recall say said tell told talk talked talking mention mentioned discuss discussed happen happened
 """
-_STOP_WORDS = frozenset(_FILLERS.split())
+_STOP_WORDS = STOP_WORDS.union(_FILLERS.split())
 # A question says "did you buy" where its answer said "bought", which no stemmer bridges.
 _IRREGULAR = """
     ate:eat became:become began:begin bought:buy broke:break broken:break brought:bring built:build came:come

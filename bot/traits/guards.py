@@ -10,6 +10,7 @@ from itertools import accumulate
 import regex
 
 from bot.personas.names import fold
+from bot.text.stop_words import STOP_WORDS
 from bot.traits.vetting import renames
 
 
@@ -113,16 +114,14 @@ def plain(text: str) -> str:
 
 def share_a_word(these: Iterable[str], those: Iterable[str]) -> bool:
     def stems(texts: Iterable[str]) -> set[str]:
-        return {word[:4].removesuffix("s") for text in texts for word in plain(text).split()} - _FILLER
+        words = {word for text in texts for word in plain(text).split()} - STOP_WORDS
+        return {word[:4].removesuffix("s") for word in words} - _REQUEST_STEMS
 
     return bool(stems(these) & stems(those))
 
 
 _NOTHING = "it asks nothing"
-_FILLER = frozenset(
-    "a an the and or of to in on at it i me my you your be so no not do don t with for like more les use usin "  # noqa: SIM905
-    "stop alwa neve plea talk spea say sayi from now all that this can".split()
-)
+_REQUEST_STEMS = frozenset("don t like more les use usin stop alwa neve plea talk spea say sayi now your".split())  # noqa: SIM905
 
 
 def _sentences(text: str) -> list[str]:
