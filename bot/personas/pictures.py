@@ -1,11 +1,12 @@
 """A persona's picture, where that is a file or is held in its `avatar` itself."""
 
 import base64
-import io
 from pathlib import Path
 
+from bot.files.pictures import load_picture, saved
+
 SIDE = 128  # all that Discord shows
-MAX_BYTES, MAX_PIXELS = 20_000_000, 50_000_000
+MAX_BYTES = 20_000_000
 
 _INLINE = "data:image/png;base64,"
 
@@ -22,14 +23,9 @@ def inline(picture: bytes) -> str:
 
 def thumbnail(picture: bytes) -> bytes:
     """A small square PNG, cut from near the top, where a portrait has its face. May raise ValueError."""
-    from PIL import Image, ImageOps  # slow to import
+    from PIL import ImageOps  # slow to import
 
-    try:
-        image = Image.open(io.BytesIO(picture), formats=("PNG", "JPEG", "WEBP", "GIF"))
-        if len(picture) > MAX_BYTES or image.width * image.height > MAX_PIXELS:
-            raise ValueError("That picture is larger than 20 MB or 50 megapixels.")
-        square = ImageOps.fit(ImageOps.exif_transpose(image).convert("RGBA"), (SIDE, SIDE), centering=(0.5, 0.15))
-    except (OSError, SyntaxError, Image.DecompressionBombError):
-        raise ValueError("That is no PNG, JPEG, WebP or GIF picture that I can read.") from None
-    square.save(small := io.BytesIO(), "PNG")
-    return small.getvalue()
+    if len(picture) > MAX_BYTES:
+        raise ValueError("That picture is larger than 20 MB.")
+    whole = load_picture(picture, max_side=16 * SIDE)  # so that even a banner's short side fills the square
+    return saved(ImageOps.fit(whole, (SIDE, SIDE), centering=(0.5, 0.15)), "PNG")

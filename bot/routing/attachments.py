@@ -1,13 +1,13 @@
 """Reading what is attached to a message. Only a turn that will be answered is worth the download."""
 
 import asyncio
-import io
 from dataclasses import replace
 
 import structlog
 
 from bot.events import Attachment
 from bot.files import decode
+from bot.files.pictures import load_picture, saved
 from bot.llm import Image
 from bot.prompts import clip, render
 from bot.scenes import Turn
@@ -17,7 +17,7 @@ log = structlog.get_logger()
 
 MAX_FILES = 4
 MAX_IMAGE_BYTES, MAX_TEXT_BYTES = 10_000_000, 100_000
-MAX_SIDE, MAX_PIXELS = 1024, 50_000_000
+MAX_SIDE = 1024
 TEXT_TOKENS = 1500
 
 _TEXT_TYPES = ("text/", "application/json", "application/xml", "application/yaml", "application/toml")
@@ -52,17 +52,7 @@ async def _open(attachment: Attachment, venue: Venue) -> Image | str | None:
 def _shrunk(data: bytes) -> Image:
     """One format and a modest size: every provider takes that, and it drops the place where a photo was taken."""
     from PIL import Image as Pillow  # slow to import
-    from PIL import ImageOps
 
-    try:
-        picture = Pillow.open(io.BytesIO(data))
-    except Pillow.DecompressionBombError as error:
-        raise ValueError("too many pixels") from error
-    if picture.width * picture.height > MAX_PIXELS:
-        raise ValueError("too many pixels")
-    picture.thumbnail((MAX_SIDE, MAX_SIDE))
-    upright = ImageOps.exif_transpose(picture).convert("RGBA")
-    Pillow.alpha_composite(Pillow.new("RGBA", upright.size, "white"), upright).convert("RGB").save(
-        jpeg := io.BytesIO(), "JPEG", quality=85
-    )
-    return Image("image/jpeg", jpeg.getvalue())
+    picture = load_picture(data, max_side=MAX_SIDE)
+    on_white = Pillow.alpha_composite(Pillow.new("RGBA", picture.size, "white"), picture)
+    return Image("image/jpeg", saved(on_white.convert("RGB"), "JPEG", quality=85))

@@ -6,6 +6,7 @@ import warnings
 import zlib
 from collections.abc import Iterator, Mapping
 
+from bot.files.pictures import load_picture, saved
 from bot.personas.cards.card import MAX_JSON_BYTES, CardError
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
@@ -29,46 +30,37 @@ def text_in(png: bytes, keyword: bytes) -> bytes | None:
 
 
 def with_texts(png: bytes, texts: Mapping[bytes, bytes]) -> bytes:
-    """The same picture with these texts and no others."""
+    """The same picture with these texts and no others. Saving it anew would be slow, and would lose an animation."""
+    from PIL.PngImagePlugin import putchunk
+
     chunks = [(kind, body) for kind, body in _chunks(png) if kind not in (*_TEXT_KINDS, b"IEND")]
     chunks += [*((b"tEXt", keyword + b"\0" + text) for keyword, text in texts.items()), (b"IEND", b"")]
-    return SIGNATURE + b"".join(
-        struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body)) for kind, body in chunks
-    )
+    file = io.BytesIO()
+    for kind, body in chunks:
+        putchunk(file, kind, body)
+    return SIGNATURE + file.getvalue()
 
 
 def as_png(picture: bytes) -> bytes | None:
     """With no text in it. None for what is damaged, too large or no picture."""
-    from PIL import Image
-
     if is_png := picture.startswith(SIGNATURE):
         picture = with_texts(picture, {})
     try:
-        with (
-            warnings.catch_warnings(action="ignore"),
-            Image.open(io.BytesIO(picture), formats=("PNG", "JPEG", "WEBP", "GIF", "BMP", "AVIF", "TIFF")) as image,
-        ):
-            if image.width * image.height > MAX_PIXELS:
-                return None
-            image.load()
-            if is_png:
-                return picture
-            image.thumbnail((MAX_SIDE, MAX_SIDE))
-            image.convert("RGBA").save(converted := io.BytesIO(), "PNG")
-            return converted.getvalue()
-    except Exception:  # each of Pillow's decoders fails in its own way
+        with warnings.catch_warnings(action="ignore"):
+            loaded = load_picture(picture, max_side=MAX_SIDE, max_pixels=MAX_PIXELS)
+    except ValueError:
         return None
+    return picture if is_png else saved(loaded, "PNG")
 
 
 def plain_picture() -> bytes:
     from PIL import Image
 
-    Image.new("RGB", (400, 600), "#8a4b2d").save(picture := io.BytesIO(), "PNG")
-    return picture.getvalue()
+    return saved(Image.new("RGB", (400, 600), "#8a4b2d"), "PNG")
 
 
 def _chunks(png: bytes) -> Iterator[tuple[bytes, bytes]]:
-    """As far as they go, since a file that is cut short may still hold its card."""
+    """As far as they go. Pillow gives no text from a damaged or huge picture, which may still hold its card."""
     start = len(SIGNATURE)
     for _ in range(MAX_CHUNKS):
         if start + 8 > len(png):

@@ -1,0 +1,20 @@
+import pytest
+from PIL import Image
+
+from bot.files.pictures import load_picture, saved
+
+
+def test_a_photo_comes_upright_and_shrunk():
+    (exif := Image.Exif())[0x0112] = 6  # taken on its side
+    assert load_picture(saved(Image.new("RGB", (400, 200)), "JPEG", exif=exif), max_side=100).size == (50, 100)
+
+
+def test_a_picture_of_too_many_pixels_is_refused():
+    with pytest.raises(ValueError, match="larger than 1 megapixel"):
+        load_picture(saved(Image.new("1", (1001, 1000)), "PNG"), max_side=100, max_pixels=10**6)
+
+
+@pytest.mark.parametrize("data", [b"", b"hello", saved(Image.effect_noise((50, 50), 9), "PNG")[:200]], ids=len)
+def test_what_is_damaged_or_no_picture_is_refused(data):
+    with pytest.raises(ValueError, match="no PNG, JPEG"):
+        load_picture(data, max_side=100)
