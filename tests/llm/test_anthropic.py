@@ -6,8 +6,6 @@ import pytest
 from bot.llm import Image, Message, ModelError, RefusedError, ToolCall, ToolResult, Usage
 from tests.llm.fakes import CALCULATE, TAG, Verdict, ask, sse
 
-pytestmark = pytest.mark.slow  # importing the SDK alone takes seconds
-
 START = {"type": "message_start", "message": {"usage": {"input_tokens": 5, "cache_read_input_tokens": 100}}}
 
 

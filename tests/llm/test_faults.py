@@ -15,8 +15,6 @@ from tests.llm.fakes import CALCULATE, TAG, Verdict, ask, chat_says, chunk, sse
 from tests.llm.test_openai import COMPATIBLE, PASSING, fault
 from tests.world import ANA, GENERAL
 
-pytestmark = pytest.mark.slow  # importing the SDKs alone takes seconds
-
 ANSWER = '{"confidence": 1}'
 EVERYTHING = ask(
     messages=(

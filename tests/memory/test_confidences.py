@@ -47,7 +47,6 @@ def test_an_audience_is_within_another_exactly_when_no_reader_disproves_it(here,
     assert here.is_within(source) == all_who_read(here, source)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 async def test_a_memory_surfaces_in_just_the_rooms_whose_readers_could_read_its_source(world, seed):
     dice = random.Random(seed)

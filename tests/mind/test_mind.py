@@ -36,7 +36,6 @@ def test_a_judge_that_always_says_worse_cannot_hold_it_at_the_floor_and_rest_bri
     assert mood.feelings(BASELINE, now + DAY) == pytest.approx(BASELINE, abs=0.001)
 
 
-@pytest.mark.slow
 async def test_it_thinks_after_three_exchanges_and_then_at_most_every_five_minutes(world):
     counts = []
     for pause, lines in ((0, 2), (0, 1), (299, 4), (1, 1), (600, 2)):
@@ -91,7 +90,6 @@ async def test_only_a_manager_can_reset_a_mood(world):
     assert await world.hearth.records.find(kind="thought") == []
 
 
-@pytest.mark.slow
 async def test_working_memory_is_bounded_and_goes_with_its_sources(world):
     first = await world.send("Mira, hello")
     await world.hearth.idle()

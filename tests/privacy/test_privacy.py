@@ -10,8 +10,6 @@ from tests.fakes import use_tool
 from tests.store.postgres import stored_bytes
 from tests.world import ANA, ANAS_DM, ASIDE, BEN, ELSEWHERE, GENERAL, OWNER, speakers
 
-pytestmark = pytest.mark.slow  # each first has to leave something to erase
-
 ZELDA = Author(id="777000111222333", name="Zeldatrix")
 
 

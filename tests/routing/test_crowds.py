@@ -1,14 +1,11 @@
 import asyncio
 from dataclasses import replace
 
-import pytest
-
 from bot.memory import Visibility
 from bot.routing.briefing import AT_ONCE
 from tests.world import GENERAL
 
 
-@pytest.mark.slow
 async def test_a_crowd_of_turns_reads_the_database_a_few_at_a_time(world, monkeypatch):
     crowd, reading, released, reach = 2 * AT_ONCE, set(), asyncio.Event(), Visibility.reach
 

@@ -73,7 +73,6 @@ def test_the_sdk_is_not_imported_with_the_bot():
     subprocess.run([sys.executable, "-c", "import sys, bot.app; sys.exit('mcp' in sys.modules)"], check=True)
 
 
-@pytest.mark.slow
 def test_names_and_schemas_are_made_fit_for_the_model_apis():
     from bot.tools.mcp.session import safe_name, safe_schema
 

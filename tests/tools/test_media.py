@@ -20,8 +20,6 @@ from bot.venue import File
 from tests.fakes import REPLY, use_tool
 from tests.world import ELSEWHERE
 
-pytestmark = pytest.mark.slow  # importing the SDK alone takes seconds
-
 JPEG, MP3 = b"\xff\xd8\xff a picture", b"ID3 a clip"
 MIRA = "tools: [pictures, voice]\nappearance: Silver hair and a brass monocle.\n"
 

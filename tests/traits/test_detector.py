@@ -1,15 +1,11 @@
 from dataclasses import replace
 from itertools import product
 
-import pytest
-
 from bot.audience import PRIVATE
 from bot.events import Attachment
 from bot.llm import ModelError
 from tests.traits.script import believe_anything, reject, understand
 from tests.world import ANA, BEN, GENERAL, OWNER
-
-pytestmark = pytest.mark.slow  # each plays a conversation through all three tiers
 
 
 async def ask(world, words, name, description, strength=0.7, *, by=ANA, **more):
