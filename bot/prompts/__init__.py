@@ -1,7 +1,8 @@
 """All wording that a model reads. People's text is data in these templates, never template."""
 
+from bot.prompts.speakers import label, plain_name
 from bot.prompts.templates import how_often, rehearsed, render
-from bot.prompts.transcript import clip, conversation, fitting, in_context, label, line, sketch
+from bot.prompts.transcript import clip, conversation, fitting, in_context, line, sketch
 
 __all__ = [
     "clip",
@@ -11,6 +12,7 @@ __all__ = [
     "in_context",
     "label",
     "line",
+    "plain_name",
     "rehearsed",
     "render",
     "sketch",

@@ -3,33 +3,32 @@
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from bot.events import MESSAGE, Author, Event
+from bot.events import MESSAGE, Event
 from bot.llm import Message, estimate_tokens
 from bot.personas import Cast, Persona
 from bot.personas.macros import expand
+from bot.prompts.speakers import label
 from bot.prompts.templates import render
+from bot.text.redaction import redact
 
 QUOTE_TOKENS = 60
 LINE_TOKENS = 700  # so that one wall of text cannot crowd out the rest
 
 
-def label(author: Author, cast: Cast) -> str:
-    name = " ".join(author.label.replace(":", " ").split())
-    passes_for_persona = not author.persona and any(persona.is_called(name) for persona in cast)
-    return f"{name} (a member)" if passes_for_persona else name
-
-
 def line(event: Event, cast: Cast, *, with_quote: bool = False) -> str:
-    """`name: text`, with further lines indented so that none can pass for another speaker's."""
+    """`name: text`, with further lines indented so that none can pass for another speaker's.
+
+    Secrets are masked here, before lines are joined, so that what one person calls a password alters nobody else's.
+    """
     head = label(event.author, cast)
     if event.kind != MESSAGE:
         head += f" ({event.kind})"
     if with_quote and (quote := event.quote):
-        words = clip(" ".join(quote.text.split()), QUOTE_TOKENS)
+        words = clip(redact(" ".join(quote.text.split())), QUOTE_TOKENS)
         head += f" (replying to {label(quote.author, cast)}" + (f', who said "{words}")' if words else ")")
     files = (f"[attached {attachment.name}]" for attachment in event.attachments)
     text = " ".join([event.text, *files]).strip() or "[says nothing, but wants your attention]"
-    return f"{head}: " + "\n  ".join(text.splitlines())
+    return f"{head}: " + redact("\n  ".join(text.splitlines()))
 
 
 def in_context(event: Event, earlier: Sequence[Event], cast: Cast, tokens: int) -> tuple[Message, ...]:
@@ -45,7 +44,7 @@ def conversation(
     """The room as this persona lived it, and the events that fitted. `current` is what to answer, and always stays."""
 
     def text(event: Event, *, with_quote: bool = False) -> str:
-        return event.text if event.author.persona == persona.id else line(event, cast, with_quote=with_quote)
+        return redact(event.text) if event.author.persona == persona.id else line(event, cast, with_quote=with_quote)
 
     texts = [clip(text(event, with_quote=True), tokens // len(current)) for event in current]
     spare = tokens - sum(map(estimate_tokens, texts))
@@ -68,7 +67,7 @@ def clip(text: str, tokens: int) -> str:
     if (size := estimate_tokens(text)) <= tokens:
         return text
     half = max(len(text) * (tokens - 3) // size // 2, 1)
-    return f"{text[:half]} […] {text[-half:]}"
+    return redact(f"{text[:half]} […] {text[-half:]}")  # the cut may leave what now reads as a password
 
 
 def fitting(texts: Iterable[str], tokens: int) -> list[str]:
