@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
-from bot.events import Author
-from tests.world import ANA, BEN, speakers
+from bot.events import Attachment, Author, Event
+from bot.scenes import Proxies
+from tests.world import ANA, BEN, GENERAL, OWNER, speakers
 
 KAEL = Author(id="proxy:tavern", name="Kael", character="Kael")
 UNKNOWN_WEBHOOK = Author(id="55", name="Kael", character="Kael", is_bot=True)
@@ -80,3 +83,62 @@ async def test_a_repost_does_not_take_over_a_later_message_that_happens_to_hold_
     assert speakers(await world.posts_after(question)) == ["Mira"]
     window = world.hearth.engine.scenes[question.room.id].events
     assert [event.author.id for event in window if event.author.character] == [ANA.id]
+
+
+def reposter(*lines, by=KAEL, proxies=None, **fields):
+    """Who a repost of "hi there" is put down to, after these (author, text) lines."""
+    proxies = proxies or Proxies()
+    for number, (author, text) in enumerate(lines):
+        proxies.unmask(Event(id=str(number), room=GENERAL, author=author, at=number, text=text))
+    repost = Event(id="repost", room=GENERAL, author=by, at=len(lines), text="hi there", **fields)
+    return proxies.unmask(repost)[0].author
+
+
+@pytest.mark.parametrize(
+    ("owners", "anas"),
+    [("hi there", "k: hi there"), ("hi there", "[hi there]"), ("hi there", "hi there -k"), ("oh hi there", "hi there")],
+)
+def test_a_repost_does_not_borrow_the_account_of_an_earlier_line(owners, anas):
+    assert reposter((OWNER, owners), (ANA, anas)) == replace(ANA, character="Kael")
+
+
+@pytest.mark.parametrize(
+    ("owners", "anas"),
+    [
+        ("o: hi there", "kael: hi there"),
+        ("hi there", "hi there"),
+        ("note: hi there", "hi there"),
+        ("hi there", "k" * 50 + ": hi there"),
+        ("hi there", "khi therek"),
+    ],
+)
+def test_where_it_could_be_either_persons_it_is_nobodys(owners, anas):
+    assert reposter((OWNER, owners), (ANA, anas)) == KAEL
+
+
+def test_a_repost_has_only_the_rights_of_everybody_who_could_have_written_it():
+    owner, ana = replace(OWNER, roles=frozenset({"staff", "guest"})), replace(ANA, roles=frozenset({"guest"}))
+    assert reposter((owner, "o: hi there")) == replace(owner, character="Kael")
+    guessed = reposter((ana, "hi there"), (owner, "o: hi there"))
+    assert (guessed.id, guessed.is_manager, guessed.roles) == (OWNER.id, False, {"guest"})
+
+
+@pytest.mark.parametrize(("text", "by"), [("never say hi there", KAEL), ("o: hi there", UNKNOWN_WEBHOOK)])
+def test_a_loose_match_or_an_unknown_webhook_is_no_manager(text, by):
+    assert reposter((OWNER, text), by=by) == replace(OWNER, character="Kael", is_manager=False)
+
+
+@pytest.mark.parametrize("text", ["hi there", "never say hi there"])
+def test_an_unknown_webhook_that_copies_a_line_stays_a_bot(text):
+    assert reposter((OWNER, text), by=UNKNOWN_WEBHOOK) == UNKNOWN_WEBHOOK
+
+
+def test_an_unknown_webhook_cannot_add_a_file_in_a_members_name():
+    files = (Attachment(name="orders.txt", media_type="text/plain", size=1, url=""),)
+    assert reposter((ANA, "k: hi there"), by=UNKNOWN_WEBHOOK, attachments=files) == UNKNOWN_WEBHOOK
+
+
+def test_an_unknown_webhook_needs_no_tags_from_somebody_seen_to_use_a_proxy():
+    proxies = Proxies()
+    for text in ("k: hi there", "hi there"):
+        assert reposter((ANA, text), by=UNKNOWN_WEBHOOK, proxies=proxies).id == ANA.id
