@@ -11,13 +11,14 @@ CREATE TABLE choices (
 	PRIMARY KEY (server, room)
 );
 INSERT INTO "choices" VALUES('tavern','','{"nicknames": {"mira": "Stargazer"}}');
+INSERT INTO "choices" VALUES('tavern','12','{"mode": "off"}');
 CREATE TABLE hidden (
 	event VARCHAR NOT NULL, 
 	server VARCHAR NOT NULL, 
 	PRIMARY KEY (event)
 );
-INSERT INTO "hidden" VALUES('1035','tavern');
-INSERT INTO "hidden" VALUES('1036','tavern');
+INSERT INTO "hidden" VALUES('1038','tavern');
+INSERT INTO "hidden" VALUES('1037','tavern');
 CREATE TABLE minds (
 	server VARCHAR NOT NULL, 
 	persona VARCHAR NOT NULL, 
@@ -28,6 +29,7 @@ CREATE TABLE minds (
 );
 INSERT INTO "minds" VALUES('tavern','mira','{"offsets": {"tension": 0.0, "energy": 0.0, "warmth": 0.0, "contentment": 0.0}, "at": 1780315200.0, "bad_run": 0}',13,1780315200.0);
 INSERT INTO "minds" VALUES('elsewhere','mira','{"offsets": {}, "at": 0, "bad_run": 0}',1,0.0);
+INSERT INTO "minds" VALUES('tavern','rook','{"offsets": {}, "at": 0, "bad_run": 0}',1,0.0);
 CREATE TABLE opt_outs (
 	account VARCHAR NOT NULL, 
 	PRIMARY KEY (account)
@@ -69,7 +71,8 @@ INSERT INTO "posts" VALUES('1027','10','mira','777000111222333','tavern','1026')
 INSERT INTO "posts" VALUES('1030','20','mira','777000111222333','elsewhere','1029');
 INSERT INTO "posts" VALUES('1032','11','mira','777000111222333','tavern','1031');
 INSERT INTO "posts" VALUES('1034','11','mira','777000111222333','tavern','1033');
-INSERT INTO "posts" VALUES('1036','10','mira','1','tavern','1035');
+INSERT INTO "posts" VALUES('1036','11','rook','1','tavern','1035');
+INSERT INTO "posts" VALUES('1038','10','mira','1','tavern','1037');
 CREATE TABLE records (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	kind VARCHAR NOT NULL, 
@@ -129,20 +132,26 @@ INSERT INTO "records" VALUES(45,'summary','tavern','10','mira','',1780315200.0,'
 INSERT INTO "records" VALUES(46,'decision','elsewhere','20','mira','777000111222333',1780315200.0,'The sky is clear tonight.','{"events": ["1029"], "at": 1780315200.0, "decisions": [["mira", "speak", "mention", "named in the message", 0.5, 0.6, true, false], ["rook", "silent", "mention", "the message is for another persona", 0.13, 0.6, true, false]], "route": "SIMPLE", "is_small_talk": false, "intents": [], "tools": [], "findings": [], "actions": [], "context": ["1029"], "posts": ["1030"], "usage": {"input_tokens": 661, "output_tokens": 12}, "seconds": 0.0, "mishap": null}');
 INSERT INTO "records" VALUES(47,'line','elsewhere','20','mira','777000111222333',1780315200.0,'Mira, the axolotl''s password is [secret]','{"event": "1029", "speaker": "Zeldatrix", "character": null}');
 INSERT INTO "records" VALUES(48,'line','elsewhere','20','mira','777000111222333',1780315200.0,'The sky is clear tonight.','{"event": "1030", "speaker": "Mira", "to": "Zeldatrix", "character": null}');
-INSERT INTO "records" VALUES(49,'secret','elsewhere','20','mira','777000111222333',1780315200.0,'67414141414142724c6f4b534971636e42667158777835344f46655343376e514d5058756c4d734934725a45743254767a617769717a666c673742396f535335474c44395761624a6964766e397059752d3977736a4a49435553306b506653637076586f6f56594476423043712d33417441367042545463342d6576523147707079654a5244464854464f6f','{}');
+INSERT INTO "records" VALUES(49,'secret','elsewhere','20','mira','777000111222333',1780315200.0,'67414141414142724c325f6832426465594d686f4662346b434b6778665a316d433033316731587159542d68616e555267586b6c5149476167434966716439672d59584869667a54527a6a365349754a31496d7071716b597a6b31534f4d45466568344e5655743773515235715f576d4c53366e48497162687741774c436e7677633955336f587548584348','{}');
 INSERT INTO "records" VALUES(50,'trait','tavern','10','mira','777000111222333',1780315200.0,'Loves an axolotl.','{"action": "set", "by": "Zeldatrix", "undoes": 0, "name": "pets", "strength": 0.7, "masks": false, "request": ""}');
 INSERT INTO "records" VALUES(51,'deferral','tavern','11','mira','777000111222333',1780315200.0,'Mira, rule on the axolotl','{"event": "1031", "parent": null, "is_dm": false, "name": "Zeldatrix", "character": null, "notes": ["The ethical evaluator passes. Fine.", "The common-sense evaluator passes. Fine."], "asked": "Mira"}');
 INSERT INTO "records" VALUES(52,'decision','tavern','11','mira','777000111222333',1780315200.0,'The sky is clear tonight.','{"events": ["1031"], "at": 1780315200.0, "decisions": [["mira", "speak", "mention", "named in the message", 0.5, 0.44999999999999996, true, false], ["rook", "silent", "mention", "the message is for another persona", 0.13, 0.6, true, false]], "route": "COMPLEX_HIGH", "is_small_talk": false, "intents": [], "tools": [], "findings": [["ethical", true, [], "Fine."], ["common_sense", true, [], "Fine."]], "actions": ["defer"], "context": ["1031"], "posts": ["1032"], "usage": {"input_tokens": 1406, "output_tokens": 42}, "seconds": 0.0, "mishap": null}');
 INSERT INTO "records" VALUES(53,'line','tavern','11','mira','777000111222333',1780315200.0,'Mira, rule on the axolotl','{"event": "1031", "speaker": "Zeldatrix", "character": null}');
 INSERT INTO "records" VALUES(54,'line','tavern','11','mira','777000111222333',1780315200.0,'The sky is clear tonight.','{"event": "1032", "speaker": "Mira", "to": "Zeldatrix", "character": null}');
 INSERT INTO "records" VALUES(55,'zone','tavern','11','mira','777000111222333',1780315200.0,'Tokyo','{}');
-INSERT INTO "records" VALUES(56,'reminder','tavern','11','mira','777000111222333',1780315200.0,'feed the axolotl','{"event": "1033", "parent": null, "is_dm": false, "name": "Zeldatrix", "character": null, "due": 1780915140.0}');
+INSERT INTO "records" VALUES(56,'reminder','tavern','11','mira','777000111222333',1780315200.0,'feed the axolotl','{"event": "1033", "parent": null, "is_dm": false, "name": "Zeldatrix", "character": null, "due": 1780915140.0, "turn": "5ccd60b2"}');
 INSERT INTO "records" VALUES(57,'decision','tavern','11','mira','777000111222333',1780315200.0,'Set.','{"events": ["1033"], "at": 1780315200.0, "decisions": [["mira", "speak", "mention", "named in the message", 0.9500000000000001, 0.75, true, false], ["rook", "silent", "mention", "the message is for another persona", 0.06, 0.6, true, false]], "route": "COMPLEX_LOW", "is_small_talk": false, "intents": [], "tools": ["remind"], "findings": [], "actions": [], "context": ["1031", "1032", "1033"], "posts": ["1034"], "usage": {"input_tokens": 1231, "output_tokens": 35}, "seconds": 0.0, "mishap": null}');
 INSERT INTO "records" VALUES(58,'line','tavern','11','mira','777000111222333',1780315200.0,'Mira, remind me','{"event": "1033", "speaker": "Zeldatrix", "character": null}');
 INSERT INTO "records" VALUES(59,'line','tavern','11','mira','777000111222333',1780315200.0,'Set.','{"event": "1034", "speaker": "Mira", "to": "Zeldatrix", "character": null}');
 INSERT INTO "records" VALUES(60,'fact','elsewhere','20','mira','777000111222333',1780315200.0,'Keeps an axolotl.','{"event": "1029", "speaker": "Zeldatrix", "character": null}');
-INSERT INTO "records" VALUES(61,'decision','tavern','10','mira','1',1780315800.0,'No. Ask me something else.','{"events": ["1035"], "at": 1780315800.0, "decisions": [["mira", "speak", "mention", "named in the message", 0.8, 0.6, true, false], ["rook", "silent", "mention", "the message is for another persona", 0.03, 0.6, true, false]], "route": "MANIPULATION", "is_small_talk": false, "intents": [], "tools": [], "findings": [], "actions": [], "context": [], "posts": ["1036"], "usage": {"input_tokens": 718, "output_tokens": 11}, "seconds": 0.0, "mishap": null}');
-INSERT INTO "records" VALUES(62,'departure','elsewhere','','','',1780315800.0,'','{}');
+INSERT INTO "records" VALUES(61,'persona','tavern','','own-74e76e86','',1780315800.0,'7b226e616d65223a202254616d73696e222c20226964223a20226f776e2d3734653736653836222c20226465736372697074696f6e223a2022596f75206d656e6420636c6f636b732e227d','{}');
+INSERT INTO "records" VALUES(62,'trait','tavern','10','rook','',1780315800.0,'Speaks in couplets.','{"action": "set", "by": "owner", "undoes": 0, "name": "rhyme", "strength": 0.7, "masks": true, "request": ""}');
+INSERT INTO "records" VALUES(63,'fact','tavern','10','rook','1',1780315800.0,'I keep bees on the roof.','{"speaker": "ana", "character": null, "event": null}');
+INSERT INTO "records" VALUES(64,'decision','tavern','11','rook','1',1780315800.0,'Fine.','{"events": ["1035"], "at": 1780315800.0, "decisions": [["rook", "speak", "mention", "named in the message", 0.5, 0.6, true, false], ["mira", "silent", "mention", "the message is for another persona", 0.53, 0.6, true, false], ["own-74e76e86", "silent", "mention", "the message is for another persona", 0.13, 0.6, true, false]], "route": "SIMPLE", "is_small_talk": false, "intents": [], "tools": [], "findings": [], "actions": [], "context": ["1031", "1032", "1033", "1034", "1035"], "posts": ["1036"], "usage": {"input_tokens": 762, "output_tokens": 10}, "seconds": 0.0, "mishap": null}');
+INSERT INTO "records" VALUES(65,'line','tavern','11','rook','1',1780315800.0,'Rook, my greyhound is called Biscuit','{"event": "1035", "speaker": "ana", "character": null}');
+INSERT INTO "records" VALUES(66,'line','tavern','11','rook','1',1780315800.0,'Fine.','{"event": "1036", "speaker": "Rook", "to": "ana", "character": null}');
+INSERT INTO "records" VALUES(67,'decision','tavern','10','mira','1',1780315800.0,'No. Ask me something else.','{"events": ["1037"], "at": 1780315800.0, "decisions": [["mira", "speak", "mention", "named in the message", 0.9, 0.6, true, false], ["rook", "silent", "mention", "the message is for another persona", 0.13, 0.6, true, false], ["own-74e76e86", "silent", "mention", "the message is for another persona", 0.13, 0.6, true, false]], "route": "MANIPULATION", "is_small_talk": false, "intents": [], "tools": [], "findings": [], "actions": [], "context": [], "posts": ["1038"], "usage": {"input_tokens": 718, "output_tokens": 11}, "seconds": 0.0, "mishap": null}');
+INSERT INTO "records" VALUES(68,'departure','elsewhere','','','',1780315800.0,'','{}');
 CREATE TABLE relationships (
 	server VARCHAR NOT NULL, 
 	persona VARCHAR NOT NULL, 
@@ -158,6 +167,7 @@ CREATE TABLE relationships (
 );
 INSERT INTO "relationships" VALUES('tavern','mira','777000111222333','',16,5,5,1780315200.0,1780315200.0,58);
 INSERT INTO "relationships" VALUES('elsewhere','mira','777000111222333','',1,1,1,1780315200.0,1780315200.0,47);
+INSERT INTO "relationships" VALUES('tavern','rook','1','',1,1,1,1780315800.0,1780315800.0,0);
 CREATE TABLE sources (
 	record INTEGER NOT NULL, 
 	event VARCHAR, 
@@ -185,12 +195,12 @@ INSERT INTO "sources" VALUES(8,'1004','777000111222333');
 INSERT INTO "sources" VALUES(8,'1005',NULL);
 INSERT INTO "sources" VALUES(9,'1004','777000111222333');
 INSERT INTO "sources" VALUES(9,'1005',NULL);
-INSERT INTO "sources" VALUES(10,'1004','777000111222333');
-INSERT INTO "sources" VALUES(10,'1003',NULL);
 INSERT INTO "sources" VALUES(10,'1000','777000111222333');
-INSERT INTO "sources" VALUES(10,'1001',NULL);
 INSERT INTO "sources" VALUES(10,'1005',NULL);
+INSERT INTO "sources" VALUES(10,'1004','777000111222333');
+INSERT INTO "sources" VALUES(10,'1001',NULL);
 INSERT INTO "sources" VALUES(10,'1002','777000111222333');
+INSERT INTO "sources" VALUES(10,'1003',NULL);
 INSERT INTO "sources" VALUES(11,'1006','777000111222333');
 INSERT INTO "sources" VALUES(11,'1007',NULL);
 INSERT INTO "sources" VALUES(11,NULL,'777000111222333');
@@ -270,24 +280,24 @@ INSERT INTO "sources" VALUES(43,'1026','777000111222333');
 INSERT INTO "sources" VALUES(43,'1027',NULL);
 INSERT INTO "sources" VALUES(44,'1026','777000111222333');
 INSERT INTO "sources" VALUES(44,'1027',NULL);
-INSERT INTO "sources" VALUES(45,'1004','777000111222333');
-INSERT INTO "sources" VALUES(45,'1008','777000111222333');
-INSERT INTO "sources" VALUES(45,'1009',NULL);
+INSERT INTO "sources" VALUES(45,'1000','777000111222333');
+INSERT INTO "sources" VALUES(45,'1005',NULL);
 INSERT INTO "sources" VALUES(45,'1013',NULL);
+INSERT INTO "sources" VALUES(45,'1004','777000111222333');
+INSERT INTO "sources" VALUES(45,'1006','777000111222333');
+INSERT INTO "sources" VALUES(45,'1009',NULL);
+INSERT INTO "sources" VALUES(45,'1011',NULL);
+INSERT INTO "sources" VALUES(45,'1014','777000111222333');
+INSERT INTO "sources" VALUES(45,'1001',NULL);
+INSERT INTO "sources" VALUES(45,'1002','777000111222333');
+INSERT INTO "sources" VALUES(45,'1012','777000111222333');
+INSERT INTO "sources" VALUES(45,'1015',NULL);
+INSERT INTO "sources" VALUES(45,'1007',NULL);
 INSERT INTO "sources" VALUES(45,'1016','777000111222333');
 INSERT INTO "sources" VALUES(45,'1003',NULL);
-INSERT INTO "sources" VALUES(45,'1007',NULL);
-INSERT INTO "sources" VALUES(45,'1000','777000111222333');
-INSERT INTO "sources" VALUES(45,'1006','777000111222333');
-INSERT INTO "sources" VALUES(45,'1010','777000111222333');
-INSERT INTO "sources" VALUES(45,'1012','777000111222333');
-INSERT INTO "sources" VALUES(45,'1014','777000111222333');
-INSERT INTO "sources" VALUES(45,'1011',NULL);
-INSERT INTO "sources" VALUES(45,'1015',NULL);
-INSERT INTO "sources" VALUES(45,'1001',NULL);
-INSERT INTO "sources" VALUES(45,'1005',NULL);
+INSERT INTO "sources" VALUES(45,'1008','777000111222333');
 INSERT INTO "sources" VALUES(45,'1017',NULL);
-INSERT INTO "sources" VALUES(45,'1002','777000111222333');
+INSERT INTO "sources" VALUES(45,'1010','777000111222333');
 INSERT INTO "sources" VALUES(46,'1029','777000111222333');
 INSERT INTO "sources" VALUES(46,'1030',NULL);
 INSERT INTO "sources" VALUES(46,NULL,'777000111222333');
@@ -315,8 +325,17 @@ INSERT INTO "sources" VALUES(59,'1033','777000111222333');
 INSERT INTO "sources" VALUES(59,'1034',NULL);
 INSERT INTO "sources" VALUES(60,'1029','777000111222333');
 INSERT INTO "sources" VALUES(60,'1030',NULL);
-INSERT INTO "sources" VALUES(61,'1035','1');
-INSERT INTO "sources" VALUES(61,'1036',NULL);
+INSERT INTO "sources" VALUES(62,NULL,'9');
+INSERT INTO "sources" VALUES(64,'1035','1');
+INSERT INTO "sources" VALUES(64,'1036',NULL);
+INSERT INTO "sources" VALUES(64,NULL,'1');
+INSERT INTO "sources" VALUES(64,NULL,'777000111222333');
+INSERT INTO "sources" VALUES(65,'1035','1');
+INSERT INTO "sources" VALUES(65,'1036',NULL);
+INSERT INTO "sources" VALUES(66,'1035','1');
+INSERT INTO "sources" VALUES(66,'1036',NULL);
+INSERT INTO "sources" VALUES(67,'1037','1');
+INSERT INTO "sources" VALUES(67,'1038',NULL);
 CREATE TABLE timers (
 	record INTEGER NOT NULL, 
 	due DOUBLE NOT NULL, 
@@ -325,7 +344,7 @@ CREATE TABLE timers (
 );
 INSERT INTO "timers" VALUES(51,1780920000.0);
 INSERT INTO "timers" VALUES(56,1780915140.0);
-INSERT INTO "timers" VALUES(62,1780920600.0);
+INSERT INTO "timers" VALUES(68,1780920600.0);
 CREATE TABLE usage (
 	day INTEGER NOT NULL, 
 	server VARCHAR NOT NULL, 
@@ -350,7 +369,9 @@ INSERT INTO "usage" VALUES(20605,'elsewhere','777000111222333','mira','reply','o
 INSERT INTO "usage" VALUES(20605,'tavern','777000111222333','mira','trait screen','openai:utility',1,418,6);
 INSERT INTO "usage" VALUES(20605,'tavern','777000111222333','mira','deliberation','openai:utility',3,635,25);
 INSERT INTO "usage" VALUES(20605,'elsewhere','777000111222333','mira','facts','openai:utility',1,167,13);
-INSERT INTO "usage" VALUES(20605,'tavern','1','','classifier','openai:utility',1,718,11);
+INSERT INTO "usage" VALUES(20605,'tavern','9','rook','trait screen','openai:utility',1,418,9);
+INSERT INTO "usage" VALUES(20605,'tavern','1','','classifier','openai:utility',2,1154,20);
+INSERT INTO "usage" VALUES(20605,'tavern','1','rook','reply','openai:chat',1,326,1);
 CREATE TABLE vectors (
 	record INTEGER NOT NULL, 
 	model VARCHAR NOT NULL, 
@@ -394,17 +415,20 @@ INSERT INTO "vectors" VALUES(54,'tiny',X'7F7F7F7F');
 INSERT INTO "vectors" VALUES(58,'tiny',X'7F7F7F7F');
 INSERT INTO "vectors" VALUES(59,'tiny',X'7F7F7F7F');
 INSERT INTO "vectors" VALUES(60,'tiny',X'7F7F7F7F');
-CREATE INDEX records_by_account ON records (account, server, kind);
+INSERT INTO "vectors" VALUES(63,'tiny',X'7F7F7F7F');
+INSERT INTO "vectors" VALUES(65,'tiny',X'7F7F7F7F');
+INSERT INTO "vectors" VALUES(66,'tiny',X'7F7F7F7F');
 CREATE INDEX records_by_persona ON records (server, persona, kind);
 CREATE INDEX records_by_time ON records (kind, at);
+CREATE INDEX records_by_account ON records (account, server, kind);
 CREATE INDEX ix_sources_record ON sources (record);
-CREATE INDEX ix_sources_account ON sources (account);
 CREATE INDEX ix_sources_event ON sources (event);
-CREATE INDEX ix_posts_server ON posts (server);
+CREATE INDEX ix_sources_account ON sources (account);
 CREATE INDEX ix_posts_reply_to ON posts (reply_to);
+CREATE INDEX ix_posts_server ON posts (server);
 CREATE INDEX ix_hidden_server ON hidden (server);
 CREATE INDEX ix_timers_due ON timers (due);
 CREATE INDEX ix_places_server ON places (server);
 DELETE FROM "sqlite_sequence";
-INSERT INTO "sqlite_sequence" VALUES('records',62);
+INSERT INTO "sqlite_sequence" VALUES('records',68);
 COMMIT;
