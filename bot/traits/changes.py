@@ -8,11 +8,12 @@ from bot.events import Author, Room
 from bot.personas import Persona
 from bot.personas.names import fold
 from bot.personas.schema import Trait
+from bot.wording import WordedError
 
 ALL_MEMBERS = ""  # in place of a member's id
 
 
-class TraitError(Exception):
+class TraitError(WordedError):
     """The change was not made. The message tells whoever asked why, and what would work."""
 
 

@@ -44,7 +44,7 @@ class Ledger:
 
     def check_open_to(self, asker: Asker) -> None:
         if not self.is_open_to(asker):
-            raise TraitError("Members' own traits are switched off on this server.")
+            raise TraitError.because("traits.members_are_off")
 
     async def let_members(self, server: str, *, allowed: bool) -> None:
         await self._choices.change(server, WHOLE_SERVER, lambda _: {"member_traits": allowed})
@@ -96,11 +96,11 @@ class Ledger:
             else:
                 target = next((one for one in changes if one.id == number), None)
             if not target:
-                raise TraitError("There is no such change of yours." if number else "There is nothing to undo.")
+                raise TraitError.because("traits.no_such_change" if number else "traits.nothing_to_undo")
             if target.member == ALL_MEMBERS and not asker.is_manager:
-                raise TraitError("That change is for everyone here, so undoing it needs the Manage Server permission.")
+                raise TraitError.because("traits.undo_needs_manager")
             if target not in standing:
-                raise TraitError("That change is undone already.")
+                raise TraitError.because("traits.undone_already")
             change = replace(self._blank(asker, target.persona), action="undo", member=target.member, undoes=target.id)
             await self._add(asker, change, [one for one in changes if one.persona == target.persona])
             return target
@@ -111,7 +111,7 @@ class Ledger:
     async def _add(self, asker: Asker, change: Change, earlier: list[Change]) -> Change:
         after = traits_after([replace(change, id=sys.maxsize), *earlier], change.member)
         if len(after) > max(MAX_TRAITS, len(traits_after(earlier, change.member))):  # an undo can add one too
-            raise TraitError(f"A persona keeps {MAX_TRAITS} learned traits at most. Make room with /trait remove.")
+            raise TraitError.because("traits.too_many", most=MAX_TRAITS)
         kept = await rows.append(self._records, change, asker)
         log.info("trait.changed", action=kept.action, change=kept.id, persona=kept.persona, member=kept.member)
         return kept

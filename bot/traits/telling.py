@@ -1,33 +1,70 @@
-"""Traits and changes in words, for people."""
+"""A change to a trait, as people are told of it."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from bot.events import Room
 from bot.prompts import how_often
 from bot.traits.changes import ALL_MEMBERS, Change
 from bot.venue import Button
+from bot.wording import say
 
 
-def whom(member: str, room: Room) -> str:
-    return "for everyone here" if member == ALL_MEMBERS and not room.is_dm else "for you"
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ChangeSummary:
+    number: int
+    action: str
+    at: datetime
+    by: str
+    is_for_everyone: bool
+    name: str  # empty, as is the description, where the reader may not see it
+    description: str
+    strength: float
+    often: str
+    undoes: int
+
+
+def is_for_everyone(member: str, room: Room) -> bool:
+    return member == ALL_MEMBERS and not room.is_dm
+
+
+def summarise(change: Change, room: Room) -> ChangeSummary:
+    return ChangeSummary(
+        number=change.id,
+        action=change.action,
+        at=datetime.fromtimestamp(change.at, UTC),
+        by=change.by,
+        is_for_everyone=is_for_everyone(change.member, room),
+        name=change.trait.name,
+        description=change.trait.description,
+        strength=change.trait.strength,
+        often=how_often(change.trait.strength),
+        undoes=change.undoes,
+    )
+
+
+def note(persona: str, change: Change, room: Room) -> str:
+    """What a room is told after a request in conversation."""
+    return say("traits.noted", persona=persona, change=summarise(change, room), leaves_the_room=_leaves(change, room))
 
 
 def tell(change: Change, room: Room) -> str:
-    trait = change.trait
-    what = {
-        "set": f"set **{trait.name}** to “{how_often(trait.strength)}”",
-        "remove": f"removed **{trait.name}**",
-        "reset": "dropped all learned traits",
-        "undo": f"undid change {change.undoes}",
-    }[change.action]
-    return f"{what}, {whom(change.member, room)}"
+    return say("traits.change", change=summarise(change, room))
+
+
+def whom(member: str, room: Room) -> str:
+    return say("traits.whom", is_for_everyone=is_for_everyone(member, room))
 
 
 def warning(change: Change, room: Room) -> str:
-    """A trait holds across its server, so it carries words out of a room that not everybody can read."""
-    is_open = room.is_dm or (room.audience.admits(set()) and not room.audience.sealed)
-    if is_open or change.action != "set":
-        return ""
-    return f"Its wording goes to every channel: “{change.trait.description}”"
+    return say("traits.goes_everywhere", wording=change.trait.description) if _leaves(change, room) else ""
 
 
 def undo_button(change: Change) -> Button:
-    return Button("Undo", f"trait undo change={change.id}")
+    return Button(say("traits.undo_button"), f"trait undo change={change.id}")
+
+
+def _leaves(change: Change, room: Room) -> bool:
+    """A trait holds across its server, so it carries words out of a room that not everybody can read."""
+    is_open = room.is_dm or (room.audience.admits(set()) and not room.audience.sealed)
+    return change.action == "set" and not is_open

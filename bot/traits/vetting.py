@@ -32,11 +32,11 @@ async def vetted(trait: Learned, screen: Screen | None, tag: Tag) -> Learned:
     """The trait as it may be kept, or TraitError. One line each, so that it cannot pass for more of the prompt."""
     name, description = " ".join(trait.name.replace("_", " ").split()), " ".join(trait.description.split())
     if not any(letter.isalnum() for letter in name) or not description:
-        raise TraitError("A trait needs a description, and a name with a letter or a digit.")
+        raise TraitError.because("traits.blank")
     if len(name) > MAX_NAME or len(description) > MAX_DESCRIPTION:
-        raise TraitError(f"A trait's name may have {MAX_NAME} characters, and its description {MAX_DESCRIPTION}.")
+        raise TraitError.because("traits.too_long", name=MAX_NAME, description=MAX_DESCRIPTION)
     if renames(wording := f"{name}: {description}"):
-        raise TraitError("A trait cannot rename a persona. A manager can give it another name with /persona nickname.")
+        raise TraitError.because("traits.renames")
     if screen and not await screen(wording, tag):
-        raise TraitError("That is not something a persona can be asked to do.")
+        raise TraitError.because("traits.screened_out")
     return replace(trait, name=name, description=description)

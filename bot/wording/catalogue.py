@@ -1,0 +1,88 @@
+"""Finding an entry, and filling it in."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+from jinja2 import Environment, FunctionLoader, StrictUndefined
+
+ENGLISH = "en"
+
+_OURS = Path(__file__).parent
+_BOLD = re.compile("</?b>")
+
+
+class Catalogue:
+    """A folder of `LANGUAGE/AREA.toml` files, in which each entry is a Jinja template with the code `AREA.KEY`.
+
+    What the folder lacks comes from the built-in one, and what a language lacks from English. A file is read when it is
+    first needed.
+    """
+
+    def __init__(self, folder: Path, language: str = ENGLISH) -> None:
+        self._folders = [root / name for name in (language, ENGLISH) for root in (folder, _OURS)]
+        self._markdown, self._plain = self._environment(bold="**"), self._environment(bold="")
+
+    def say(self, code: str, /, **data: object) -> str:
+        """The entry as Markdown. Raises LookupError if there is none."""
+        return self.fill(code, data)
+
+    def fill(self, code: str, data: Mapping[str, object], *, markdown: bool = True) -> str:
+        return (self._markdown if markdown else self._plain).get_template(code).render(data).strip("\n")
+
+    def source(self, code: str) -> str:
+        area, _, key = code.partition(".")
+        for folder in self._folders:
+            if (entry := _entries(folder / f"{area}.toml").get(key)) is not None:
+                return entry
+        raise LookupError(f"There is no wording for {code!r}. Add `{key}` to {ENGLISH}/{area}.toml.")
+
+    def _environment(self, *, bold: str) -> Environment:
+        def say(code: str, /, **data: object) -> str:
+            return self.fill(code, data, markdown=bool(bold))
+
+        def plural(count: float, **forms: str) -> str:
+            return forms.get(say("grammar.plural", count=count), forms["other"])
+
+        def listed(parts: Iterable[object]) -> str:
+            return say("grammar.list", parts=list(parts))
+
+        environment = Environment(
+            loader=FunctionLoader(lambda code: _BOLD.sub(bold, self.source(code))),
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        environment.globals["say"] = say
+        environment.filters |= {"plural": plural, "listed": listed}
+        return environment
+
+
+@cache
+def _entries(file: Path) -> dict[str, str]:
+    return tomllib.loads(file.read_text(encoding="utf-8")) if file.is_file() else {}
+
+
+BUILT_IN = Catalogue(_OURS)
+say = BUILT_IN.say
+
+
+class WordedError(Exception):
+    """An error whose message a member reads. `because` makes one that has a code, and so can be translated."""
+
+    code = "common.verbatim"
+    catalogue = BUILT_IN
+    _data: Mapping[str, object] | None = None
+
+    @classmethod
+    def because(cls, code: str, catalogue: Catalogue = BUILT_IN, /, **data: object) -> Self:
+        error = cls(catalogue.fill(code, data))
+        error.code, error.catalogue, error._data = code, catalogue, data
+        return error
+
+    @property
+    def data(self) -> Mapping[str, object]:
+        return {"text": str(self)} if self._data is None else self._data
