@@ -1,6 +1,5 @@
 """Text and numbers as people save and type them."""
 
-import codecs
 import re
 from decimal import Decimal
 from pathlib import Path
@@ -9,22 +8,26 @@ from bot.errors import ConfigError
 
 MAX_BYTES = 1_000_000
 
+# Each further code page is one more way to misread a short file in Windows-1252.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "big5"),
+)
 
-def read_text(path: Path) -> str:
+
+def read_text(path: Path, *, any_size: bool = False) -> str:
     """The file's text with plain line ends, in whichever encoding an editor chose."""
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(None if any_size else MAX_BYTES + 1)
     except OSError as error:
         raise ConfigError(f"{path}: cannot be read ({error.strerror}).") from None
-    if len(data) > MAX_BYTES:
+    if len(data) > MAX_BYTES and not any_size:
         raise ConfigError(f"{path}: is larger than 1 MB. Shorten it.")
     try:
-        text = decode(data)
+        return re.sub(r"\r\r?\n|\r", "\n", decode(data))
     except UnicodeError:
         raise ConfigError(f"{path}: is in an unknown encoding, or a mix of two. Save it again as UTF-8.") from None
-    text = re.sub(r"\r\r?\n|\r", "\n", text).removesuffix("\x1a")  # DOS tools end a file with Ctrl-Z
-    return re.sub(r"(?m)^[\ufeff\u200b]+", "", text)  # joined files have a mark in the middle, too
 
 
 def plain_number(text: str, *, is_fraction: bool = False) -> str:
@@ -44,26 +47,11 @@ def unquoted(text: str) -> str:
 
 
 def decode(data: bytes) -> str:
-    try:
-        text = data.decode(_unicode_encoding(data))
-    except UnicodeDecodeError:
-        text = data.decode("cp1252")
-        # Nearly any bytes pass for Windows-1252, but its words are mostly ASCII, and none of it is good UTF-8.
-        if re.search(r"[^\0-\x7f\s…—–]{4}", text) or not data.decode("utf-8", "ignore").isascii():
-            raise
-    if "\0" in text:
-        raise UnicodeError
-    return text
+    """May raise UnicodeError."""
+    return data.decode(encoding_of(data))
 
 
-def _unicode_encoding(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    even, odd = data[::2].count(0), data[1::2].count(0)  # in UTF-16, half of each ASCII character is zero
-    if not even + odd:
-        return "utf-8"
-    if re.match(rb"[\t\r\n -~]{8}", data):
-        raise UnicodeError  # UTF-8 to which PowerShell has appended UTF-16
-    return "utf-16-be" if even > odd else "utf-16-le"
+def encoding_of(data: bytes) -> str:
+    import chardet  # slow to import
+
+    return chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"] or "utf-8"

@@ -108,4 +108,5 @@ async def _read(url: httpx2.URL, response: httpx2.Response) -> Page:
             body += chunk
             if len(body) >= MAX_BYTES:
                 break
-    return Page(str(url), media_type, response.charset_encoding, bytes(body[:MAX_BYTES]))
+    charset = response.encoding if response.charset_encoding else None  # UTF-8 for a name that is unknown
+    return Page(str(url), media_type, charset, bytes(body[:MAX_BYTES]))

@@ -1,13 +1,13 @@
 """Searching the web and reading pages, with the sources cited under the reply."""
 
 import asyncio
-from contextlib import suppress
 from math import ceil
 from typing import Annotated
 from urllib.parse import quote
 
 from pydantic import Field
 
+from bot.files.text import encoding_of
 from bot.prompts import render
 from bot.text.redaction import redact
 from bot.tools.fetching import HTML_TYPES, Fetcher, Page
@@ -47,22 +47,10 @@ def web_tools(engine: Engine, fetcher: Fetcher) -> list[Tool]:
 def _readable(page: Page) -> str:
     import trafilatura  # an optional extra, and slow to import
 
-    content: str | bytes = page.body
-    if page.charset:
-        with suppress(LookupError, UnicodeError):
-            content = page.body.decode(page.charset, errors="replace")
-    if isinstance(content, bytes):
-        content = _guessed(content)
+    content = page.body.decode(page.charset or encoding_of(page.body), errors="replace")  # a long page is cut anywhere
     if page.media_type not in HTML_TYPES:
         return content
     return trafilatura.extract(content, fast=True) or trafilatura.html2txt(content)
-
-
-def _guessed(body: bytes) -> str:
-    """Given bytes, trafilatura would guess too, but it would first unpack whatever looks compressed."""
-    from charset_normalizer import from_bytes
-
-    return str(from_bytes(body).best() or "")
 
 
 def _link(url: str) -> str:

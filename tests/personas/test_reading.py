@@ -41,11 +41,14 @@ def test_any_editors_encoding_and_line_ends_give_the_same_persona(read, encoding
 
 
 @pytest.mark.parametrize(
-    "data",
-    ["name: Мира".encode("cp1251"), "name: Zoé".encode() + b"\xe9", b"name: Mira\n" + "id: m".encode("utf-16-le")],
+    ("data", "complaint"),
+    [
+        ("name: Zoé".encode() + b"\xe9", "Save it again as UTF-8"),
+        (b"name: Mira\n" + "id: m".encode("utf-16-le"), "line 2: holds an invisible control character"),
+    ],
 )
-def test_an_encoding_that_would_be_garbled_is_refused(problems, data):
-    assert "Save it again as UTF-8" in problems(data)[0]
+def test_a_mix_of_two_encodings_is_refused(problems, data, complaint):
+    assert complaint in problems(data)[0]
 
 
 @pytest.mark.parametrize("name", ["No", "007", "1.10", "null", "Null", "~", "2024-01-02", "0x1F", "12:30", "C#", "="])

@@ -57,6 +57,13 @@ async def test_a_page_becomes_its_readable_text_and_is_cited_where_it_ended_up(n
     assert use.turn.footnotes == ["<https://sky.test/new>"]
 
 
+@pytest.mark.parametrize(("encoding", "said"), [("cp1250", ""), ("iso-8859-2", "iso-8859-2"), ("utf-8", "utf8mb4")])
+async def test_a_page_is_read_whatever_its_server_says_of_the_charset(net, run, encoding, said):
+    polish = "Stara karczmarka zna każdą plotkę w mieście."
+    net.serve("/", polish.encode(encoding), kind=f"text/plain; charset={said}" if said else "text/plain")
+    assert polish in await run(net.read_page, url="https://sky.test/")
+
+
 async def test_a_long_page_comes_in_parts_that_keep_their_frame(net, run):
     net.serve("/", f"{PROSE * 15}The last word.".encode())
     first, second = [await run(net.read_page, url="http://sky.test/", part=part) for part in (1, 2)]

@@ -20,7 +20,7 @@ _TOO_DEEP = f"its data is nested more than {MAX_DEPTH} levels deep"
 
 def parse(data: bytes) -> Any:
     try:
-        return _tidied(json.loads(decode(data).strip("\ufeff\x1a"), strict=False), MAX_DEPTH)
+        return _tidied(json.loads(decode(data), strict=False), MAX_DEPTH)
     except RecursionError:
         raise CardError(_TOO_DEEP) from None
     except json.JSONDecodeError as error:
