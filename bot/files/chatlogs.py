@@ -3,18 +3,23 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AliasPath, BaseModel, BeforeValidator, Field, ValidationError
 
 from bot.audience import PRIVATE, PUBLIC
 from bot.errors import ConfigError
 from bot.events import Author, Event, Room
-from bot.files import decode
+from bot.files.problems import field_name, reworded
+from bot.files.text import read_text
+
+T = TypeVar("T", bound=BaseModel)
 
 _SHAPE = 'Each line should be like {"id": 1, "ts": "2024-05-08T13:56:00Z", "author": "ana", "text": "hello"}.'
+_EXPORT_AGAIN = "Export the channel again with DiscordChatExporter, as JSON."
 _GAP = re.compile(r"[\s\ufeff\u200b\x1a]*")  # joined files have a byte order mark in the middle
 _SPOKEN = ("Default", "Reply")  # the exporter's other types are notices of pins, joins and calls
 
@@ -26,32 +31,73 @@ class ChatLog:
     is_export: bool  # from Discord, so its ids and its room are real
 
 
+def _seconds(text: object) -> float:
+    """Pydantic's own times would take 20240508 for a count of seconds."""
+    try:
+        moment = datetime.fromisoformat(text.strip().upper() if isinstance(text, str) else "")
+    except ValueError:
+        raise ValueError(f"is {text!r:.40}, which is not an ISO 8601 time") from None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+_Time = Annotated[float, BeforeValidator(_seconds)]
+_Id = Annotated[str, BeforeValidator(lambda given: str(given) if type(given) is int else given)]
+
+
+class _Line(BaseModel):
+    id: _Id
+    ts: _Time
+    author: _Id
+    text: str
+
+
+class _Entity(BaseModel):
+    """An export's server, channel or author."""
+
+    id: _Id
+    name: str | None = None
+    nickname: str | None = None
+    type: Any = None
+    is_bot: bool | None = Field(None, alias="isBot")
+    category: _Id | None = Field(None, alias="categoryId")  # for a thread, that is its channel
+
+
+class _Message(BaseModel):
+    id: _Id
+    type: Any = "Default"
+    timestamp: _Time
+    author: _Entity
+    content: str
+    reply_to: _Id | None = Field(None, validation_alias=AliasPath("reference", "messageId"))
+
+
+class _Export(BaseModel):
+    guild: _Entity | None = None
+    channel: _Entity
+    messages: list[_Message]
+
+
 def read_log(path: Path, room: Room) -> ChatLog:
     """A plain log's events happen in `room`; an export names its own. A time with no zone is UTC."""
     values = list(_values(path))
     if len(values) == 1 and isinstance(export := values[0][1], dict) and "messages" in export:
-        return _export(path, export)
+        return _exported(_checked(_Export, export, str(path), _EXPORT_AGAIN), path)
     events: dict[str, Event] = {}
     ids = {}
-    for number, line in values:
-        with _blaming(f"{path}, line {number}", _SHAPE):
-            name, given = str(_field(line, "author", str, int)), _field(line, "id", str, int)
-            author, text = Author(id=name, name=name), _field(line, "text", str)
-            event = Event(id=str(given), room=room, author=author, at=_time(line, "ts"), text=text)
+    for number, value in values:
+        line = _checked(_Line, value, where := f"{path}, line {number}", _SHAPE)
+        event = Event(
+            id=line.id, room=room, author=Author(id=line.author, name=line.author), at=line.ts, text=line.text
+        )
         if events.setdefault(event.id, event) != event:
-            raise ConfigError(f"{path}, line {number}: an earlier message has the id {given!r} too. Give each its own.")
-        ids[event.id] = given
+            raise ConfigError(f"{where}: an earlier message has the id {value['id']!r} too. Give each its own.")
+        ids[event.id] = value["id"]
     return ChatLog(list(events.values()), ids, is_export=False)
 
 
 def _values(path: Path) -> Iterator[tuple[int, Any]]:
     """Each JSON value in the file, and the line on which it starts."""
-    try:
-        text = re.sub(r"\r+\n?", "\n", decode(path.read_bytes()))
-    except OSError as error:
-        raise ConfigError(f"{path}: cannot be read ({error.strerror}).") from None
-    except UnicodeError:
-        raise ConfigError(f"{path}: is in an unknown encoding, or a mix of two. Save it again as UTF-8.") from None
+    text = read_text(path, any_size=True)
     decoder, number, start, end = json.JSONDecoder(), 1, 0, 0
     while (gap := _GAP.match(text, end)) and gap.end() < len(text):
         number, start = number + text.count("\n", start, gap.end()), gap.end()
@@ -63,66 +109,37 @@ def _values(path: Path) -> Iterator[tuple[int, Any]]:
         yield number, value
 
 
-def _export(path: Path, export: dict[str, Any]) -> ChatLog:
-    remedy = "Export the channel again with DiscordChatExporter, as JSON."
-    with _blaming(str(path), remedy):
-        messages, room = _field(export, "messages", list), _exported_room(export)
-    events = []
-    for number, message in enumerate(messages, 1):
-        with _blaming(f"{path}, message {number}", remedy):
-            author = _field(message, "author", dict)
-            name = author.get("nickname") or _field(author, "name", str)
-            event = Event(
-                id=str(_field(message, "id", str, int)),
-                room=room,
-                author=Author(id=str(_field(author, "id", str, int)), name=name, is_bot=bool(author.get("isBot"))),
-                at=_time(message, "timestamp"),
-                text=_field(message, "content", str),
-                reply_to=(message.get("reference") or {}).get("messageId"),
-            )
-        if message.get("type", "Default") in _SPOKEN:
-            events.append(event)
+def _checked(form: type[T], value: Any, where: str, remedy: str) -> T:
+    try:
+        return form.model_validate(value)
+    except ValidationError as error:
+        first = error.errors()[0]
+        complaint = "is not a JSON object" if first["type"] == "model_type" else reworded(first)
+        raise ConfigError(
+            ": ".join(filter(None, [where, field_name(first["loc"]), f"{complaint}. {remedy}"]))
+        ) from None
+
+
+def _exported(export: _Export, path: Path) -> ChatLog:
+    channel, kind = export.channel, str(export.channel.type)
+    if kind.startswith("Direct"):
+        people = sorted({one.author.id for one in export.messages if not one.author.is_bot})
+        room = Room(id=channel.id, server=f"dm:{'+'.join(people)}", audience=PRIVATE, is_dm=True)
+    elif export.guild:
+        parent, audience = (
+            channel.category if kind.endswith("Thread") else None,
+            PRIVATE if "Private" in kind else PUBLIC,
+        )
+        room = Room(id=channel.id, server=export.guild.id, name=channel.name or "", parent=parent, audience=audience)
+    else:
+        raise ConfigError(f"{path}: guild: is missing. {_EXPORT_AGAIN}")
+    events = [_event(message, room) for message in export.messages if message.type in _SPOKEN]
     return ChatLog(events, {event.id: event.id for event in events}, is_export=True)
 
 
-def _exported_room(export: dict[str, Any]) -> Room:
-    channel = _field(export, "channel", dict)
-    room_id, kind = str(_field(channel, "id", str, int)), str(channel.get("type"))
-    if kind.startswith("Direct"):
-        authors = (_field(message, "author", dict) for message in export["messages"])
-        people = sorted({str(author.get("id")) for author in authors if not author.get("isBot")})
-        return Room(id=room_id, server=f"dm:{'+'.join(people)}", audience=PRIVATE, is_dm=True)
-    return Room(
-        id=room_id,
-        server=str(_field(_field(export, "guild", dict), "id", str, int)),
-        name=channel.get("name", ""),
-        parent=channel.get("categoryId") if kind.endswith("Thread") else None,  # for a thread, that is its channel
-        audience=PRIVATE if "Private" in kind else PUBLIC,
+def _event(message: _Message, room: Room) -> Event:
+    who = message.author
+    author = Author(id=who.id, name=who.nickname or who.name or who.id, is_bot=bool(who.is_bot))
+    return Event(
+        id=message.id, room=room, author=author, at=message.timestamp, text=message.content, reply_to=message.reply_to
     )
-
-
-def _field(fields: Any, name: str, *types: type) -> Any:
-    if not isinstance(fields, dict):
-        raise ValueError("is not a JSON object")
-    if name not in fields:
-        raise ValueError(f'has no "{name}"')
-    if type(fields[name]) not in types:
-        raise ValueError(f'"{name}" cannot be {json.dumps(fields[name])[:40]}')
-    return fields[name]
-
-
-def _time(fields: Any, name: str) -> float:
-    text = _field(fields, name, str)
-    try:
-        moment = datetime.fromisoformat(text.strip().upper())
-    except ValueError:
-        raise ValueError(f'"{name}" is {text[:40]!r}, which is not an ISO 8601 time') from None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-
-
-@contextmanager
-def _blaming(where: str, remedy: str) -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise ConfigError(f"{where}: {error}. {remedy}") from None

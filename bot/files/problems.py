@@ -33,9 +33,8 @@ class Problem:
     complaint: str
 
     def in_file(self, path: Path) -> str:
-        """One line, such as `mira.yaml, line 6: traits[2].strength: should be a number.` Lists count from 1."""
-        field = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part[:60]}" for part in self.place)
-        parts = [f"{path}, line {self.line}", field.removeprefix("."), self.complaint]
+        """One line, such as `mira.yaml, line 6: traits[2].strength: should be a number.`"""
+        parts = [f"{path}, line {self.line}", field_name(self.place), self.complaint]
         sentence = ": ".join(filter(None, parts)).replace("\n", " ")
         return sentence if sentence.endswith((".", "?")) else f"{sentence}."
 
@@ -45,6 +44,11 @@ class UnreadableError(Exception):
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
+
+
+def field_name(place: Place) -> str:
+    """Such as `traits[2].strength`. Lists count from 1."""
+    return "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part[:60]}" for part in place).removeprefix(".")
 
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.65) -> str | None:

@@ -92,7 +92,7 @@ def test_a_log_is_read_however_it_was_saved(tmp_path, encoding):
         ("{oops}", "is not JSON"),
         ("[]", "is not a JSON object"),
         (lines(SOUP | {"ts": "01/02/2024"}), "not an ISO 8601 time"),
-        (lines(SOUP | {"text": None}), '"text" cannot be null'),
+        (lines(SOUP | {"text": None}), "text: should be a valid string"),
         (lines(SOUP | {"id": 1}), "has the id 1 too"),
     ],
 )
