@@ -55,7 +55,8 @@ class Change:
     at: float
     trait: Learned = Learned(name="")
     undoes: int = 0
-    id: int = 0  # given when it is kept
+    id: int = 0  # given when it is kept, as is the room
+    room: str = ""  # where it was asked for
 
 
 @dataclass(frozen=True, slots=True)

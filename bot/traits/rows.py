@@ -38,6 +38,7 @@ def _change(record: Record) -> Change:
     details = dict(record.details)
     return Change(
         id=record.id,
+        room=record.room,
         persona=record.persona,
         member=record.account,
         at=record.at,
