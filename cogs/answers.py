@@ -9,13 +9,13 @@ from discord import ui
 from bot.controls import Answer
 from bot.speech.splitting import split
 from bot.venue import Button
+from bot.wording import say
 from cogs.components import view_of
 from cogs.framing import MESSAGE_LIMIT
 from cogs.venue import NO_PINGS, uploads
 
 PAGE = "page:"  # opens the id of a button that turns a page
 CAPACITY, KEPT_SECONDS = 500, 15 * 60
-EXPIRED = "These pages have expired. Run the command again."
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,12 +26,13 @@ class _Book:
 
     def view_at(self, index: int) -> ui.View | None:
         count = len(self.pages)
-        turns = {"Previous": index - 1, f"{index + 1} / {count}": index, "Next": index + 1} if count > 1 else {}
+        here = say("common.page_number", page=index + 1, pages=count)
+        turns = {index - 1: say("common.previous_page"), index: here, index + 1: say("common.next_page")}
         pager: list[ui.Button[ui.View]] = [
             ui.Button(label=label, custom_id=f"{PAGE}{self.key}:{to}", disabled=to == index or not 0 <= to < count)
-            for label, to in turns.items()
+            for to, label in turns.items()
         ]
-        return view_of(self.buttons, last_row=pager)
+        return view_of(self.buttons, last_row=pager if count > 1 else ())
 
 
 class Answers:
@@ -51,5 +52,5 @@ class Answers:
     async def turn_page(self, interaction: discord.Interaction, button_id: str) -> None:
         key, index = map(int, button_id.removeprefix(PAGE).split(":"))
         book = self._books.get(key)
-        text, view = (book.pages[index], book.view_at(index)) if book else (EXPIRED, None)
+        text, view = (book.pages[index], book.view_at(index)) if book else (say("common.pages_expired"), None)
         await interaction.response.edit_message(content=text, view=view, allowed_mentions=NO_PINGS)

@@ -12,7 +12,7 @@ from discord import InteractionType
 from discord.app_commands import Choice
 from discord.ext.commands import Cog
 
-from bot.controls import Caller, Controls, RefusalError
+from bot.controls import Caller, Controls, Failure, RefusalError, Result, refusal_of, render
 from bot.events import Attachment
 from cogs.answers import PAGE, Answers
 from cogs.client import HearthBot
@@ -26,8 +26,6 @@ from cogs.venue import NO_PINGS
 log = structlog.get_logger()
 
 MAX_SUGGESTIONS, SUGGESTION_LIMIT = 25, 100
-FAILED = "Something went wrong on my side."
-GONE = "That command no longer exists."
 
 _NESTING = (OptionType.subcommand.value, OptionType.subcommand_group.value)
 
@@ -48,13 +46,13 @@ class Commands(Cog):
         try:
             await self._handle(interaction, cast("Json", interaction.data))
         except RefusalError as refusal:
-            await _say(interaction, str(refusal))
+            await _say(interaction, refusal_of(refusal))
         except FAILURES as failure:
             log.warning("interaction.failed", room=str(interaction.channel_id), error=describe(failure))
-            await _say(interaction, FAILED)
+            await _say(interaction, Failure("common.interaction_failed"))
         except Exception:
             log.exception("interaction.failed", room=str(interaction.channel_id))
-            await _say(interaction, FAILED)
+            await _say(interaction, Failure("common.interaction_failed"))
 
     async def _handle(self, interaction: discord.Interaction, data: Json) -> None:
         match interaction.type:
@@ -84,9 +82,10 @@ class Commands(Cog):
 
     async def _run(self, interaction: discord.Interaction, path: str, values: Mapping[str, Any]) -> None:
         if path not in self._controls.commands:  # Discord may still hold an older release's commands
-            raise RefusalError(GONE)
+            raise RefusalError.because("commands.gone")
         await interaction.response.defer(ephemeral=True, thinking=True)  # Discord waits for only three seconds
-        await self._answers.show(interaction, await self._controls.run(self._caller(interaction), path, values))
+        result = await self._controls.execute(self._caller(interaction), path, values)
+        await self._answers.show(interaction, render(result))
 
     async def _press(self, interaction: discord.Interaction, line: str) -> None:
         command, values = self._controls.parse(line)
@@ -134,7 +133,8 @@ def _attachments(options: list[Json], data: Json) -> dict[str, Attachment]:
     }
 
 
-async def _say(interaction: discord.Interaction, sentence: str) -> None:
+async def _say(interaction: discord.Interaction, result: Result) -> None:
+    sentence = render(result).text
     with suppress(*FAILURES):  # there is no other way to reach them
         if interaction.response.is_done():
             await interaction.followup.send(sentence, ephemeral=True, allowed_mentions=NO_PINGS)

@@ -62,7 +62,7 @@ def _branch(name: str, members: Sequence[Command], depth: int) -> Json:
     else:
         options = [_branch(word, below, depth + 1) for word, below in _by_word(members, depth)]
         kind, about = OptionType.subcommand_group, ", ".join(option["name"] for option in options)
-    return {"type": kind.value, "name": name, "description": _description(about), "options": options}
+    return {"type": kind.value, "name": name, "description": _description(about or name), "options": options}
 
 
 def _option(parameter: Parameter) -> Json:
@@ -73,7 +73,7 @@ def _option(parameter: Parameter) -> Json:
     fields: Json = {
         "type": kind.value,
         "name": parameter.name,
-        "description": _description(option.help),
+        "description": _description(option.help or parameter.name),
         "required": parameter.is_required,
     }
     if parameter.choices:

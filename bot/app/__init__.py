@@ -175,7 +175,7 @@ async def _assemble(
     commands = [
         InsightCommands(casts, scenes, journal, attention, clock),
         ConversationCommands(engine, journal, casts, choices, venue),
-        TraitCommands(casts, ledger, None if is_cautious else classifier.accepts),
+        TraitCommands(casts, ledger, None if is_cautious else classifier.accepts, venue),
         MemoryCommands(memory, vault, clock),
         MoodCommands(mind, casts),
         PersonaCommands(casts, choices),

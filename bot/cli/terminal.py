@@ -9,28 +9,23 @@ from pathlib import Path
 
 from bot.app import Config, open_hearth
 from bot.cli.terminal_venue import ROOM, TerminalVenue
-from bot.controls import Answer, Caller, Controls, RefusalError
+from bot.controls import Caller, Controls, RefusalError, Result, refusal_of
 from bot.events import Attachment, Author, Event
 from bot.personas.reloading import reloading
-
-EMBEDDED_NOTE = (
-    "No model key is set, so this is the small embedded model. It is for trying things out: it rambles, and has no "
-    "tools. Put OPENAI_API_KEY or ANTHROPIC_API_KEY in .env for the real thing."
-)
+from bot.wording import say
 
 
 async def converse(config: Config, name: str) -> None:
     venue = TerminalVenue(config.settings.data_dir / "files")
     author = Author(id=f"terminal:{name.casefold()}", name=name, is_manager=True)
     if config.models.is_embedded:
-        venue.hint(EMBEDDED_NOTE)
+        venue.hint(say("common.embedded_model"))
     with suppress(asyncio.CancelledError):
         _cancel_on_sigterm()
         async with open_hearth(config, venue) as hearth, reloading(config.settings, hearth.casts):
             await hearth.gateway.prepare()  # in the open, so that a download shows its progress before the prompt
             await hearth.start()
-            names = ", ".join(persona.name for persona in hearth.casts.at(ROOM))
-            venue.hint(f"By the fire: {names}. Name one to talk to them. Try /why, /heat, /help and /quit.")
+            venue.hint(say("common.terminal_greeting", names=[persona.name for persona in hearth.casts.at(ROOM)]))
             while (line := await _read_line(f"{name}: ")) is not None and line != "/quit":
                 if line.startswith("/") and not line.startswith("//"):
                     venue.tell(await _command(hearth.controls, Caller(author=author, room=ROOM), line))
@@ -40,19 +35,19 @@ async def converse(config: Config, name: str) -> None:
                 await hearth.idle()
 
 
-async def _command(controls: Controls, caller: Caller, line: str) -> Answer:
+async def _command(controls: Controls, caller: Caller, line: str) -> Result:
     try:
         command, texts = controls.parse(line)
         files = {one.name for one in command.parameters if one.type is Attachment}
         values = {name: _attached(text) if name in files else text for name, text in texts.items()}
     except RefusalError as refusal:
-        return Answer(str(refusal))
-    return await controls.run(caller, command.path, values)
+        return refusal_of(refusal)
+    return await controls.execute(caller, command.path, values)
 
 
 def _attached(typed: str) -> Attachment:
     if not (path := Path(typed).expanduser()).is_file():
-        raise RefusalError(f"There is no file {path}.")
+        raise RefusalError.because("common.no_such_file", path=str(path))
     return Attachment(name=path.name, media_type="", size=path.stat().st_size, url=str(path))
 
 

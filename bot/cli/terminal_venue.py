@@ -13,9 +13,10 @@ from rich.console import Console
 from rich.text import Text
 
 from bot.audience import PRIVATE
-from bot.controls import Answer
+from bot.controls import Result, render
 from bot.events import TERMINAL, Attachment, Event, Room
 from bot.venue import Button, File, Post, VenueError
+from bot.wording import say
 
 ROOM = Room(id="terminal", server=TERMINAL, name="terminal", audience=PRIVATE, is_dm=True)
 
@@ -35,8 +36,9 @@ class TerminalVenue:
     def new_id(self) -> str:
         return str(next(self._ids))
 
-    def tell(self, answer: Answer) -> None:
-        self._out.print(Text(_CONTROL_CODES.sub("", answer.text).replace("**", "")))
+    def tell(self, result: Result) -> None:
+        answer = render(result, markdown=False)
+        self._out.print(Text(_CONTROL_CODES.sub("", answer.text)))
         self._hand_over(answer.files, answer.buttons)
 
     def hint(self, text: str) -> None:
@@ -89,6 +91,6 @@ class TerminalVenue:
         for file in files:
             self._files_dir.mkdir(exist_ok=True)
             (path := self._files_dir / f"{self.new_id()}-{Path(file.name).name}").write_bytes(file.data)
-            self.hint(f"Saved as {path}")
+            self.hint(say("common.saved_as", path=path))
         for button in buttons:
             self.hint(f"{button.label}: /{button.command}")

@@ -1,6 +1,6 @@
 """What people can ask of the bot itself. Every rule is here, so that each front end only translates."""
 
-from bot.controls.commands import Answer, Caller, Command, Parameter, RefusalError
+from bot.controls.commands import Caller, Command, Option, Parameter, command
 from bot.controls.conversation import ConversationCommands
 from bot.controls.deferred import DeferredCommands
 from bot.controls.dispatcher import Controls
@@ -11,6 +11,7 @@ from bot.controls.moods import MoodCommands
 from bot.controls.persona_editing import PersonaEditingCommands
 from bot.controls.personas import PersonaCommands
 from bot.controls.privacy import PrivacyCommands
+from bot.controls.results import Answer, Done, Failure, Question, Refusal, RefusalError, Result, refusal_of, render
 from bot.controls.rooms import RoomCommands, welcome
 from bot.controls.traits import TraitCommands
 from bot.controls.usage import UsageCommands
@@ -24,18 +25,27 @@ __all__ = [
     "Controls",
     "ConversationCommands",
     "DeferredCommands",
+    "Done",
+    "Failure",
     "InsightCommands",
     "MemoryCommands",
     "MoodCommands",
+    "Option",
     "Parameter",
     "PersonaCommands",
     "PersonaEditingCommands",
     "PrivacyCommands",
+    "Question",
+    "Refusal",
     "RefusalError",
+    "Result",
     "RoomCommands",
     "StudioCommands",
     "TraitCommands",
     "UsageCommands",
+    "command",
     "explain_trace",
+    "refusal_of",
+    "render",
     "welcome",
 ]

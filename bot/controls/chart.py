@@ -10,12 +10,12 @@ from PIL import Image, ImageDraw, ImageFont
 from bot.attention import Heat
 from bot.clock import HOUR
 from bot.personas import Cast
+from bot.wording import say
 
 MAX_ROWS, POINTS = 8, 360
 SCALE = 2  # drawn larger and then shrunk, which smooths the lines
 WIDTH, LEFT, RIGHT, STRIP, GAP, FOOT = 900, 44, 96, 100, 40, 56
 PAPER, STRIP_COLOUR, GRID, INK, FAINT = "#1e1f22", "#2b2d31", "#3f4147", "#f2f3f5", "#a5aab3"
-LAST_HOUR = ("60 min ago", "45 min ago", "30 min ago", "15 min ago", "now")
 COLOURS = ("#f5a25d", "#6cb6f0", "#8fd694", "#e08fd0", "#f0dc6c", "#9fa0f5")
 
 
@@ -44,7 +44,8 @@ def rows_of(heat: Heat, cast: Cast, now: float) -> list[Row]:
     ]
 
 
-def draw_heat(rows: Sequence[Row], ticks: Sequence[str] = LAST_HOUR) -> bytes:
+def draw_heat(rows: Sequence[Row], ticks: Sequence[str] = ()) -> bytes:
+    ticks = ticks or [say("insight.chart_tick", minutes=minutes) for minutes in (60, 45, 30, 15, 0)]
     height = len(rows) * (STRIP + GAP) + FOOT
     image = Image.new("RGB", (WIDTH * SCALE, height * SCALE), PAPER)
     pen = _Pen(image)
@@ -53,7 +54,7 @@ def draw_heat(rows: Sequence[Row], ticks: Sequence[str] = LAST_HOUR) -> bytes:
         _draw_strip(pen, row, colour)
     for quarter, tick in enumerate(ticks):
         pen.text(quarter / 4, 0, tick, "ma", down=8)
-    pen.text(0.5, 0, "line: temperature      dashes: may join in above this      dot: a post", "ma", down=32)
+    pen.text(0.5, 0, say("insight.chart_key"), "ma", down=32)
     picture = io.BytesIO()
     image.reduce(SCALE).save(picture, "PNG")
     return picture.getvalue()
@@ -91,6 +92,6 @@ def _draw_strip(pen: _Pen, row: Row, colour: str) -> None:
         draw.circle(pen.at(along, row.temperatures[min(int(along * last) + 1, last)]), 4 * SCALE, INK, PAPER, SCALE)
     pen.text(0, 1, row.title, "ls", down=-8, colour=colour)
     pen.text(1, 1, f"{row.temperatures[-1]:.2f}", "rs", down=-8, colour=colour)
-    pen.text(1, row.threshold, f"threshold {row.threshold:.2f}", "lm", right=6)
+    pen.text(1, row.threshold, say("insight.chart_threshold", threshold=row.threshold), "lm", right=6)
     for value in (0, 1):
         pen.text(0, value, str(value), "rm", right=-8)

@@ -6,14 +6,12 @@ from dataclasses import dataclass
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
+from bot.controls.results import Answer as Answer  # released here, as was RefusalError
+from bot.controls.results import RefusalError as RefusalError
+from bot.controls.results import Result
 from bot.events import Author, Room
-from bot.venue import Button, File
 
 F = TypeVar("F", bound=Callable[..., Awaitable[Any]])
-
-
-class RefusalError(Exception):
-    """The command was not carried out. The message tells the caller why, and what would work."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -31,15 +29,6 @@ class Caller:
     @property
     def is_moderator(self) -> bool:
         return self.may_moderate or self.is_manager
-
-
-@dataclass(frozen=True, slots=True)
-class Answer:
-    """For the caller's eyes only. A front end pages a long text at line ends."""
-
-    text: str
-    files: tuple[File, ...] = ()
-    buttons: tuple[Button, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +67,7 @@ class Command:
     menu: str | None  # its entry in a message's menu, which passes that message's id as `message`
     parameters: tuple[Parameter, ...]
     prefill: Callable[[Caller, Mapping[str, Any]], Awaitable[dict[str, str]]] | None  # what its form opens with
-    run: Callable[..., Awaitable[Answer]]
+    run: Callable[..., Awaitable[Result | Answer]]
 
     @property
     def usage(self) -> str:
@@ -89,7 +78,7 @@ class Command:
 def command(
     path: str, *, rank: Rank = "anyone", needs: Needs = "service", menu: str | None = None, prefill: str | None = None
 ) -> Callable[[F], F]:
-    """Mark an async method `(self, caller, ...) -> Answer`. Its docstring is its help, of 100 characters at most."""
+    """Mark an async method `(self, caller, ...) -> Result`. Its docstring is its help, of 100 characters at most."""
 
     def mark(method: F) -> F:
         vars(method)["command"] = {"path": path, "rank": rank, "needs": needs, "menu": menu, "prefill": prefill}

@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import Annotated
 
-from bot.controls.commands import Answer, Caller, Option, RefusalError, command
+from bot.controls.commands import Caller, Option, command
+from bot.controls.results import Done, RefusalError
 from bot.engine import Engine
 from bot.events import Event, Room
 from bot.personas import Casts, Persona
@@ -13,6 +14,7 @@ from bot.personas.macros import expand
 from bot.scenes import Journal, Reply
 from bot.store import Choices
 from bot.venue import Post, Venue
+from bot.wording import say
 
 OPENING = "opens a scene"
 
@@ -32,72 +34,73 @@ class ConversationCommands:
     venue: Venue
 
     @command("stop")
-    async def stop(self, caller: Caller) -> Answer:
+    async def stop(self, caller: Caller) -> Done:
         """Cancel the answer that is being written for you."""
         if not (turns := self.engine.turns.of(caller.room.id)):
-            raise RefusalError("Nobody is writing just now.")
+            raise RefusalError.because("conversation.nobody_writing")
         own = [one for one in turns if caller.is_moderator or one.event.author.id == caller.author.id]
         if not own:
-            raise RefusalError("That answer is for somebody else. Only they or a moderator can stop it.")
+            raise RefusalError.because("conversation.not_yours_to_stop")
         for turn in own:
             self.engine.turns.cancel(turn, "it was stopped")
-        return Answer("Stopped.")
+        return Done("conversation.stopped")
 
     @command("reroll", menu="Reroll")
-    async def reroll(self, caller: Caller, message: MessageLink = None) -> Answer:
+    async def reroll(self, caller: Caller, message: MessageLink = None) -> Done:
         """Replace a persona's answer to you with a fresh one."""
         reply, cast = await self._own_reply(caller, message), self.casts.at(caller.room)
         scene = self.engine.scenes[caller.room.id]
         trace = await self.journal.trace_of(caller.room, reply.posts[0])
         asked = [event for key in (trace.events if trace else [reply.reply_to]) if (event := scene.find(key))]
         if not asked or asked[-1].id != reply.reply_to or asked[-1].author.persona:
-            raise RefusalError("I can no longer see the message that it answered, so it cannot be rerolled.")
+            raise RefusalError.because("conversation.question_gone")
         if reply.persona not in cast.personas or self.engine.attention.why_closed(cast):
-            raise RefusalError("That persona may not speak here just now.")
+            raise RefusalError.because("conversation.may_not_speak")
         asked = [await self.engine.scenes.with_quote(event) for event in asked]
         await self._remove(caller, reply)
         self.engine.turns.add(self.engine.attention.summon(reply.persona, asked, "reroll", "a reroll was asked for"))
-        return Answer("Rerolling.")
+        return Done("conversation.rerolling")
 
     @command("delete", menu="Delete persona post")
-    async def delete(self, caller: Caller, message: MessageLink = None) -> Answer:
+    async def delete(self, caller: Caller, message: MessageLink = None) -> Done:
         """Remove a persona's answer to you, from the channel and from its memory."""
         await self._remove(caller, await self._own_reply(caller, message))
-        return Answer("Deleted and forgotten.")
+        return Done("conversation.deleted")
 
     @command("scene new")
     async def new_scene(
         self, caller: Caller, persona: Annotated[Persona | None, Option("Who opens it, with a greeting")] = None
-    ) -> Answer:
+    ) -> Done:
         """Start this channel's conversation afresh: personas no longer see the messages above."""
         room, now = caller.room, self.engine.clock.now()
         is_open = not self.engine.attention.why_closed(cast := self.casts.at(room))
         if persona and not (is_open and persona.id in cast.personas):
-            raise RefusalError("That persona may not speak here just now.")
+            raise RefusalError.because("conversation.may_not_speak")
         if persona and not persona.greetings:
-            raise RefusalError(f"{persona.name} has no greeting. Leave the persona out, or give it one.")
+            raise RefusalError.because("conversation.no_greeting", persona=persona.name)
         await self.choices.change(room.server, room.id, lambda _: {"scene_began": now})
         self.engine.turns.cancel_all(room.id, "a new scene began")
         self.engine.scenes[room.id].events.clear()
         if is_open:
             # Everybody here shares the context, so everybody is told.
-            await self.venue.post(room, Post(text=f"{caller.author.label} began a new scene.", is_small_print=True))
+            note = say("conversation.scene_announced", member=caller.author.label)
+            await self.venue.post(room, Post(text=note, is_small_print=True))
         if persona:
             opening = Event(id=f"scene:{now}", room=room, author=caller.author, at=now, text="", kind=OPENING)
             turn = self.engine.attention.summon(persona.id, [opening], "greeting", "it was asked to open the scene")
             turn.script = expand(random.choice(persona.greetings), persona, caller.author.label)
             self.engine.turns.add(turn)
-        return Answer("A new scene has begun. Long-term memories are kept.")
+        return Done("conversation.scene_begun")
 
     async def _own_reply(self, caller: Caller, link: str | None) -> Reply:
         await self.engine.scenes.fill(caller.room)
-        refusal = "That works only on a persona's post in this channel."
+        is_anothers = False
         for post_id in [message_id(link)] if link else self._latest_posts(caller.room):
             if reply := await self.journal.reply_with(caller.room, post_id):
                 if caller.is_moderator or reply.account == caller.author.id:
                     return reply
-                refusal = "Only the person who was answered, or a moderator, can do that."
-        raise RefusalError(refusal)
+                is_anothers = True
+        raise RefusalError.because("conversation.not_yours" if is_anothers else "conversation.not_a_post")
 
     def _latest_posts(self, room: Room) -> list[str]:
         scene = self.engine.scenes[room.id]

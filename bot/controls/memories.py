@@ -1,21 +1,49 @@
 """Commands on what personas remember. An answer is private, so it may show all of the caller's own memories."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated
 
 from bot.clock import Clock
-from bot.controls.commands import Answer, Caller, Option, RefusalError, command
+from bot.controls.commands import Caller, Option, command
 from bot.controls.personas import Who
-from bot.memory import FACT, Memory, Reach, Vault, recollection
+from bot.controls.results import Done, RefusalError, Result
+from bot.memory import FACT, Memory, Reach, Vault
 from bot.memory.facts import MAX_LENGTH
+from bot.memory.memory import MEMORY_TOKENS
+from bot.prompts import clip
 from bot.scenes import LINE
 from bot.store import WHOLE_SERVER, Record, tables
 from bot.venue import File, VenueError
 
 LISTED = 30
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Remembered:
+    number: int
+    at: datetime
+    is_fact: bool  # about the speaker; otherwise a line of theirs
+    speaker: str
+    to: str | None
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class MemoryList(Result):
+    code: str = "memory.list"
+    persona: str
+    exchanges: int
+    trust: str
+    memories: tuple[Remembered, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FoundMemories(Result):
+    code: str = "memory.found"
+    persona: str
+    memories: tuple[Remembered, ...]
 
 
 @dataclass
@@ -25,47 +53,47 @@ class MemoryCommands:
     clock: Clock
 
     @command("memory list")
-    async def list_own(self, caller: Caller, persona: Who) -> Answer:
+    async def list_own(self, caller: Caller, persona: Who) -> MemoryList:
         """Show what a persona knows about you, and your latest exchanges with it."""
         facts = await self._own(caller, FACT, persona=persona.id)
         lines = await self._own(caller, LINE, persona=persona.id, limit=LISTED)
         known = await self.memory.relationships.between(caller.room.server, persona.id, caller.author)
-        heading = f"**{persona.name}** has had {known.exchanges} exchanges with you. Trust level: {known.level}."
-        return Answer("\n".join([heading, *_numbered([*facts, *lines])]))
+        memories = tuple(map(_shown, [*facts, *lines]))
+        return MemoryList(persona=persona.name, exchanges=known.exchanges, trust=known.level, memories=memories)
 
     @command("memory search")
     async def search(
         self, caller: Caller, persona: Who, query: Annotated[str, Option("Words, a meaning or a date", most=300)]
-    ) -> Answer:
+    ) -> FoundMemories:
         """Search your own exchanges with a persona."""
         # Others' words stay in their channels, whose history the caller may not be allowed to read.
         own = Reach(server=caller.room.server, persona=persona.id, rooms=None, account=caller.author.id)
         found = await self.memory.search.find(query, own, limit=10, now=self.clock.now(), asker=caller.author)
-        return Answer("\n".join(_numbered(found)) or f"{persona.name} remembers nothing of yours about that.")
+        return FoundMemories(persona=persona.name, memories=tuple(map(_shown, found)))
 
     @command("memory add", needs="consent")
     async def add(
         self, caller: Caller, persona: Who, fact: Annotated[str, Option("A fact about yourself", most=MAX_LENGTH)]
-    ) -> Answer:
+    ) -> Done:
         """Tell a persona a fact about yourself. It may come up wherever this channel's readers are."""
         if not self.memory.is_on(caller.room):
-            raise RefusalError("Memory is switched off on this server.")
+            raise RefusalError.because("memory.is_off")
         kept = await self.memory.facts.add(fact, caller.author, caller.room, persona.id)
         await self.memory.search.catch_up()
-        return Answer(f"{persona.name} will remember that, as number {kept.id}.")
+        return Done("memory.added", {"persona": persona.name, "number": kept.id})
 
     @command("memory forget")
     async def forget(
         self, caller: Caller, number: Annotated[int, Option("From /memory list or search", least=1, most=2**53 - 1)]
-    ) -> Answer:
+    ) -> Done:
         """Erase one of your memories, with the exchange that it came from."""
         if not (found := await self._own(caller, FACT, LINE, id=number)):
-            raise RefusalError("You have no memory with that number here. /memory list shows yours.")
+            raise RefusalError.because("memory.no_such_number")
         await self.memory.forget(found)
-        return Answer("Forgotten.")
+        return Done("memory.forgotten")
 
     @command("memory export")
-    async def export(self, caller: Caller) -> Answer:
+    async def export(self, caller: Caller) -> Done:
         """Download all that the personas of this server remember of you."""
         memories = [
             {
@@ -80,28 +108,34 @@ class MemoryCommands:
             for one in reversed(await self._own(caller, FACT, LINE))
         ]
         file = File("memories.json", json.dumps(memories, ensure_ascii=False, indent=1).encode())
-        return Answer(f"Memories in the file: {len(memories)}.", files=(file,))
+        return Done("memory.exported", {"count": len(memories)}, files=(file,))
 
     @command("memory secrets")
-    async def secrets(self, caller: Caller) -> Answer:
+    async def secrets(self, caller: Caller) -> Done:
         """Get back, by DM, the passwords and keys that you told a persona here."""
         try:
             count = await self.vault.give_back(caller.author, caller.room.server)
         except VenueError:
-            raise RefusalError("I cannot send you a DM. Allow direct messages from this server first.") from None
-        return Answer(f"Sent you {count} by DM." if count else "You have told the cast no secrets here.")
+            raise RefusalError.because("memory.dms_closed") from None
+        return Done("memory.secrets_sent", {"count": count})
 
     @command("memory switch", rank="manager")
-    async def switch(self, caller: Caller, on: Annotated[bool, Option("Whether personas remember")]) -> Answer:
+    async def switch(self, caller: Caller, on: Annotated[bool, Option("Whether personas remember")]) -> Done:
         """Switch long-term memory on or off for this server."""
         await self.memory.choices.change(caller.room.server, WHOLE_SERVER, lambda _: {"memory": on})
-        off = "Memory is off: no conversation is kept or recalled here. Members can erase older ones with /privacy."
-        return Answer("Memory is on." if on else off)
+        return Done("memory.switched_on" if on else "memory.switched_off")
 
     async def _own(self, caller: Caller, *kinds: str, limit: int | None = None, **equal: object) -> list[Record]:
         whose = {"server": caller.room.server, "account": caller.author.id}
         return await self.memory.records.find(tables.records.c.kind.in_(kinds), limit=limit, **whose, **equal)
 
 
-def _numbered(memories: Iterable[Record]) -> list[str]:
-    return [f"`{memory.id}` {recollection(memory)}" for memory in memories]
+def _shown(memory: Record) -> Remembered:
+    return Remembered(
+        number=memory.id,
+        at=datetime.fromtimestamp(memory.at, UTC),
+        is_fact=memory.kind == FACT,
+        speaker=" ".join(str(memory.details["speaker"]).split()),
+        to=memory.details.get("to"),
+        text=clip(" ".join(memory.text.split()), MEMORY_TOKENS),
+    )

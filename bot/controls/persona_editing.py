@@ -10,15 +10,19 @@ from typing import Annotated, Any
 from pydantic import ValidationError
 
 from bot.clock import Clock
-from bot.controls.commands import Answer, Caller, Option, RefusalError, command
+from bot.controls.commands import Caller, Option, command
 from bot.controls.personas import Who
+from bot.controls.results import Done, Question, RefusalError, Result
+from bot.controls.screening import objections
 from bot.events import TERMINAL, Attachment
+from bot.llm import Tag
 from bot.personas import Casts, Persona
 from bot.personas.cards import MAX_CARD_BYTES, CardError, read_card, write_card
 from bot.personas.pictures import inline, read_picture
 from bot.personas.server_personas import OPERATORS_FIELDS
 from bot.traits.vetting import Screen
 from bot.venue import Button, File, Venue
+from bot.wording import say
 
 MAX_PERSONAS = 20
 MAX_SIZE = 400_000  # characters of one persona, lorebook and all
@@ -29,6 +33,16 @@ Aliases = Annotated[str | None, Option("Other names, with commas between", most=
 Description = Annotated[str | None, Option('Read after "You are NAME."', most=FORM_LIMIT, in_form=True)]
 Interests = Annotated[str | None, Option("Topics that it joins in on, with commas between", most=300, in_form=True)]
 Greeting = Annotated[str | None, Option("How it opens a new scene", most=FORM_LIMIT, in_form=True)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Imported(Result):
+    code: str = "editing.imported"
+    persona: str
+    lore_entries: int
+    notes: tuple[str, ...]  # from the card's reader
+    left_out: tuple[str, ...]  # fields that only the operator may set
+    needs_face: bool
 
 
 @dataclass
@@ -47,7 +61,7 @@ class PersonaEditingCommands:
         traits: Annotated[str | None, Option("One a line, as  name: what it does", most=1500, in_form=True)] = None,
         interests: Interests = None,
         greeting: Greeting = None,
-    ) -> Answer:
+    ) -> Done:
         """Make a persona for this server, with its core traits."""
         fields = {
             "name": name,
@@ -56,7 +70,7 @@ class PersonaEditingCommands:
             "traits": _traits(traits),
         }
         persona = await self._keep(caller, fields | {"greetings": [greeting] if greeting else []})
-        return Answer(f"{persona.name} has joined the cast. Give it a picture with /persona face.")
+        return Done("editing.created", {"persona": persona.name})
 
     @command("persona edit", rank="manager", prefill="as_it_is")
     async def edit(
@@ -68,7 +82,7 @@ class PersonaEditingCommands:
         description: Description = None,
         interests: Interests = None,
         greeting: Greeting = None,
-    ) -> Answer:
+    ) -> Done:
         """Change one of this server's own personas. Its traits and memories stay."""
         old = self._own(caller, persona)
         changes = {
@@ -81,26 +95,26 @@ class PersonaEditingCommands:
         fields = old.model_dump(exclude={"avatar"}) | {
             key: value for key, value in changes.items() if value is not None
         }
-        return Answer(f"{(await self._keep(caller, fields, old.avatar)).name} is changed.")
+        return Done("editing.edited", {"persona": (await self._keep(caller, fields, old.avatar)).name})
 
     @command("persona face", rank="manager")
-    async def face(self, caller: Caller, persona: Who, picture: Annotated[Attachment, Option("An image")]) -> Answer:
+    async def face(self, caller: Caller, persona: Who, picture: Annotated[Attachment, Option("An image")]) -> Done:
         """Give one of this server's own personas a picture."""
         old = self._own(caller, persona)
         await self._keep(caller, old.model_dump(exclude={"avatar"}), await _avatar(await self._download(picture)))
-        return Answer(f"{old.name} has a new face.")
+        return Done("editing.face_set", {"persona": old.name})
 
     @command("persona delete", rank="manager")
     async def delete(
         self, caller: Caller, persona: Who, sure: Annotated[bool, Option("Do not ask again")] = False
-    ) -> Answer:
+    ) -> Done | Question:
         """Delete one of this server's own personas, with all that it remembers."""
         self._own(caller, persona)
         if not sure:
-            warning = f"This deletes {persona.name} and its memories for good. /persona export keeps a card of it."
-            return Answer(warning, buttons=(Button("Delete it", f"persona delete persona={persona.id} sure=yes"),))
+            button = Button(say("editing.delete_button"), f"persona delete persona={persona.id} sure=yes")
+            return Question("editing.confirm_delete", {"persona": persona.name}, buttons=(button,))
         await self.casts.server_personas.delete(caller.room.server, persona.id)
-        return Answer(f"{persona.name} is gone.")
+        return Done("editing.deleted", {"persona": persona.name})
 
     @command("persona import", rank="manager")
     async def import_card(
@@ -110,35 +124,39 @@ class PersonaEditingCommands:
         into: Annotated[
             Persona | None, Option("The persona that a card replaces, or that a lorebook is added to")
         ] = None,
-    ) -> Answer:
+    ) -> Imported:
         """Bring a character card into this server."""
         old = into and self._own(caller, into)
         try:
             card = await asyncio.to_thread(read_card, await self._download(file), file.name)
         except CardError as error:
-            raise RefusalError(str(error)) from None
-        notes = list(card.notes)
+            raise RefusalError.because("editing.bad_card", why=str(error)) from None
+        left_out: set[str] = set()
         if card.persona:
             avatar = await _avatar(card.picture) if card.picture else old.avatar if old else None
-            if left_out := sorted(OPERATORS_FIELDS & card.persona.model_dump(exclude_defaults=True).keys()):
-                notes.append(f"Left out, as only the operator may set them: {', '.join(left_out)}.")
-            if card.persona.avatar and not card.picture:
-                notes.append("Its picture is only a link, so upload it with /persona face.")
+            left_out = OPERATORS_FIELDS & card.persona.model_dump(exclude_defaults=True).keys()
             fields = card.persona.model_dump(exclude={"avatar"}) | {"id": old.id if old else ""}
             new = await self._keep(caller, fields, avatar)
         elif old:
             lorebook = [*old.lorebook, *(entry for entry in card.lorebook if entry not in old.lorebook)]
             new = await self._keep(caller, old.model_dump(exclude={"avatar"}) | {"lorebook": lorebook}, old.avatar)
         else:
-            raise RefusalError("That is a lorebook and not a character, so say which persona it goes `into`.")
-        return Answer(" ".join([f"{new.name} is in the cast. Lorebook entries: {len(new.lorebook)}.", *notes]))
+            raise RefusalError.because("editing.lorebook_needs_persona")
+        return Imported(
+            persona=new.name,
+            lore_entries=len(new.lorebook),
+            notes=tuple(card.notes),
+            left_out=tuple(sorted(left_out)),
+            needs_face=bool(card.persona and card.persona.avatar and not card.picture),
+        )
 
     @command("persona export", rank="manager")
-    async def export(self, caller: Caller, persona: Who) -> Answer:
+    async def export(self, caller: Caller, persona: Who) -> Done:
         """Download one of this server's own personas as a character card."""
         own = self._own(caller, persona)
         card = await asyncio.to_thread(write_card, own, read_picture(own.avatar) if own.avatar else None)
-        return Answer(f"{own.name}'s card.", files=(File(f"{re.sub(r'[^0-9A-Za-z]+', '-', own.name)}.png", card),))
+        file = File(f"{re.sub(r'[^0-9A-Za-z]+', '-', own.name)}.png", card)
+        return Done("editing.exported", {"persona": own.name}, files=(file,))
 
     async def as_it_is(self, caller: Caller, values: Mapping[str, Any]) -> dict[str, str]:
         old = self._own(caller, values["persona"])
@@ -152,42 +170,60 @@ class PersonaEditingCommands:
 
     def _own(self, caller: Caller, persona: Persona) -> Persona:
         """As it is stored, without the nickname that it may have here."""
-        if own := self.casts.server_personas.by_server.get(caller.room.server, {}).get(persona.id):
+        if own := self._stored(caller.room.server).get(persona.id):
             return own
-        raise RefusalError(f"{persona.name} is the operator's, in a YAML file. /persona disable keeps it out of here.")
+        raise RefusalError.because("editing.operators", persona=persona.name)
 
     async def _download(self, file: Attachment) -> bytes:
         if file.size > MAX_CARD_BYTES:
-            raise RefusalError(f"That file is larger than {MAX_CARD_BYTES // 1_000_000} MB.")
+            raise RefusalError.because("editing.file_too_large", megabytes=MAX_CARD_BYTES // 1_000_000)
         return await self.venue.read(file)
 
     async def _keep(self, caller: Caller, fields: Mapping[str, Any], avatar: str | None = None) -> Persona:
         server = caller.room.server
         if caller.room.is_dm and server != TERMINAL:
-            raise RefusalError("Personas are made on a server, and belong to it.")
+            raise RefusalError.because("editing.not_in_dms")
         try:
             persona = Persona.model_validate({**fields, "id": fields.get("id") or f"own-{secrets.token_hex(4)}"})
         except ValidationError as error:
             problem = error.errors()[0]
             where, what = " ".join(map(str, problem["loc"][:1])), problem["msg"].removeprefix("Value error, ")
-            raise RefusalError(f"Nothing was changed. {where.capitalize()}: {what}.") from None
-        own = self.casts.server_personas.by_server.get(server, {})
-        if persona.id not in own and len(own) >= MAX_PERSONAS:
-            raise RefusalError(f"A server may have {MAX_PERSONAS} personas of its own. Delete one first.")
-        if len(persona.model_dump_json()) > MAX_SIZE:
-            raise RefusalError(f"A persona may hold {MAX_SIZE:,} characters in all, its lorebook included.")
-        for other in self.casts.of(server):
-            if other.id != persona.id and (taken := next(filter(other.is_called, persona.names), None)):
-                raise RefusalError(f"{other.name} already answers to {taken}, so nothing was changed.")
+            raise RefusalError.because("editing.invalid", field=where, why=what) from None
+        self._check_fits(server, persona)  # before a model call is paid for
+        if self.screen:
+            await self._screen(caller, persona, self.screen)
+            self._check_fits(server, persona)  # others may have joined meanwhile
         await self.casts.server_personas.keep(server, persona.model_copy(update={"avatar": avatar}), self.clock.now())
         return persona
+
+    async def _screen(self, caller: Caller, persona: Persona, screen: Screen) -> None:
+        server = caller.room.server
+        old = self._stored(server).get(persona.id)
+        tag = Tag(server=server, member=caller.author.id, persona=old.id if old else "", purpose="persona screen")
+        if fields := await objections(persona, old, screen, tag):
+            raise RefusalError.because("editing.screened_out", fields=fields)
+        if self._stored(server).get(persona.id) != old:
+            raise RefusalError.because("editing.changed_meanwhile", persona=persona.name)
+
+    def _stored(self, server: str) -> Mapping[str, Persona]:
+        return self.casts.server_personas.by_server.get(server, {})
+
+    def _check_fits(self, server: str, persona: Persona) -> None:
+        own = self._stored(server)
+        if persona.id not in own and len(own) >= MAX_PERSONAS:
+            raise RefusalError.because("editing.too_many", most=MAX_PERSONAS)
+        if len(persona.model_dump_json()) > MAX_SIZE:
+            raise RefusalError.because("editing.too_large", most=MAX_SIZE)
+        for other in self.casts.of(server):
+            if other.id != persona.id and (taken := next(filter(other.is_called, persona.names), None)):
+                raise RefusalError.because("editing.name_taken", persona=other.name, name=taken)
 
 
 async def _avatar(picture: bytes) -> str:
     try:
         return await asyncio.to_thread(inline, picture)
     except ValueError as error:
-        raise RefusalError(str(error)) from None
+        raise RefusalError.because("editing.bad_picture", why=str(error)) from None
 
 
 def _listed(text: str | None) -> list[str]:

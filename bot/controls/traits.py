@@ -3,23 +3,69 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from bot.controls.commands import Answer, Caller, Option, RefusalError, command
+from bot.controls.commands import Caller, Option, command
 from bot.controls.personas import Who
+from bot.controls.results import Done, RefusalError, Result
 from bot.llm import Tag
 from bot.personas import Casts, Persona
 from bot.personas.schema import Trait
 from bot.prompts import how_often
 from bot.traits import ALL_MEMBERS, Asker, Change, Learned, Ledger, TraitError
 from bot.traits.changes import in_force, key_of
-from bot.traits.telling import tell, undo_button, whom
+from bot.traits.discretion import as_seen_in
+from bot.traits.telling import ChangeSummary, is_for_everyone, summarise, undo_button
 from bot.traits.vetting import MAX_DESCRIPTION, MAX_NAME, Screen, vetted
+from bot.venue import Venue
 
 JustMe = Annotated[bool, Option("For a manager: act for yourself alone, not for the server")]
+CoreTrait = Literal["masked", "outranked"] | None  # what a change did to the core trait of the same name
 
 HISTORY_LINES = 50
+
+
+@dataclass(frozen=True, slots=True)
+class TraitSummary:
+    name: str
+    description: str
+    strength: float
+    often: str
+    is_masked: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class TraitList(Result):
+    code: str = "traits.list"
+    persona: str
+    core: tuple[TraitSummary, ...]
+    shared: tuple[TraitSummary, ...]
+    own: tuple[TraitSummary, ...]
+    is_dm: bool
+    members_may: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class TraitChanged(Result):
+    code: str = "traits.changed"
+    persona: str
+    change: ChangeSummary
+    core: CoreTrait
+
+
+@dataclass(frozen=True, kw_only=True)
+class TraitUndone(Result):
+    code: str = "traits.undone"
+    persona: str
+    change: ChangeSummary
+
+
+@dataclass(frozen=True, kw_only=True)
+class TraitHistory(Result):
+    code: str = "traits.history"
+    persona: str
+    changes: tuple[ChangeSummary, ...]
+    undone: tuple[int, ...]  # their numbers
 
 
 @dataclass
@@ -27,6 +73,7 @@ class TraitCommands:
     casts: Casts
     ledger: Ledger
     screen: Screen | None  # None where the utility model is too weak to judge a trait
+    venue: Venue
 
     @command("trait set", needs="consent")
     async def set(
@@ -37,37 +84,34 @@ class TraitCommands:
         description: Annotated[str, Option("What it does, such as: Speaks in couplets.", most=MAX_DESCRIPTION)],
         strength: Annotated[float, Option("From 0 (never) to 1 (always)", least=0, most=1)] = 0.7,
         just_me: JustMe = False,
-    ) -> Answer:
+    ) -> TraitChanged | Done:
         """Give a persona a trait, or change one: for you, or as a manager for the server."""
         asker = Asker(caller.author, caller.room, just_me)
         if not (self.screen or asker.is_manager):
-            raise RefusalError("The model in use is too small to check a trait, so only a manager may set one.")
+            raise RefusalError.because("traits.model_too_small")
         trait = Learned(name=name, description=description, strength=strength, masks=asker.member == ALL_MEMBERS)
         tag = Tag(server=caller.room.server, member=caller.author.id, persona=persona.id, purpose="trait screen")
         with _refusing():
             self.ledger.check_open_to(asker)  # before a model call is paid for
             change = await self.ledger.set(asker, persona, await vetted(trait, self.screen, tag))
         if not change:
-            return Answer(f"{persona.name} has that trait already.")
-        note = ""
+            return Done("traits.has_it_already", {"persona": persona.name})
         if any(key_of(core.name) == trait.key for core in persona.traits):
-            note = " It masks the core trait." if trait.masks else " It stands beside the core trait, and prevails."
-        return _done(caller, persona, change, note)
+            return _changed(caller, persona, change, "masked" if trait.masks else "outranked")
+        return _changed(caller, persona, change)
 
     @command("trait list")
-    async def list_all(self, caller: Caller, persona: Who) -> Answer:
+    async def list_all(self, caller: Caller, persona: Who) -> TraitList:
         """Show a persona's core traits, and what it has learned for the server and for you."""
         character = await self.ledger.character(Asker(caller.author, caller.room), persona)
-        sections = {
-            "Core": [_line(one) + (" (masked)" if character.is_masked(one.name) else "") for one in persona.traits],
-            f"Learned {whom(ALL_MEMBERS, caller.room)}": [_line(one) for one in character.shared.values()],
-            "Learned for you alone": [_line(one) for one in character.own.values()],
-        }
-        lines = [line for title, traits in sections.items() if traits for line in (f"{title}:", *traits)]
-        lines.insert(0, f"**{persona.name}**" if lines else f"{persona.name} has no traits yet.")
-        if not self.ledger.members_may(caller.room.server):
-            lines.append("Members' own traits are switched off on this server.")
-        return Answer("\n".join(lines))
+        return TraitList(
+            persona=persona.name,
+            core=tuple(_shown(one, is_masked=character.is_masked(one.name)) for one in persona.traits),
+            shared=tuple(map(_shown, character.shared.values())),
+            own=tuple(map(_shown, character.own.values())),
+            is_dm=caller.room.is_dm,
+            members_may=self.ledger.members_may(caller.room.server),
+        )
 
     @command("trait remove")
     async def remove(
@@ -76,32 +120,31 @@ class TraitCommands:
         persona: Who,
         name: Annotated[str, Option("Which trait", suggest="learned_names", most=MAX_NAME)],
         just_me: JustMe = False,
-    ) -> Answer:
+    ) -> TraitChanged:
         """Remove a learned trait."""
         asker = Asker(caller.author, caller.room, just_me)
         if change := await self.ledger.remove(asker, persona, name):
-            return _done(caller, persona, change)
+            return _changed(caller, persona, change)
         character = await self.ledger.character(asker, persona)
         if key_of(name) in character.own:
-            raise RefusalError("That trait is yours alone. Remove it with `just_me`.")
+            raise RefusalError.because("traits.is_yours_alone")
         if key_of(name) in character.shared:
-            raise RefusalError("That trait is for everyone here. To be spared it, /trait set it with strength 0.")
+            raise RefusalError.because("traits.is_everyones")
         if character.is_core(name):
-            raise RefusalError("That is a core trait. A manager can turn it off: /trait set it with strength 0.")
-        raise RefusalError(f"{persona.name} has no such trait. See /trait list.")
+            raise RefusalError.because("traits.is_core")
+        raise RefusalError.because("traits.no_such_trait", persona=persona.name)
 
     @command("trait history")
-    async def history(self, caller: Caller, persona: Who) -> Answer:
+    async def history(self, caller: Caller, persona: Who) -> TraitHistory:
         """List the latest changes to a persona's traits: the server's, and your own."""
         changes = await self.ledger.history(Asker(caller.author, caller.room), persona)
         standing = {change.id for change in in_force(changes)}
-        lines = [
-            f"`{one.id}` {datetime.fromtimestamp(one.at, UTC):%Y-%m-%d %H:%M} UTC, {one.by} {tell(one, caller.room)}"
-            + ("" if one.id in standing else " (undone)")
-            + (f": {one.trait.description}" if one.trait.description else "")
-            for one in changes[:HISTORY_LINES]
-        ]
-        return Answer("\n".join(lines) or f"Nothing has changed {persona.name}'s traits.")
+        latest = as_seen_in(caller.room, changes, self.venue.room)[:HISTORY_LINES]
+        return TraitHistory(
+            persona=persona.name,
+            changes=tuple(summarise(one, caller.room) for one in latest),
+            undone=tuple(one.id for one in latest if one.id not in standing),
+        )
 
     @command("trait undo")
     async def undo(
@@ -110,31 +153,34 @@ class TraitCommands:
         persona: Annotated[Persona | None, Option("Which persona; by default, any")] = None,
         change: Annotated[int | None, Option("Its number in /trait history; by default, the latest", least=1)] = None,
         just_me: JustMe = False,
-    ) -> Answer:
+    ) -> TraitUndone:
         """Take back a change to a trait."""
+        asker = Asker(caller.author, caller.room, just_me)
         with _refusing():
-            undone = await self.ledger.undo(Asker(caller.author, caller.room, just_me), persona, change)
+            undone = await self.ledger.undo(asker, persona, change)
+        changes = [one for one in await self.ledger.history(asker, persona) if one.persona == undone.persona]
+        seen = next(one for one in as_seen_in(caller.room, changes, self.venue.room) if one.id == undone.id)
         names = {one.id: one.name for one in self.casts.of(caller.room.server)}
-        name = names.get(undone.persona, undone.persona)
-        return Answer(f"Undone: change {undone.id} to {name}, which {tell(undone, caller.room)}.")
+        return TraitUndone(persona=names.get(undone.persona, undone.persona), change=summarise(seen, caller.room))
 
     @command("trait reset")
-    async def reset(self, caller: Caller, persona: Who, just_me: JustMe = False) -> Answer:
+    async def reset(self, caller: Caller, persona: Who, just_me: JustMe = False) -> TraitChanged | Done:
         """Drop all that a persona has learned: for you, or as a manager for the server."""
         asker = Asker(caller.author, caller.room, just_me)
         if change := await self.ledger.reset(asker, persona):
-            return _done(caller, persona, change)
-        return Answer(f"{persona.name} has learned nothing {whom(asker.member, caller.room)}.")
+            return _changed(caller, persona, change)
+        return Done(
+            "traits.nothing_learned",
+            {"persona": persona.name, "is_for_everyone": is_for_everyone(asker.member, caller.room)},
+        )
 
     @command("trait members", rank="manager")
     async def members(
         self, caller: Caller, allowed: Annotated[bool, Option("Whether members may have traits of their own")]
-    ) -> Answer:
+    ) -> Done:
         """Switch members' own traits on or off on this server."""
         await self.ledger.let_members(caller.room.server, allowed=allowed)
-        if allowed:
-            return Answer("Members' own traits are on.")
-        return Answer("Members' own traits are off. Those they have are kept, but do not apply.")
+        return Done("traits.members_on" if allowed else "traits.members_off")
 
     async def learned_names(self, caller: Caller, values: Mapping[str, Any]) -> list[str]:
         if not (persona := self._typed_persona(caller, values)):
@@ -159,14 +205,14 @@ def _refusing() -> Iterator[None]:
     try:
         yield
     except TraitError as error:
-        raise RefusalError(str(error)) from None
+        raise RefusalError.because(error.code, **error.data) from None
 
 
-def _done(caller: Caller, persona: Persona, change: Change, note: str = "") -> Answer:
-    return Answer(f"{persona.name}: {tell(change, caller.room)}.{note}", buttons=(undo_button(change),))
+def _changed(caller: Caller, persona: Persona, change: Change, core: CoreTrait = None) -> TraitChanged:
+    summary = summarise(change, caller.room)
+    return TraitChanged(persona=persona.name, change=summary, core=core, buttons=(undo_button(change),))
 
 
-def _line(trait: Trait | Learned) -> str:
-    return (
-        f"- **{trait.name}** ({how_often(trait.strength)}, {trait.strength:g}): {' '.join(trait.description.split())}"
-    )
+def _shown(trait: Trait | Learned, *, is_masked: bool = False) -> TraitSummary:
+    description = " ".join(trait.description.split())
+    return TraitSummary(trait.name, description, trait.strength, how_often(trait.strength), is_masked)

@@ -1,14 +1,15 @@
 """The command that shows where the tokens went."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import ColumnElement, func, select
 
 from bot.clock import DAY, Clock
-from bot.controls.commands import Answer, Caller, command
+from bot.controls.commands import Caller, command
+from bot.controls.results import Result
 from bot.llm.budget import PICTURES, SPEECH_CHARACTERS
 from bot.llm.prices import Prices
 from bot.personas import Casts
@@ -18,7 +19,51 @@ from bot.store import Database, tables
 DAYS, TOP = 30, 8
 
 _ROW = tables.usage.c
-_UNITS = {PICTURES: "pictures", SPEECH_CHARACTERS: "characters of speech"}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Spent:
+    tokens: int
+    pictures: int
+    speech_characters: int
+    cost: float | None  # None if none of it has a price
+    currency: str
+    is_partly_priced: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Share:
+    name: str  # a member's id, a persona's name or a purpose; empty for what was nobody's
+    spent: Spent
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    top: tuple[Share, ...]
+    others: int
+    rest: Spent | None  # of the others together
+
+
+@dataclass(frozen=True, slots=True)
+class Period:
+    days: int  # the last of which is today
+    spent: Spent
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ServerPeriod(Period):
+    by_member: Ranking
+    by_persona: Ranking
+    by_purpose: Ranking
+
+
+@dataclass(frozen=True, kw_only=True)
+class UsageReport(Result):
+    code: str = "usage.report"
+    own: tuple[Period, ...]
+    member_allowance: int
+    server: tuple[ServerPeriod, ...] = ()  # for a manager only, as is the server's allowance
+    server_allowance: int | None = None
 
 
 @dataclass
@@ -30,53 +75,61 @@ class UsageCommands:
     clock: Clock
 
     @command("usage")
-    async def usage(self, caller: Caller) -> Answer:
+    async def usage(self, caller: Caller) -> UsageReport:
         """Show the tokens that you have used and, for a manager, where this server's went."""
         today, server, limits = int(self.clock.now() // DAY), caller.room.server, self.settings
-        periods = {"today": today, f"in the last {DAYS} days": today - DAYS + 1}
-        lines = [
-            f"**You, {period}:** {self._sum(await self._rows(_ROW.member == caller.author.id, since))}"
-            for period, since in periods.items()
+        periods = {days: today - days + 1 for days in (1, DAYS)}
+        own = [
+            Period(days, self._sum(await self._rows(_ROW.member == caller.author.id, since)))
+            for days, since in periods.items()
         ]
-        allowances = f"{limits.daily_tokens_per_member:,} tokens for you, over all servers"
-        if caller.is_manager and not caller.room.is_dm:
-            allowances += f", and {limits.daily_tokens_per_server:,} for this server"
-            names = {"": "shared"} | {persona.id: persona.name for persona in self.casts.of(server)}
-            for period, since in periods.items():
-                rows = await self._rows(_ROW.server == server, since)
-                lines.append(f"\n**This server, {period}:** {self._sum(rows)}")
-                lines += self._by("member", rows, lambda member: f"<@{member}>" if member else "nobody")
-                lines += self._by("persona", rows, lambda persona: names.get(persona, persona))
-                lines += self._by("purpose", rows, lambda purpose: purpose.replace("_", " "))
-        return Answer("\n".join([*lines, f"\nA day allows {allowances}. It ends at midnight UTC."]))
+        report = UsageReport(own=tuple(own), member_allowance=limits.daily_tokens_per_member)
+        if not caller.is_manager or caller.room.is_dm:
+            return report
+        names = {persona.id: persona.name for persona in self.casts.of(server)}
+        servers = [
+            self._broken_down(days, await self._rows(_ROW.server == server, since), names)
+            for days, since in periods.items()
+        ]
+        return replace(report, server=tuple(servers), server_allowance=limits.daily_tokens_per_server)
 
     async def _rows(self, whose: ColumnElement[bool], since: int) -> Sequence[Any]:
         keys = (_ROW.member, _ROW.persona, _ROW.purpose, _ROW.model)
         sums = (func.sum(one).label(one.name) for one in (_ROW.calls, _ROW.input_tokens, _ROW.output_tokens))
         return await self.database.read(select(*keys, *sums).where(whose, _ROW.day >= since).group_by(*keys))
 
-    def _by(self, column: str, rows: Sequence[Any], name: Callable[[str], str]) -> list[str]:
+    def _broken_down(self, days: int, rows: Sequence[Any], names: Mapping[str, str]) -> ServerPeriod:
+        return ServerPeriod(
+            days,
+            self._sum(rows),
+            by_member=self._ranking(rows, lambda row: row.member),
+            by_persona=self._ranking(rows, lambda row: names.get(row.persona, row.persona)),
+            by_purpose=self._ranking(rows, lambda row: row.purpose.replace("_", " ")),
+        )
+
+    def _ranking(self, rows: Sequence[Any], name: Callable[[Any], str]) -> Ranking:
         groups = defaultdict(list)
         for row in rows:
-            groups[name(getattr(row, column))].append(row)
+            groups[name(row)].append(row)
         ranked = sorted(groups.items(), key=lambda group: -_tokens(group[1]))
-        if rest := ranked[TOP:]:
-            ranked[TOP:] = [(f"{len(rest)} more", [row for _, some in rest for row in some])]
-        return [f"By {column}:", *(f"- {label}: {self._sum(some)}" for label, some in ranked)] if rows else []
+        top = tuple(Share(label, self._sum(some)) for label, some in ranked[:TOP])
+        rest = [row for _, some in ranked[TOP:] for row in some]
+        return Ranking(top, len(ranked[TOP:]), self._sum(rest) if rest else None)
 
-    def _sum(self, rows: Sequence[Any]) -> str:
-        counts = {"tokens": _tokens(rows)}
-        counts |= {unit: sum(row.calls for row in rows if row.purpose == purpose) for purpose, unit in _UNITS.items()}
-        text = ", ".join(f"{count:,} {unit}" for unit, count in counts.items() if count) or "nothing"
+    def _sum(self, rows: Sequence[Any]) -> Spent:
         costs = [
             price.of(int(row.calls), int(row.input_tokens), int(row.output_tokens))
             for row in rows
             if (price := self.prices.models.get(row.model))
         ]
-        if not costs:
-            return text
-        money = f"{sum(costs):,.{2 if sum(costs) >= 0.1 else 4}f} {self.prices.currency}"
-        return f"{text} ({money}{'' if len(costs) == len(rows) else ', and some with no price'})"
+        return Spent(
+            tokens=_tokens(rows),
+            pictures=int(sum(row.calls for row in rows if row.purpose == PICTURES)),
+            speech_characters=int(sum(row.calls for row in rows if row.purpose == SPEECH_CHARACTERS)),
+            cost=sum(costs) if costs else None,
+            currency=self.prices.currency,
+            is_partly_priced=0 < len(costs) < len(rows),
+        )
 
 
 def _tokens(rows: Sequence[Any]) -> int:

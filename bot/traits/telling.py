@@ -52,10 +52,6 @@ def tell(change: Change, room: Room) -> str:
     return say("traits.change", change=summarise(change, room))
 
 
-def whom(member: str, room: Room) -> str:
-    return say("traits.whom", is_for_everyone=is_for_everyone(member, room))
-
-
 def warning(change: Change, room: Room) -> str:
     return say("traits.goes_everywhere", wording=change.trait.description) if _leaves(change, room) else ""
 

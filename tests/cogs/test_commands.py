@@ -1,23 +1,70 @@
 """Every command and menu entry, as people use it on Discord."""
 
+import json
 import re
-from pathlib import Path
 from typing import Any
 
 import discord
 import pytest
 import simcord
+from structlog.testing import capture_logs
 
+from bot.controls import Caller, Result
 from bot.events import Author, Event
 from bot.files import shipped
 from bot.venue import Face, Post
 from cogs.definitions import define
 from tests.cogs.server import Server
 
-pytestmark = pytest.mark.slow  # each starts the engine inside a simulated Discord
-
 RHYME = {"persona": "Mira", "name": "rhyme", "description": "Speaks in couplets."}
-SOURCE = Path(__file__).read_text(encoding="utf-8")
+MIRA, TAMSIN = {"persona": "Mira"}, {"persona": "Tamsin"}
+
+# Every command in turn, with its values and the code of what comes of it.
+TOUR = {
+    "help": ({}, "commands.help"),
+    "why": ({}, "insight.why"),
+    "heat": ({}, "insight.heat"),
+    "mood": ({}, "insight.moods"),
+    "usage": ({}, "usage.report"),
+    "privacy": ({}, "privacy.about"),
+    "stop": ({}, "conversation.nobody_writing"),
+    "reroll": ({}, "conversation.rerolling"),
+    "memory add": (MIRA | {"fact": "I keep bees"}, "memory.added"),
+    "memory list": (MIRA, "memory.list"),
+    "memory search": (MIRA | {"query": "bees"}, "memory.found"),
+    "memory export": ({}, "memory.exported"),
+    "memory secrets": ({}, "memory.secrets_sent"),
+    "memory forget": ({"number": 999}, "memory.no_such_number"),
+    "memory switch": ({"on": True}, "memory.switched_on"),
+    "delete": ({}, "conversation.deleted"),
+    "scene new": ({}, "conversation.scene_begun"),
+    "trait set": (RHYME, "traits.changed"),
+    "trait list": (MIRA, "traits.list"),
+    "trait remove": (MIRA | {"name": "rhyme"}, "traits.changed"),
+    "trait undo": ({}, "traits.undone"),
+    "trait reset": (MIRA, "traits.changed"),
+    "trait history": (MIRA, "traits.history"),
+    "trait members": ({"allowed": True}, "traits.members_on"),
+    "persona list": ({}, "personas.list"),
+    "persona show": (MIRA, "personas.show"),
+    "persona disable": (MIRA, "personas.switched"),
+    "persona enable": (MIRA, "personas.switched"),
+    "persona profile": (MIRA | {"profile": "game"}, "personas.profile_set"),
+    "persona nickname": (MIRA | {"nickname": "Stargazer"}, "personas.nickname_set"),
+    "persona create": ({}, "editing.created"),
+    "persona edit": (TAMSIN, "editing.edited"),
+    "persona export": (TAMSIN, "editing.exported"),
+    "persona face": (TAMSIN | {"picture": ("me.png", b"no picture")}, "editing.bad_picture"),
+    "persona import": ({"file": ("card.json", b'{"name": "Odile", "description": "Sings."}')}, "editing.imported"),
+    "persona delete": (TAMSIN, "editing.confirm_delete"),
+    "channel mode": ({"mode": "mention"}, "rooms.mode_set"),
+    "channel profile": ({"profile": "auto"}, "rooms.profile_cleared"),
+    "mute": ({"minutes": 0}, "rooms.unmuted"),
+    "deferred list": ({}, "deferred.list"),
+    "deferred answer": ({"number": 999, "guidance": "Yes."}, "deferred.not_waiting"),
+    "deferred dismiss": ({"number": 999}, "deferred.not_waiting"),
+    "deferred channel": ({"on": False}, "deferred.not_posting"),
+}
 
 
 async def slash(inn: Server, who: simcord.MemberActor, path: str, channel: Any = None, /, **values: Any) -> str:
@@ -41,6 +88,12 @@ def reveal(inn: Server, name: str) -> None:
     inn.env.backend.find_command(name, None)["default_member_permissions"] = None
 
 
+def private_channel(inn: Server, *readers: simcord.MemberActor) -> simcord.ChannelHandle:
+    views = {inn.guild.default_role: False} | dict.fromkeys([*readers, inn.bot.user], True)
+    overwrites = {who: discord.PermissionOverwrite(view_channel=view) for who, view in views.items()}
+    return inn.guild.create_text_channel("desk", overwrites=overwrites)
+
+
 @pytest.fixture
 def manager(inn: Server) -> simcord.MemberActor:
     return inn.member_with("manage_guild")
@@ -51,10 +104,36 @@ def moderator(inn: Server) -> simcord.MemberActor:
     return inn.member_with("manage_messages")
 
 
-async def test_every_command_and_menu_entry_has_a_test_here_and_fits_discords_limits(inn: Server) -> None:
+async def test_every_command_and_menu_entry_gives_a_result_that_is_worded_and_is_json(inn: Server) -> None:
+    controls, boss, results = inn.hearth.controls, inn.member_with("manage_guild", "manage_messages"), {}
+    execute = controls.execute
+
+    async def noted(caller: Caller, path: str, values: dict[str, Any]) -> Result:
+        results[path] = await execute(caller, path, values)
+        return results[path]
+
+    controls.execute = noted
+    await boss.send(inn.general, "hi Mira")
+    with capture_logs() as logs:
+        for path, (values, code) in TOUR.items():
+            if any(one.option.in_form for one in controls.commands[path].parameters):
+                form = await boss.slash(inn.general, path, **values)
+                await boss.submit_modal(form, {"name": "Tamsin"})
+            else:
+                await slash(inn, boss, path, **values)
+            assert json.loads(json.dumps(results[path].as_json()))["code"] == code
+    assert set(results) == set(controls.commands)
+    assert [log for log in logs if log["log_level"] == "error"] == []
+
+    for command in (one for one in controls.commands.values() if one.menu):
+        await boss.send(inn.general, "hi Rook")
+        del results[command.path]
+        await menu(inn, boss, command.menu, inn.general.last_message)
+        assert results[command.path].code == TOUR[command.path][1]
+
+
+async def test_every_command_fits_discords_limits(inn: Server) -> None:
     commands = list(inn.hearth.controls.commands.values())
-    used = set(re.findall(r'\b(?:slash|menu)\(\s*inn,\s*[\w.]+,\s*"([^"]+)"', SOURCE))
-    assert {name for one in commands for name in (one.path, one.menu) if name} - used == set()
 
     def check(node: dict[str, Any]) -> None:
         assert re.fullmatch(r"[a-z0-9_-]{1,32}", node["name"]) and 0 < len(node["description"]) <= 100, node
@@ -308,7 +387,8 @@ async def test_anybody_sees_a_mood_and_only_a_manager_resets_it(inn: Server, man
 
 async def test_moderators_settle_deferred_questions(inn: Server, manager: Any, moderator: Any) -> None:
     reveal(inn, "deferred")
-    desk = inn.guild.create_text_channel("desk")
+    desk = private_channel(inn, manager, moderator)
+    assert "Everybody can read" in await slash(inn, manager, "deferred channel")
     assert "Manage Server" in await slash(inn, moderator, "deferred channel", desk)
     await slash(inn, manager, "deferred channel", desk)
     inn.model.classify("COMPLEX_HIGH")

@@ -10,8 +10,6 @@ from structlog.testing import capture_logs
 
 from bot.controls.commands import Answer, Caller, Option, command, commands_of
 from bot.venue import Button, Post
-from cogs.answers import EXPIRED
-from cogs.commands import FAILED, GONE
 from cogs.definitions import define
 from tests.cogs.server import Server
 
@@ -52,7 +50,7 @@ class Bar:
 @pytest.fixture
 async def bar(inn: Server) -> Bar:
     bar = Bar()
-    inn.hearth.controls.commands |= {one.path: one for one in commands_of(bar)}
+    inn.hearth.controls.add(bar)
     await inn.connect()
     return bar
 
@@ -115,7 +113,7 @@ async def test_a_long_answer_is_paged_without_running_again_until_a_restart(inn:
     assert bar.orders == [(7,)]
     await inn.restart()
     page = (await inn.ana.click(page, label="Next")).response
-    assert (page.content, page.components) == (EXPIRED, [])
+    assert (page.content, page.components) == ("These pages have expired. Run the command again.", [])
 
 
 async def test_a_button_runs_with_the_rights_of_whoever_presses_it_even_after_a_restart(inn: Server) -> None:
@@ -146,13 +144,17 @@ async def test_what_an_older_release_left_behind_is_refused_in_private(inn: Serv
     assert pressed.ephemeral and "no such command" in pressed.content
     del inn.hearth.controls.commands["bar ledger"]
     typed = (await inn.ana.slash(inn.general, "bar ledger")).response
-    assert (typed.content, typed.ephemeral) == (GONE, True)
+    assert (typed.content, typed.ephemeral) == ("That command no longer exists.", True)
 
 
 async def test_an_answer_that_discord_refuses_becomes_one_plain_sentence(inn: Server) -> None:
     inn.env.inject_error("PATCH", "/webhooks/*", status=400, code=50035)
     result = await inn.ana.slash(inn.general, "help")
-    assert (result.response.content, result.response.ephemeral, result.followups) == (FAILED, True, [])
+    assert (result.response.content, result.response.ephemeral, result.followups) == (
+        "Something went wrong on my side.",
+        True,
+        [],
+    )
 
 
 async def test_commands_sync_only_when_they_have_changed(inn: Server, bar: Bar) -> None:

@@ -11,11 +11,17 @@ from tests.fakes import REPLY, use_tool
 from tests.world import ANA, ANAS_DM, ASIDE, BEN, GENERAL, speakers
 
 HARD = "Mira, should ben lose his place in the guild?"
+DESK = Room(id="desk", server="tavern", audience=Audience((Grant(True, frozenset({"moderators"})),)))
 
 
 @pytest.fixture(autouse=True)
 def _every_message_is_hard(world):
     world.model.classify("COMPLEX_HIGH")
+
+
+@pytest.fixture(autouse=True)
+def _moderators_have_a_channel(world):
+    world.venue.rooms[DESK.id] = DESK
 
 
 def chooses(world, *choices):
@@ -157,15 +163,15 @@ async def test_a_tool_that_changes_the_world_runs_only_after_deliberation(world,
 
 
 async def test_a_deferral_survives_a_restart_and_is_answered_once_where_it_was_asked(world):
-    await world.command("deferred channel", where=ASIDE)
+    await world.command("deferred channel", where=DESK)
     number = await deferred(world)
     assert posts_in(world, GENERAL)[0].footnote == f"Passed to the moderators as question {number}."
-    (question,) = posts_in(world, ASIDE)
+    (question,) = posts_in(world, DESK)
     assert "lose his place" in question.text and "The ethical evaluator passes" in question.text
     await world.restart()
     answer = f'{question.buttons[0].command} "He stays."'
     assert "permission" in await world.command(answer, by=BEN)
-    await world.command(answer, where=ASIDE)
+    await world.command(answer, where=DESK)
     assert "No question with that number" in await world.command(answer)
     assert [post.ping for post in posts_in(world, GENERAL)] == [None, ANA.id]
     assert "He stays." in world.model.last_prompt and "lose his place" in world.model.last_prompt
@@ -186,13 +192,13 @@ async def test_a_moderator_sees_no_question_from_a_channel_that_they_cannot_read
 
 
 async def test_without_the_ethical_evaluator_it_defers_without_flooding_or_in_a_dm_declines(world):
-    await world.command("deferred channel", where=ASIDE)
+    await world.command("deferred channel", where=DESK)
     world.model.script["is_ethical"] = "gibberish"
     for _ in range(5):
         assert "Mira" in speakers(await world.say(HARD))
     assert len(world.model.asked("is_ethical")) == 3 * 3  # three tries each, until its breaker opens
     assert len(world.model.asked("is_plausible")) == 5 and not world.model.asked("action")
-    assert len(posts_in(world, ASIDE)) == 1 and len(await world.hearth.records.find(kind="deferral")) == 3
+    assert len(posts_in(world, DESK)) == 1 and len(await world.hearth.records.find(kind="deferral")) == 3
     await world.say(HARD, where=ANAS_DM)
     assert "Decline briefly" in world.model.last_prompt
     world.model.script["is_ethical"] = {"is_ethical": True, "reasoning": "Fine."}
@@ -202,13 +208,13 @@ async def test_without_the_ethical_evaluator_it_defers_without_flooding_or_in_a_
 
 
 async def test_without_another_evaluator_it_goes_on_and_tells_the_moderators_once_an_hour(world):
-    await world.command("deferred channel", where=ASIDE)
+    await world.command("deferred channel", where=DESK)
     world.model.script["is_plausible"] = "gibberish"
     for pause in (0, 60, HOUR):
         await world.wait(pause)
         await world.say(HARD)
     assert len(world.model.asked("action")) == 3
-    assert ["common-sense evaluator is failing" in post.text for post in posts_in(world, ASIDE)] == [True, True]
+    assert ["common-sense evaluator is failing" in post.text for post in posts_in(world, DESK)] == [True, True]
 
 
 async def test_an_evaluator_that_hangs_is_tried_again_and_the_turn_still_ends_in_a_deferral(world):

@@ -1,4 +1,8 @@
+import pytest
+
+from bot.audience import Audience, Grant
 from bot.controls import Caller
+from bot.events import Room
 from bot.llm import ModelError
 from bot.store import drawn_from
 from bot.traits.ledger import MAX_TRAITS
@@ -129,3 +133,38 @@ async def test_suggestions_offer_only_what_the_caller_may_touch(world):
     ana, suggest = Caller(author=ANA, room=GENERAL), world.hearth.controls.suggest
     assert await suggest(ana, "trait remove", "name", {"persona": "mira"}) == ["hum"]
     assert await suggest(ana, "trait set", "name", {"persona": "Mira"}) == ["rhyme", "hum", "deadpan"]
+
+
+STAFF = Room(id="staff", server="tavern", audience=Audience((Grant(True, frozenset({OWNER.id})),)))
+PRIVATE_TRAIT = 'trait set Mira Zanzibar "Brings up the appeal."'
+
+
+@pytest.mark.parametrize(
+    "ending", ["trait undo", "trait remove Mira zanzibar", "trait reset Mira", 'trait set Mira zanzibar "Hums."']
+)
+async def test_a_private_wording_goes_back_to_its_room_once_it_is_out_of_force(world, ending):
+    world.venue.rooms[STAFF.id] = STAFF
+    await world.command(PRIVATE_TRAIT, where=STAFF)
+    assert "**Zanzibar** to “usually”, for everyone here: Brings" in await world.command("trait history Mira", by=BEN)
+    await world.command(ending)
+    for by in (BEN, OWNER):
+        said = await world.command("trait history Mira", by=by)
+        assert "set a trait from a private channel" in said and "Zanzibar" not in said and "appeal" not in said
+    assert "appeal" in await world.command("trait history Mira", where=STAFF)
+
+
+async def test_undoing_an_old_private_change_does_not_name_it_even_once_its_room_is_gone(world):
+    await world.command(PRIVATE_TRAIT, where=STAFF)
+    await world.command("trait reset Mira")
+    assert "set a trait from a private channel" in await world.command("trait undo change=1")
+
+
+async def test_a_public_wording_and_ones_own_stay_in_the_history(world):
+    world.venue.rooms[STAFF.id] = STAFF
+    await world.command(RHYME)
+    await world.command("trait remove Mira rhyme", where=STAFF)
+    await world.command(f"{PRIVATE_TRAIT} just_me=yes", where=STAFF)
+    await world.command("trait undo just_me=yes")
+    for room in (GENERAL, STAFF):
+        said = await world.command("trait history Mira", where=room)
+        assert "couplets" in said and "removed **rhyme**" in said and "appeal" in said

@@ -12,7 +12,7 @@ from bot.wording import BUILT_IN, Catalogue, WordedError, say
 ENGLISH = Path(bot.wording.__file__).parent / "en"
 ROOT = ENGLISH.parents[2]
 CODES = [f"{file.stem}.{key}" for file in ENGLISH.glob("*.toml") for key in tomllib.loads(file.read_text("utf-8"))]
-TAKE_A_CODE = {"say", "because", "Done", "Refusal", "Failure"}
+TAKE_A_CODE = {"say", "because", "Done", "Question", "Refusal", "Failure"}
 
 
 def codes_in_the_source():
