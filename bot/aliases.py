@@ -12,6 +12,7 @@ MOVED = {
     "bot.cli.examining_models": "bot.cli.doctor_models",
     "bot.controls.panel": "bot.controls.dispatcher",
     "bot.controls.studio": "bot.controls.persona_editing",
+    "bot.deliberation.actions": "bot.judgements.deliberation",
     "bot.errands": "bot.attention.scheduled_turns",
     "bot.files.finding": "bot.files.locating",
     "bot.findings": "bot.operations.checks",

@@ -1,14 +1,16 @@
 """The way of a message: hear, attend, route, answer, and then the after-work."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.attention import Attention
-from bot.clock import Clock, deadline
 from bot.events import Event
+from bot.notifications import Notifier
 from bot.routing import Router
-from bot.scenes import Afterwork, Proxies, Retractions, Scenes, Turn, Turns
+from bot.scenes import Afterwork, Proxies, Retractions, Scenes
+from bot.scheduler import Scheduler
 from bot.speech import Notices, Voice
+from bot.turns import Turn, Turns
 
 
 @dataclass
@@ -16,58 +18,57 @@ class Engine:
     proxies: Proxies
     scenes: Scenes
     attention: Attention
-    turns: Turns
     router: Router
     voice: Voice
     notices: Notices
     afterwork: Afterwork
     retractions: Retractions
-    clock: Clock
+    scheduler: Scheduler
+    notifier: Notifier
 
     def __post_init__(self) -> None:
-        self.turns.take = self._take
+        self.clock, self.turns = self.scheduler.clock, Turns(self.scheduler, self.notifier, self._take)
 
     async def hear(self, event: Event) -> None:
         event, original = self.proxies.unmask(event)
         if heard := await self.scenes.add(event):
             await self.attention.meet(heard)
         if original:  # a proxy's repost takes over the turn of the message that it replaces
-            was_taken_up = self.scenes.supersede(original, event)
+            was_taken_up = self.scenes.supersede(original, event) or self.turns.is_answering(original)
             self._start_again(event.room.id, [original.id], heard)
             heard = None if was_taken_up else heard
         if heard:
             self.attention.consider([*self.turns.continued_by(heard), heard], self._start, is_new=not original)
 
+    async def _take(self, turn: Turn) -> None:
+        began = self.clock.now()
+        try:
+            async with turn.life.in_time(self.clock):
+                await self.scenes.fill(turn.room)
+                turn = await self.attention.ask_gate(turn)
+                for persona in self.attention.speakers(turn):
+                    async with self.voice.speaking(turn, persona) as speech:
+                        reply = await self.router.answer(turn, persona, speech.draft)
+                        await speech.finish(reply)
+                    self.notices.all_well(turn)
+        except Exception as error:
+            await self.notices.explain(turn, error)
+        finally:
+            self.afterwork.follow(turn, self.clock.now() - began)
+
     async def edited(self, event: Event) -> None:
         self._start_again(event.room.id, [event.id], await self.scenes.update(event))
-        await self.retractions.add([event.id])
+        await self.retractions.edit(event)
 
     async def deleted(self, room_id: str, event_ids: Collection[str]) -> None:
-        self.scenes[room_id].delete(event_ids)
-        self._start_again(room_id, event_ids, None)
-        await self.retractions.add(event_ids)
+        if gone := self.scenes.delete(room_id, event_ids):
+            self._start_again(room_id, gone, None)
+            await self.retractions.add(gone)
 
     def _start(self, turn: Turn) -> None:
-        turn.not_before = self.clock.now() + self.proxies.hold(turn.event)
-        self.turns.add(turn)
+        self.turns.add(replace(turn, not_before=self.clock.now() + self.proxies.hold(turn.said)))
 
     def _start_again(self, room_id: str, event_ids: Collection[str], new: Event | None) -> None:
         for fragments in self.turns.withdraw(room_id, event_ids):
             if left := [kept for old in fragments if (kept := new if old.id in event_ids else old)]:
                 self.attention.consider(left, self._start, is_new=False)
-
-    async def _take(self, turn: Turn) -> None:
-        began = self.clock.now()
-        try:
-            async with deadline(self.clock, turn.deadline):
-                await self.scenes.fill(turn.room)
-                await self.attention.ask_gate(turn)
-                for persona in self.attention.speakers(turn):
-                    async with self.voice.speaking(turn, persona) as speech:
-                        await speech.finish(await self.router.answer(turn, persona))
-                    self.notices.all_well(turn)
-        except Exception as error:
-            await self.notices.explain(turn, error)
-        finally:
-            turn.trace.seconds = round(self.clock.now() - began, 2)
-            self.afterwork.follow(turn)

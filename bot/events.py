@@ -1,12 +1,22 @@
 """What a front end tells the engine. Ids are opaque strings; times are seconds since the Unix epoch."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from bot.audience import PUBLIC, Audience
 
 MESSAGE = "message"
 TERMINAL = "terminal"  # the server of whoever sits at the machine
+ANY_WORD = ""
+
+
+class Echo(NamedTuple):
+    """A word that a model's text repeats, and whose message it is from."""
+
+    word: str  # its fingerprint; ANY_WORD where every word may be
+    event: str | None
+    account: str | None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -65,6 +75,7 @@ class Event:
     pings_bot: bool = False
     pinged: tuple[str, ...] = ()  # the other people and groups that it pings, as the text names them after an @
     attachments: tuple[Attachment, ...] = ()
+    echoes: frozenset[Echo] = field(default=frozenset(), compare=False)  # the engine sets them, on the cast's posts
 
 
 def joined(fragments: Sequence[Event]) -> Event:

@@ -4,24 +4,26 @@ import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
 from functools import partial
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 import structlog
-from sqlalchemy import insert, select
 
 from bot.clock import Cancel, Clock
-from bot.store import Record, Records, tables
+from bot.errors import OutdatedError
+from bot.store import Record, Records
+from bot.store.timers import Timers
 
 log = structlog.get_logger()
 
 Job = Coroutine[Any, Any, object]
+R = TypeVar("R", bound=Record)
 
 
 class Scheduler:
     def __init__(self, clock: Clock, records: Records) -> None:
         self.clock = clock
-        self._records = records
-        self._handlers: dict[str, Callable[[Record], Awaitable[object]]] = {}
+        self._timers = Timers(records)
+        self._handlers: dict[str, Callable[[Any], Awaitable[object]]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._alarms: dict[int, Cancel] = {}
         self._alarm_ids = count()
@@ -32,6 +34,8 @@ class Scheduler:
         async def run() -> None:
             try:
                 await job
+            except OutdatedError:
+                log.debug("job.outdated")
             except Exception:
                 log.exception("job.failed")
 
@@ -56,28 +60,28 @@ class Scheduler:
         self._alarms[alarm_id] = self.clock.call_at(when, ring)
         return cancel
 
-    def on_timer(self, kind: str, handler: Callable[[Record], Awaitable[object]]) -> None:
+    def on_timer(self, kind: str, handler: Callable[[Any], Awaitable[object]]) -> None:
+        """The handler gets each record as its kind's type."""
         self._handlers[kind] = handler
 
-    async def set_timer(self, due: float, record: Record) -> Record:
+    async def set_timer(self, due: float, record: R) -> R:
         """Keep the record until `due`, then erase it and hand it to its kind's handler. Erasing it sooner cancels."""
-        async with self._records.database.transaction() as connection:
-            record = await self._records.keep_in(connection, record)
-            await connection.execute(insert(tables.timers).values(record=record.id, due=due))
-        self.at(due, partial(self._fire, record.id))
+        record = await self._timers.add(due, record)
+        if due <= self.clock.now():
+            self.soon(self._fire(record.id))
+        else:
+            self.at(due, partial(self._fire, record.id))
         return record
 
     async def resume(self, serves: Callable[[str], bool]) -> None:
         """Arm the timers that an earlier run stored for the servers that this one serves. Overdue ones fire at once."""
-        query = select(tables.timers, tables.records.c.server).join(tables.records)
-        for record_id, due, server in await self._records.database.read(query):
+        for record_id, due, server in await self._timers.all():
             if serves(server):
                 self.at(due, partial(self._fire, record_id))
 
     async def _fire(self, record_id: int) -> None:
-        for record in await self._records.find(id=record_id):
-            if await self._records.erase(tables.records.c.id == record_id):  # whoever erases it fires it: once
-                await self._handlers[record.kind](record)
+        if record := await self._timers.take(record_id):
+            await self._handlers[record.kind](record)
 
     async def idle(self) -> None:
         """Wait until no job is running."""

@@ -14,8 +14,8 @@ from bot.events import MESSAGE, Event
 from bot.personas import Cast, Persona
 from bot.personas.names import Names
 from bot.personas.schema import Rule
-from bot.scenes import Decision, Verdict
 from bot.text.topics import topic_of
+from bot.turns import Decision, Verdict
 
 log = structlog.get_logger()
 
@@ -116,7 +116,9 @@ def gate(cue: Cue, persona: Persona) -> Opinion | None:
     return Opinion(Verdict.ASK, "nobody has answered" if cue.is_overdue else "it might join in", is_prompted=False)
 
 
-ADAPTERS: dict[str, Callable[[Cue, Persona], Opinion | None]] = {
+Adapter = Callable[[Cue, Persona], Opinion | None]
+
+ADAPTERS: dict[str, Adapter] = {
     "rules": rules,
     "mention": mention,
     "follow-up": follow_up,
@@ -127,20 +129,18 @@ ADAPTERS: dict[str, Callable[[Cue, Persona], Opinion | None]] = {
 }
 
 
-def decide(cue: Cue, persona: Persona) -> Decision:
+def decide(cue: Cue, persona: Persona, adapters: Mapping[str, Adapter] = ADAPTERS) -> Decision:
     """The first opinion wins, and the default is silence."""
     temperature, threshold = cue.temperatures[persona.id], cue.thresholds[persona.id]
     if cue.closed:
         return Decision(persona.id, Verdict.SILENT, "mode", cue.closed, temperature, threshold)
     for name in cue.cast.chains[persona.id]:
         try:
-            opinion = ADAPTERS[name](cue, persona)
+            if opinion := adapters[name](cue, persona):
+                verdict, reason, is_prompted, is_likely = opinion
+                return Decision(persona.id, verdict, name, reason, temperature, threshold, is_prompted, is_likely)
         except Exception:
             log.exception("adapter.failed", adapter=name)
-            continue
-        if opinion:
-            verdict, reason, is_prompted, is_likely = opinion
-            return Decision(persona.id, verdict, name, reason, temperature, threshold, is_prompted, is_likely)
     return Decision(persona.id, Verdict.SILENT, "default", "no adapter saw a reason to speak", temperature, threshold)
 
 

@@ -1,25 +1,28 @@
 """Running the chain for a room's whole cast, and settling who speaks."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from cachetools import LRUCache
 
-from bot.attention.adapters import Cue, decide, is_barred
+from bot.attention.adapters import Adapter, Cue, decide, is_barred
 from bot.attention.exchange import is_answered, is_engaged, read_lines
 from bot.attention.gate import Gate
 from bot.attention.heat import Heat
-from bot.attention.lineup import invite, take_turns
+from bot.attention.lineup import after_the_gate, called_on, take_turns
 from bot.attention.pacing import Pacing
 from bot.attention.wording import is_question
 from bot.clock import MINUTE, Cancel
 from bot.events import Event, Room, joined
 from bot.mind import SelfStates
+from bot.notifications import Notifier
 from bot.personas import MAX_ROOMS, Cast, Casts, Persona
-from bot.scenes import Decision, Journal, Origin, Scenes, Trace, Turn, Verdict
+from bot.scenes import Journal, Scenes
 from bot.scheduler import Scheduler
 from bot.settings import Settings
+from bot.turns import Decision, Origin, Reading, Trace, Turn, Verdict
+from bot.turns.notifications import Decided
 
 SECONDS_TO_BANTER = 30  # of the turn's deadline must be left for one persona to answer another
 OVERDUE_SECONDS = 2 * MINUTE
@@ -52,6 +55,8 @@ class Attention:
     journal: Journal
     states: SelfStates
     gate: Gate | None  # None where the utility model is too weak to be asked
+    adapters: Mapping[str, Adapter]
+    notifier: Notifier
     _rooms: LRUCache[str, _RoomState] = field(default_factory=lambda: LRUCache(MAX_ROOMS))
     _partners: LRUCache[tuple[str, str], str | None] = field(default_factory=lambda: LRUCache(MAX_ROOMS))
 
@@ -86,83 +91,93 @@ class Attention:
         closed = self.why_closed(cast) or self.scenes.admission.access.refusal(event.author, event.room)
         objection = self._objection(cast, state, now)
         cue = Cue(event, earlier, cast, called, state.heat.read(now), thresholds, closed, objection, is_overdue)
-        decisions = [decide(cue, persona) for persona in cast.personas.values()]
-        scene.traces.append(trace := Trace(tuple([one.id for one in fragments]), event.at, decisions))
+        decisions = [decide(cue, persona, self.adapters) for persona in cast.personas.values()]
         if willing := [one for one in decisions if one.verdict is not Verdict.SILENT]:
-            trace.decisions = take_turns(decisions, list(called))
-            start(Turn(fragments, trace, is_prompted=any(one.is_prompted for one in willing)))
+            decisions = take_turns(decisions, list(called))
+        scene.traces.append(trace := Trace(tuple([one.id for one in fragments]), event.at, decisions))
+        self.notifier.publish(Decided(event, decisions))
+        if willing:
+            is_prompted, reading = any(one.is_prompted for one in willing), Reading(self.scenes.retracted)
+            start(Turn(fragments, trace, is_prompted, decisions=decisions, reading=reading))
         elif not is_overdue and is_question(event.text) and _is_open(cue):
             state.wait_for(event, self.scheduler.at(now + OVERDUE_SECONDS, partial(self._come_back, event, start)))
 
     def summon(
-        self, persona: str, fragments: Sequence[Event], origin: Origin, reason: str, *, guidance: str = ""
+        self,
+        persona: str,
+        fragments: Sequence[Event],
+        origin: Origin,
+        reason: str,
+        *,
+        guidance: str = "",
+        script: str = "",
     ) -> Turn:
         """A turn that no new message asked for: a reroll, say, or a reminder."""
         event = fragments[-1]
         temperature = self.heat(event.room).read(self.scheduler.clock.now())[persona]
         threshold = self.casts.at(event.room).thresholds[persona]
-        decision = Decision(persona, Verdict.SPEAK, "request", reason, temperature, threshold)
-        self.scenes[event.room.id].traces.append(
-            trace := Trace(tuple(one.id for one in fragments), event.at, [decision])
-        )
-        return Turn(fragments, trace, guidance=guidance, origin=origin)
+        decisions = [Decision(persona, Verdict.SPEAK, "request", reason, temperature, threshold)]
+        trace, reading = Trace(tuple(one.id for one in fragments), event.at, decisions), Reading(self.scenes.retracted)
+        self.scenes[event.room.id].traces.append(trace)
+        self.notifier.publish(Decided(event, decisions))
+        return Turn(fragments, trace, True, guidance, origin, script, decisions=decisions, reading=reading)
 
     def why_closed(self, cast: Cast) -> str | None:
         if cast.mode == "off":
             return "this channel is switched off, or the bot may not post in it"
         return "this channel is muted" if cast.muted_until and cast.muted_until > self.scheduler.clock.now() else None
 
-    async def ask_gate(self, turn: Turn) -> None:
-        """Turn every `ask` in the turn's trace into `speak` or `silent`."""
-        cast, now = self.casts.at(turn.room), self.scheduler.clock.now()
-        asking = [one for one in turn.trace.decisions if one.verdict is Verdict.ASK and one.persona in cast.personas]
-        if not asking:
-            return
-        state = self._state(turn.room, cast, now)
-        answer: tuple[str | None, str] | None = None
-        if objection := None if turn.is_prompted else self._objection(cast, state, now):
-            answer = None, objection  # it arose while this turn waited
-        elif self.gate:
-            if not turn.is_prompted:
-                state.pacing.count_gate_call(now)
-            candidates = [cast.personas[one.persona] for one in asking]
-            answer = await self.gate.choose(turn, candidates, self.scenes[turn.room.id].before(turn.fragments), cast)
-        if not answer:
-            is_likely = asking[0].is_likely
-            guess = f"with no gate to ask, it is probably {'' if is_likely else 'not '}meant for it"
-            answer = asking[0].persona if is_likely else None, guess
-            adapter = asking[0].adapter
+    async def ask_gate(self, turn: Turn) -> Turn:
+        """The turn with every `ask` turned into `speak` or `silent`."""
+        cast = self.casts.at(turn.room)
+        if not (asking := [one for one in turn.who(Verdict.ASK) if one.persona in cast.personas]):
+            return turn
+        if answer := await self._gates_answer(turn, [cast.personas[one.persona] for one in asking], cast):
+            (chosen, reason), adapter = answer, "vote" if "vote" in cast.personas[asking[0].persona].chain else "llm"
         else:
-            adapter = "vote" if "vote" in cast.personas[asking[0].persona].chain else "llm"
-        chosen, reason = answer
-        for index, one in enumerate(turn.trace.decisions):
-            if one.persona == chosen:
-                turn.is_prompted = one.is_prompted
-                turn.trace.decisions[index] = one._replace(verdict=Verdict.SPEAK, adapter=adapter, reason=reason)
-            elif one.verdict is Verdict.ASK:
-                why = "another speaks instead" if chosen else reason
-                turn.trace.decisions[index] = one._replace(verdict=Verdict.SILENT, adapter=adapter, reason=why)
+            chosen, adapter = asking[0].persona if asking[0].is_likely else None, asking[0].adapter
+            reason = f"with no gate to ask, it is probably {'' if chosen else 'not '}meant for it"
+        decisions = list(after_the_gate(turn.decisions, chosen, adapter, reason))
+        turn.trace.add(decisions=decisions)
+        self.notifier.publish(Decided(turn.said, decisions))
+        is_prompted = next((one.is_prompted for one in decisions if one.persona == chosen), turn.is_prompted)
+        return replace(turn, decisions=decisions, is_prompted=is_prompted)
 
     def speakers(self, turn: Turn) -> Iterator[Persona]:
         """Each speaker in turn. Post one's reply before asking for the next, since it may call on another."""
         cast = self.casts.at(turn.room)
-        lineup = [key for key in turn.trace.who(Verdict.SPEAK) if key in cast.personas]
-        asked = len(lineup)
+        lineup = [one.persona for one in turn.who(Verdict.SPEAK) if one.persona in cast.personas]
         for position, key in enumerate(lineup):  # it grows as we go
-            seen, turn.is_banter = len(turn.replies), position >= asked
+            seen = len(turn.replies)
             yield cast.personas[key]
             now = self.scheduler.clock.now()
             state = self._state(turn.room, cast, now)
             state.heat.exert(key, now)
             if position == 0:
-                self._partners[turn.room.server, turn.event.author.id] = key
+                self._partners[turn.room.server, turn.said.author.id] = key
             if turn.is_hidden:
                 return
             if not turn.is_prompted:
                 state.pacing.count_unprompted_post(now)
             elif turn.origin == "message" and turn.deadline - now >= SECONDS_TO_BANTER:
                 for post in turn.replies[seen:]:
-                    invite(lineup, position, post, cast, turn.trace, self.settings.posts_per_message)
+                    places_left = max(0, self.settings.posts_per_message - len(lineup))
+                    if called := called_on(post, cast, turn.decisions, lineup, position)[:places_left]:
+                        lineup += [one.persona for one in called]
+                        turn.trace.add(decisions=called)
+                        self.notifier.publish(Decided(post, called))
+
+    async def _gates_answer(
+        self, turn: Turn, candidates: Sequence[Persona], cast: Cast
+    ) -> tuple[str | None, str] | None:
+        now = self.scheduler.clock.now()
+        state = self._state(turn.room, cast, now)
+        if not turn.is_prompted:
+            if objection := self._objection(cast, state, now):
+                return None, objection  # it arose while this turn waited
+            state.pacing.count_gate_call(now)
+        earlier = self.scenes[turn.room.id].before(turn.fragments)
+        return await self.gate.choose(turn, candidates, earlier, cast) if self.gate else None
 
     async def _come_back(self, asked: Event, start: Start) -> None:
         """Put a question that is still unanswered to the chain again, this time however cold the room."""

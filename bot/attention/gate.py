@@ -4,37 +4,24 @@ import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, Literal
 
 import structlog
-from pydantic import BaseModel, create_model
 
 from bot.clock import MINUTE, Clock, deadline
+from bot.errors import OutdatedError
 from bot.events import Event
-from bot.llm import Gateway, ModelError, Request, estimate_tokens
+from bot.judgements.attention import GATE, Candidate, Choice, Opening
+from bot.llm import Gateway, ModelError
 from bot.mind import Mind
 from bot.personas import Cast, Persona
-from bot.prompts import in_context, render, sketch
-from bot.scenes import Turn
+from bot.prompts import Chat, sketch
+from bot.turns import Turn
 
 log = structlog.get_logger()
 
 MAX_MESSAGES = 20
 MAX_CANDIDATES, SKETCH_TOKENS = 8, 80
 MAX_SECONDS = 20  # after that the moment has passed
-
-
-class Choice(BaseModel):
-    speaker: str | None
-    confidence: Literal["high", "medium", "low"]
-    reason: str
-
-
-@lru_cache(maxsize=256)
-def _choice_among(names: tuple[str, ...]) -> type[Choice]:
-    one_of: Any = Literal[names]
-    return create_model("Choice", __base__=Choice, speaker=(one_of | None, ...))
 
 
 @dataclass
@@ -50,33 +37,35 @@ class Gate:
 
         The candidates share the call, so the first one's models are asked, with the widest context that any wants.
         """
+        if not self.gateway.models.utility:
+            return None
         candidates = candidates[:MAX_CANDIDATES]
-        notes = await asyncio.gather(*(self.mind.for_the_gate(turn.room, one) for one in candidates))
+        count = max(_context_size(one, earlier, turn.event.at) for one in candidates)
+        earlier = earlier[max(0, len(earlier) - count + 1) :]
+        turn.reading.add_events(filter(None, (*earlier, turn.said.quote, *turn.fragments)))
+        notes = await asyncio.gather(*(self.mind.for_the_gate(turn.room, one, turn.reading) for one in candidates))
         sketches = [
-            {"name": one.name, "sketch": sketch(one, SKETCH_TOKENS), "interests": one.interests, "note": note}
+            Candidate(one.name, sketch(one, SKETCH_TOKENS), one.interests, note)
             for one, note in zip(candidates, notes, strict=True)
         ]
-        system = render("gate", candidates=sketches)
-        tokens = self.gateway.prompt_tokens(utility=True) - estimate_tokens(system)
-        count = max(_context_size(one, earlier, turn.event.at) for one in candidates)
-        messages = in_context(turn.event, earlier[max(0, len(earlier) - count + 1) :], cast, tokens)
-        request = Request(system=system, messages=messages, temperature=0.3, max_tokens=150)
+        case = Opening(Chat.of(turn.event, earlier, cast), sketches)
         ids, first = {persona.name: persona.id for persona in candidates}, candidates[0]
         voters = [[model] for model in first.voting_models] if "vote" in first.chain else [list(first.gating_model)]
-        answers = await asyncio.gather(*(self._ask(tuple(ids), request, turn, models) for models in voters))
+        answers = await asyncio.gather(*(self._ask(case, turn, models) for models in voters))
         if not (choices := [choice for choice in answers if choice]):
             return None
         winner, votes = Counter(choice.speaker for choice in choices).most_common(1)[0]
         if votes * 2 <= len(choices):
             return None, "the models did not agree"
-        reason = next(choice.reason for choice in choices if choice.speaker == winner)
+        reason = turn.as_reason(next(choice.reason for choice in choices if choice.speaker == winner))
+        reason = reason or "the gate decided so"
         return ids.get(winner or ""), reason if len(voters) == 1 else f"{votes} of {len(choices)} agreed: {reason}"
 
-    async def _ask(self, names: tuple[str, ...], request: Request, turn: Turn, models: list[str]) -> Choice | None:
+    async def _ask(self, case: Opening, turn: Turn, models: list[str]) -> Choice | None:
         try:
             async with deadline(self.clock, self.clock.now() + MAX_SECONDS):
-                choice = await self.gateway.judge(_choice_among(names), request, turn.tag("gate"), models=models)
-        except (ModelError, TimeoutError) as error:
+                choice = await GATE.ask(self.gateway, case, turn.tag("gate"), models=models)
+        except (ModelError, TimeoutError, OutdatedError) as error:
             log.warning("gate.failed", cause=repr(error))
             return None
         if choice.speaker and choice.confidence == "low":

@@ -1,10 +1,10 @@
 """Turn-taking: who of the willing speaks, in what order, and who may answer another persona."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from bot.events import Event
 from bot.personas import Cast
-from bot.scenes import Decision, Trace, Verdict
+from bot.turns import Decision, Verdict
 
 MAX_NAMED = 4
 
@@ -24,15 +24,28 @@ def take_turns(decisions: Sequence[Decision], called: Sequence[str]) -> list[Dec
     return [*speakers, *others]
 
 
-def invite(lineup: list[str], position: int, post: Event, cast: Cast, trace: Trace, limit: int) -> None:
-    """Add to the line-up those whom the post of the persona at `position` calls on."""
-    for other in cast.named_in(post):
-        index, decision = next(((i, one) for i, one in enumerate(trace.decisions) if one.persona == other), (0, None))
-        is_barred = not decision or (decision.adapter == "rules" and decision.verdict is Verdict.SILENT)
+def after_the_gate(decisions: Sequence[Decision], chosen: str | None, adapter: str, reason: str) -> Iterator[Decision]:
+    """Each `ask` as `speak` or `silent`."""
+    for one in decisions:
+        if one.persona == chosen:
+            yield one._replace(verdict=Verdict.SPEAK, adapter=adapter, reason=reason)
+        elif one.verdict is Verdict.ASK:
+            why = "another speaks instead" if chosen else reason
+            yield one._replace(verdict=Verdict.SILENT, adapter=adapter, reason=why)
+        else:
+            yield one
+
+
+def called_on(
+    post: Event, cast: Cast, decisions: Sequence[Decision], lineup: Sequence[str], position: int
+) -> list[Decision]:
+    """Those who may answer this post of the persona at `position` in the line-up."""
+    by_persona, called = {one.persona: one for one in decisions}, []
+    for decision in (by_persona[key] for key in cast.named_in(post) if key in by_persona):
+        is_silent = decision.verdict is Verdict.SILENT
         # Thanking the last speaker by name must not start a rally; a question may.
-        is_due = other not in lineup[position:] and (other not in lineup or "?" in post.text)
-        if decision and is_due and not is_barred and len(lineup) < limit:
-            lineup.append(other)
-            if decision.verdict is Verdict.SILENT:
-                why = f"named by {post.author.name}"
-                trace.decisions[index] = decision._replace(verdict=Verdict.SPEAK, adapter="mention", reason=why)
+        is_due = decision.persona not in lineup[position:] and (decision.persona not in lineup or "?" in post.text)
+        if is_due and not (is_silent and decision.adapter == "rules"):
+            invited = decision._replace(verdict=Verdict.SPEAK, adapter="mention", reason=f"named by {post.author.name}")
+            called.append(invited if is_silent else decision)
+    return called

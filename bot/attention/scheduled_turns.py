@@ -4,11 +4,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from bot.attention import Attention
-from bot.clock import Clock
+from bot.clock import MINUTE, Clock
 from bot.events import Event
 from bot.personas import Casts
-from bot.scenes import ScheduledTurn, Turns
+from bot.prompts import plain_name, render
+from bot.store.kinds import ModeratorsAnswer, Reminder
+from bot.text.echoes import Passage
+from bot.turns import ScheduledTurn, Turns
 from bot.venue import Post, Venue, VenueError
+from bot.wording import say
 
 
 @dataclass
@@ -19,19 +23,33 @@ class ScheduledTurns:
     turns: Turns
     clock: Clock
 
-    async def run(self, errand: ScheduledTurn) -> None:
+    async def remind(self, reminder: Reminder) -> None:
+        guidance = render(
+            "reminder", name=plain_name(reminder.name), minutes_late=round((self.clock.now() - reminder.due) / MINUTE)
+        )
+        await self.run(
+            ScheduledTurn(reminder, "a reminder came due", guidance, say("notices.reminder", text=reminder.text))
+        )
+
+    async def pass_on(self, answer: ModeratorsAnswer) -> None:
+        guidance = render("moderators_answer", guidance=answer.guidance)
+        plainly = say("deferred.moderators_answer", guidance=answer.guidance)
+        await self.run(ScheduledTurn(answer, "a moderator answered", guidance, plainly))
+
+    async def run(self, scheduled: ScheduledTurn) -> None:
         """In character if possible, else plainly, else by DM."""
-        event, turn = errand.event(self.venue.room(errand.bookmark.room), self.clock.now()), None
-        cast, persona = self.casts.at(event.room), errand.bookmark.persona
+        event, turn = scheduled.event(self.venue.room(scheduled.bookmark.room), self.clock.now()), None
+        cast, persona = self.casts.at(event.room), scheduled.bookmark.persona
         is_open = not self.attention.why_closed(cast)
         try:
             if is_open and persona in cast.personas:
-                turn = self.attention.summon(persona, [event], "errand", errand.reason, guidance=errand.guidance)
+                turn = self.attention.summon(persona, [event], "errand", scheduled.reason, guidance=scheduled.guidance)
                 self.turns.add(turn)
                 await turn.ended.wait()
         finally:  # at a shutdown too, since its record is already gone
-            if not (turn and turn.replies):
-                await self._say_plainly(errand.fallback, event, in_room=is_open)
+            is_taken_back = self.attention.scenes.retracted.takes(Passage.of(event))
+            if not (turn and turn.replies) and not is_taken_back:
+                await self._say_plainly(scheduled.fallback, event, in_room=is_open)
 
     async def _say_plainly(self, text: str, event: Event, *, in_room: bool) -> None:
         if in_room:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -27,12 +28,14 @@ def check() -> None:
         typer.echo("\n".join([*problems, f"Found {count}."]), err=True)
         raise typer.Exit(1)
     with started() as settings:
+        from bot.app.extensions import find_extensions
         from bot.llm import choose_models
         from bot.personas import load_library
         from bot.tools.mcp import load_servers
 
         library, models, servers = load_library(settings), choose_models(settings), load_servers(settings.data_dir)
-        for warning in _unknown_tools(library, servers):
+        extensions = {one.name: [tool.spec.name for tool in one.tools] for one in find_extensions()}
+        for warning in _unknown_tools(library, servers, [*extensions, *chain(*extensions.values())]):
             typer.echo(f"Warning: {warning}", err=True)
         own_lore = sum(len(each.lorebook) for each in library.personas)
         typer.echo(
@@ -41,6 +44,7 @@ def check() -> None:
             f"Principles: {len(library.principles)}\n"
             f"Lore:       {own_lore} in personas, {len(library.lorebook)} shared\n"
             f"MCP:        {', '.join(servers) or 'no servers'}\n"
+            f"Extensions: {', '.join(extensions) or 'none'}\n"
             f"Chat:       {', '.join(map(str, models.chat))}\n"
             f"Utility:    {', '.join(map(str, models.utility))}\n"
             f"Discord:    {'a token is set' if settings.discord_token else 'no token, so the terminal only'}\n"
@@ -88,11 +92,11 @@ def forms() -> Mapping[str, Any]:
     return {**FORMS, "mcp": McpFile, "endpoints": EndpointsFile, "prices": Prices}
 
 
-def _unknown_tools(library: "Library", servers: Collection[str]) -> Iterator[str]:
+def _unknown_tools(library: "Library", servers: Collection[str], added: Collection[str]) -> Iterator[str]:
     """No error, since a persona may come from a bot that has other servers."""
     from bot.tools.catalog import BUILT_IN_NAMES
 
-    known = sorted({*BUILT_IN_NAMES, *servers})
+    known = sorted({*BUILT_IN_NAMES, *servers, *added})
     borrowed = tuple(f"mcp_{server}__" for server in servers)
     for path, each in library.files.items():
         for name in each.tools or ():
@@ -108,6 +112,7 @@ def configured_tool_names(settings: Settings) -> list[str]:
 
 
 def file_problems() -> list[str]:
+    from bot.app.extensions import check_names, find_extensions
     from bot.llm.endpoints import load_endpoints
     from bot.llm.models import choose_models, find_model
     from bot.llm.prices import load_prices
@@ -136,4 +141,8 @@ def file_problems() -> list[str]:
                 find_model(spec, settings, source)
     with noting(problems):
         choose_models(settings)
+    with noting(problems):
+        extensions = find_extensions()
+        if not problems:
+            check_names(load_library(settings), choose_models(settings), extensions)
     return list(dict.fromkeys(problems))

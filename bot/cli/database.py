@@ -39,8 +39,6 @@ def copy(url: Annotated[str, typer.Argument(help="postgresql://user:password@hos
 
 
 async def _copy(settings: Settings, url: str) -> dict[str, int]:
-    from sqlalchemy.exc import DBAPIError
-
     from bot.store import open_database
     from bot.store.copying import copy_all
 
@@ -50,10 +48,7 @@ async def _copy(settings: Settings, url: str) -> dict[str, int]:
         open_database(settings.database_address, settings.data_dir) as sqlite,
         open_database(url, settings.data_dir) as postgres,
     ):
-        try:
-            return await copy_all(sqlite, postgres)
-        except DBAPIError as error:
-            raise ConfigError(f"The copy failed, and nothing was kept: {error.orig}") from None
+        return await copy_all(sqlite, postgres)
 
 
 def _sqlite_file(settings: Settings, remedy: str) -> Path:

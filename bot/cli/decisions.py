@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from dataclasses import asdict
 from datetime import UTC, datetime
 from textwrap import indent
 from typing import Annotated
@@ -32,7 +31,7 @@ async def _list(settings: Settings, limit: int, server: str | None, *, as_json: 
         records = await Journal(Records(database), Choices(database)).decisions(limit, server)
     for record in reversed(records):
         if as_json:
-            typer.echo(json.dumps({key: value for key, value in asdict(record).items() if key != "sources"}))
+            typer.echo(json.dumps(record.columns()))
         else:
             when = datetime.fromtimestamp(record.at, UTC)
             typer.echo(f"{when:%Y-%m-%d %H:%M:%S} UTC, server {record.server}, room {record.room}")

@@ -3,42 +3,31 @@
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Literal
 
-from pydantic import BaseModel
-
-from bot.clock import SystemClock
+from bot.app.extensions import find_extensions
 from bot.errors import ConfigError
-from bot.llm import Gateway, Message, Model, ModelError, Request, Tag, choose_models, open_gateway
+from bot.judgements.checkup import CHECKUP, trial
+from bot.llm import Gateway, Model, ModelError, Tag
+from bot.llm.providers import real_providers
+from bot.llm.standalone import open_models
 from bot.operations.checks import CheckResult
 from bot.personas import load_library
-from bot.prompts import render
-from bot.scheduler import Scheduler
 from bot.settings import Settings
-from bot.store import Records, open_database
 from bot.tools.calculation import calculate
 
 TAG = Tag(server="doctor", member="", persona="", purpose="checkup")
-GRACE_SECONDS = 5
-
-
-class Snow(BaseModel):
-    is_cold: bool
 
 
 async def examine_models(settings: Settings) -> AsyncIterator[CheckResult]:
     """May raise ConfigError."""
-    models = choose_models(settings)
-    with TemporaryDirectory() as folder:  # a database of its own, so that a broken one hides nothing about the models
-        async with open_database(None, Path(folder)) as database:
-            scheduler = Scheduler(SystemClock(), Records(database))
-            async with open_gateway(settings, models, database, scheduler) as gateway:
-                for model in dict.fromkeys([*models.chat, *models.utility, *gateway.usable(_own_models(settings))]):
-                    async for result in _examine(gateway, model):
-                        yield result
-                await scheduler.close(GRACE_SECONDS)
+    theirs = {name: one for each in find_extensions() for name, one in each.by_full_name(each.providers).items()}
+    # With a database of its own, a broken one hides nothing about the models.
+    async with open_models(settings, real_providers(settings) | theirs) as gateway:
+        models = gateway.models
+        for model in dict.fromkeys([*models.chat, *models.utility, *gateway.usable(_own_models(settings))]):
+            async for result in _examine(gateway, model):
+                yield result
 
 
 def _own_models(settings: Settings) -> list[str]:
@@ -50,14 +39,14 @@ def _own_models(settings: Settings) -> list[str]:
 async def _examine(gateway: Gateway, model: Model) -> AsyncIterator[CheckResult]:
     subject, only = f"Model {model}", [str(model)]
     try:
-        await gateway.write(_question("reply"), TAG, models=only)
+        await gateway.write(trial("reply"), TAG, models=only)
     except ModelError as error:
         yield CheckResult("FAIL", subject, f"No reply ({error}). {_remedy(model)}")
         return
     yield CheckResult("ok", subject, "replies")
 
     try:
-        await gateway.judge(Snow, _question("form"), TAG, models=only)
+        await CHECKUP.ask(gateway, "form", TAG, models=only)
     except ModelError as error:
         yield CheckResult("FAIL", subject, f"No structured answer ({error}). Choose a model that can write JSON.")
     else:
@@ -76,20 +65,17 @@ async def _examine(gateway: Gateway, model: Model) -> AsyncIterator[CheckResult]
 
 async def _tool_fault(gateway: Gateway, model: Model) -> str | None:
     try:
-        said = await gateway.write(replace(_question("tool"), tools=(calculate.spec,)), TAG, models=[str(model)])
+        said = await gateway.write(replace(trial("tool"), tools=(calculate.spec,)), TAG, models=[str(model)])
     except ModelError as error:
         return str(error)
     return None if said.tool_calls else "it answered in words"
 
 
-def _question(trial: str) -> Request:
-    question = render("checkup", trial=trial)
-    return Request(system=question, messages=(Message("user", question),), max_tokens=100)
-
-
 def _remedy(model: Model) -> str:
     if model.provider == "local":
         return "Check the model's name, the network and the free disk space."
+    if model.is_from_extension:
+        return f"See the manual of the extension {model.provider.partition('.')[0]}."
     if model.endpoint:
         return f"Check the model's name, and the url and key of {model.provider} in endpoints.yaml."
     prefix = model.provider.upper()

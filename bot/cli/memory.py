@@ -4,9 +4,7 @@ import asyncio
 import json
 import sys
 import time
-from collections.abc import Iterator
 from dataclasses import replace
-from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,7 +17,6 @@ from bot.settings import Settings
 
 if TYPE_CHECKING:
     from bot.files.chatlogs import ChatLog
-    from bot.store import Record, Records
 
 
 memory = typer.Typer(help="Fill and search a persona's memory.", no_args_is_help=True)
@@ -76,61 +73,32 @@ def _persona_id(settings: Settings, name: str) -> str:
 async def _import(settings: Settings, chat: "ChatLog", persona: str, room: Room) -> None:
     from rich.console import Console
     from rich.progress import Progress
-    from sqlalchemy import select
 
     from bot.cli.terminal_venue import TerminalVenue
     from bot.llm.embedder import Embedder
     from bot.memory import Search, Visibility
-    from bot.store import Records, open_database, tables
+    from bot.memory.importing import remember_log
+    from bot.scenes import Access, Admission
+    from bot.store import Choices, Records, open_database, rows
 
     async with open_database(settings.database_address, settings.data_dir) as database:
-        records, embedder = Records(database), Embedder(settings.embedding_model)
+        records, embedder, access = Records(database), Embedder(settings.embedding_model), Access(settings, database)
+        await access.load()
         # What the running bot has noted about a room is better than what a file or an option says.
-        if room.id and not await database.read(select(tables.places).filter_by(room=room.id)):
+        if room.id and not await rows.places(database).find(room=room.id):
             await Visibility(database, TerminalVenue(settings.data_dir)).note(room)
-        seen = await _seen(records, room.server, persona)
-        kept = await records.keep(*(one for one in _lines(chat, persona, room) if one.details["event"] not in seen))
-        typer.echo(len(kept))
-
+        kept, refused = await remember_log(chat, persona, room, records, Admission(database, Choices(database), access))
+        typer.echo(kept)
+        if refused:
+            typer.echo(
+                f"Left out: {refused} by bots or by people who opted out, out of character, or erased.", err=True
+            )
         await embedder.load()
         if embedder.is_ready:
             vectors = Search(records, embedder).vectors
             with Progress(console=Console(stderr=True)) as progress:
                 bar = progress.add_task("Embedding", total=await vectors.count_missing())
                 await vectors.fill(lambda count: progress.advance(bar, count))
-
-
-async def _seen(records: "Records", server: str, persona: str) -> set[str]:
-    """The messages that it already remembers, and those that are to stay out of every prompt."""
-    from sqlalchemy import select
-
-    from bot.scenes import LINE
-    from bot.store import tables
-
-    known = select(tables.sources.c.event).join(tables.records).filter_by(server=server, persona=persona, kind=LINE)
-    hidden = select(tables.hidden.c.event).filter_by(server=server)
-    return {event for (event,) in await records.database.read(known.union(hidden))}
-
-
-def _lines(chat: "ChatLog", persona: str, room: Room) -> Iterator["Record"]:
-    from bot.scenes import LINE
-    from bot.store import Record, Source
-
-    for event in (event for event in chat.events if event.text.strip()):
-        # Many logs count from 1, and forgetting one's first line must not take the others' with it.
-        unique = ascii((room.server, room.id, event.id, event.at, event.author.id))
-        event_id = event.id if chat.is_export else f"log:{sha256(unique.encode()).hexdigest()[:20]}"
-        yield Record(
-            kind=LINE,
-            server=room.server,
-            room=room.id,
-            persona=persona,
-            account=event.author.id,
-            at=event.at,
-            text=event.text,
-            details={"event": event_id, "speaker": event.author.label, "character": None, "id": chat.ids[event.id]},
-            sources=[Source(event_id, event.author.id)],
-        )
 
 
 async def _search(settings: Settings, persona: str, server: str, limit: int, *, as_json: bool) -> None:

@@ -59,14 +59,14 @@ async def _replays(
 ) -> AsyncIterator[tuple[Path, "Replayed", Mapping[str, object]]]:
     from bot.app import Config
     from bot.files.chatlogs import read_log
-    from bot.llm import Model, Models, choose_models
+    from bot.llm import Models, choose_models
     from bot.operations.replay import replay
     from bot.personas import Persona, load_library
 
-    library, unused = load_library(settings), (Model("none", "none"),)
+    library = load_library(settings)
     if unknown := {name for name in profiles if name and name not in library.profiles}:
         raise ConfigError(f"There is no profile {min(unknown)!r}. There are: {', '.join(library.profiles)}.")
-    models = choose_models(settings) if use_model else Models(chat=unused, utility=unused, is_cautious=False)
+    models = choose_models(settings) if use_model else Models(chat=(), utility=(), is_cautious=False)
     if models.is_cautious:
         typer.echo("The utility model is too weak to be asked, so this runs as with --no-model.", err=True)
     with TemporaryDirectory() as scratch:

@@ -46,16 +46,20 @@ def default(
         chat()
 
 
-def run() -> None:
+def run(
+    front_end: Annotated[str, typer.Option(help="discord, terminal, or an extension's, as NAME.KEY.")] = "discord",
+) -> None:
     """Join Discord, and log the invite link."""
-    with started(quiet=False) as settings:
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # until `serve` takes over, there is nothing to finish
-        if not settings.discord_token:
+    with started(quiet=False) as settings, suppress(KeyboardInterrupt):
+        signal.signal(
+            signal.SIGTERM, lambda *_: sys.exit(0)
+        )  # until the front end takes over, there is nothing to finish
+        if front_end == "discord" and not settings.discord_token:
             raise ConfigError(f"DISCORD_TOKEN is empty.\n{GETTING_ON_DISCORD}")
         from bot.app import load_config
-        from cogs.serve import serve
+        from bot.cli.front_ends import find_front_end
 
-        asyncio.run(serve(load_config(settings)))
+        asyncio.run(find_front_end(front_end)(load_config(settings)))
 
 
 def chat(name: Annotated[str, typer.Option("--as", help="The name that the cast knows you by.")] = "Guest") -> None:

@@ -11,7 +11,8 @@ from bot.engine import Engine
 from bot.events import Event, Room
 from bot.personas import Casts, Persona
 from bot.personas.macros import expand
-from bot.scenes import Journal, Reply
+from bot.scenes import Journal
+from bot.scenes.journal import PostedReply
 from bot.store import Choices
 from bot.venue import Post, Venue
 from bot.wording import say
@@ -87,12 +88,14 @@ class ConversationCommands:
             await self.venue.post(room, Post(text=note, is_small_print=True))
         if persona:
             opening = Event(id=f"scene:{now}", room=room, author=caller.author, at=now, text="", kind=OPENING)
-            turn = self.engine.attention.summon(persona.id, [opening], "greeting", "it was asked to open the scene")
-            turn.script = expand(random.choice(persona.greetings), persona, caller.author.label)
-            self.engine.turns.add(turn)
+            greeting, why = (
+                expand(random.choice(persona.greetings), persona, caller.author.label),
+                "it was asked to open the scene",
+            )
+            self.engine.turns.add(self.engine.attention.summon(persona.id, [opening], "greeting", why, script=greeting))
         return Done("conversation.scene_begun")
 
-    async def _own_reply(self, caller: Caller, link: str | None) -> Reply:
+    async def _own_reply(self, caller: Caller, link: str | None) -> PostedReply:
         await self.engine.scenes.fill(caller.room)
         is_anothers = False
         for post_id in [message_id(link)] if link else self._latest_posts(caller.room):
@@ -105,10 +108,10 @@ class ConversationCommands:
     def _latest_posts(self, room: Room) -> list[str]:
         scene = self.engine.scenes[room.id]
         seen = [event.id for event in scene.events if event.author.persona]
-        made = [post_id for trace in scene.traces for post_id in trace.posts]  # a rejection is in no window
+        made = [one.post for one in scene.posts]  # a rejection is in no window
         return list(dict.fromkeys(reversed([*seen, *made])))
 
-    async def _remove(self, caller: Caller, reply: Reply) -> None:
+    async def _remove(self, caller: Caller, reply: PostedReply) -> None:
         for post_id in reply.posts:
             await self.venue.delete(caller.room, post_id)
         await self.engine.deleted(caller.room.id, reply.posts)

@@ -9,19 +9,19 @@ from bot.clock import Clock
 from bot.controls.commands import Caller, Option, command
 from bot.controls.personas import Who
 from bot.controls.results import Done, RefusalError, Result
-from bot.memory import FACT, Memory, Reach, Vault
+from bot.memory import Memory, Reach, Vault
 from bot.memory.facts import MAX_LENGTH
 from bot.memory.memory import MEMORY_TOKENS
 from bot.prompts import clip
-from bot.scenes import LINE
-from bot.store import WHOLE_SERVER, Record, tables
+from bot.store import WHOLE_SERVER
+from bot.store.kinds import Fact, Line, Remembered
 from bot.venue import File, VenueError
 
 LISTED = 30
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Remembered:
+class ShownMemory:
     number: int
     at: datetime
     is_fact: bool  # about the speaker; otherwise a line of theirs
@@ -36,14 +36,14 @@ class MemoryList(Result):
     persona: str
     exchanges: int
     trust: str
-    memories: tuple[Remembered, ...]
+    memories: tuple[ShownMemory, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
 class FoundMemories(Result):
     code: str = "memory.found"
     persona: str
-    memories: tuple[Remembered, ...]
+    memories: tuple[ShownMemory, ...]
 
 
 @dataclass
@@ -55,8 +55,8 @@ class MemoryCommands:
     @command("memory list")
     async def list_own(self, caller: Caller, persona: Who) -> MemoryList:
         """Show what a persona knows about you, and your latest exchanges with it."""
-        facts = await self._own(caller, FACT, persona=persona.id)
-        lines = await self._own(caller, LINE, persona=persona.id, limit=LISTED)
+        facts = await self._own(caller, Fact, persona=persona.id)
+        lines = await self._own(caller, Line, persona=persona.id, limit=LISTED)
         known = await self.memory.relationships.between(caller.room.server, persona.id, caller.author)
         memories = tuple(map(_shown, [*facts, *lines]))
         return MemoryList(persona=persona.name, exchanges=known.exchanges, trust=known.level, memories=memories)
@@ -87,7 +87,7 @@ class MemoryCommands:
         self, caller: Caller, number: Annotated[int, Option("From /memory list or search", least=1, most=2**53 - 1)]
     ) -> Done:
         """Erase one of your memories, with the exchange that it came from."""
-        if not (found := await self._own(caller, FACT, LINE, id=number)):
+        if not (found := await self._own(caller, Remembered, id=number)):
             raise RefusalError.because("memory.no_such_number")
         await self.memory.forget(found)
         return Done("memory.forgotten")
@@ -102,10 +102,10 @@ class MemoryCommands:
                 "persona": one.persona,
                 "room": one.room,
                 "at": datetime.fromtimestamp(one.at, UTC).isoformat(),
-                "speaker": one.details["speaker"],
+                "speaker": one.speaker,
                 "text": one.text,
             }
-            for one in reversed(await self._own(caller, FACT, LINE))
+            for one in reversed(await self._own(caller, Remembered))
         ]
         file = File("memories.json", json.dumps(memories, ensure_ascii=False, indent=1).encode())
         return Done("memory.exported", {"count": len(memories)}, files=(file,))
@@ -125,17 +125,20 @@ class MemoryCommands:
         await self.memory.choices.change(caller.room.server, WHOLE_SERVER, lambda _: {"memory": on})
         return Done("memory.switched_on" if on else "memory.switched_off")
 
-    async def _own(self, caller: Caller, *kinds: str, limit: int | None = None, **equal: object) -> list[Record]:
-        whose = {"server": caller.room.server, "account": caller.author.id}
-        return await self.memory.records.find(tables.records.c.kind.in_(kinds), limit=limit, **whose, **equal)
+    async def _own(
+        self, caller: Caller, kind: type[Remembered], *, limit: int | None = None, **equal: object
+    ) -> list[Remembered]:
+        return await self.memory.records.of(
+            kind, limit=limit, server=caller.room.server, account=caller.author.id, **equal
+        )
 
 
-def _shown(memory: Record) -> Remembered:
-    return Remembered(
+def _shown(memory: Remembered) -> ShownMemory:
+    return ShownMemory(
         number=memory.id,
         at=datetime.fromtimestamp(memory.at, UTC),
-        is_fact=memory.kind == FACT,
-        speaker=" ".join(str(memory.details["speaker"]).split()),
-        to=memory.details.get("to"),
+        is_fact=isinstance(memory, Fact),
+        speaker=" ".join(memory.speaker.split()),
+        to=memory.to if isinstance(memory, Line) else None,
         text=clip(" ".join(memory.text.split()), MEMORY_TOKENS),
     )

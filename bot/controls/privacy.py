@@ -51,7 +51,7 @@ class PrivacyCommands:
                 data = json.dumps(await self.privacy.export(account), ensure_ascii=False, indent=1).encode()
                 return Done("privacy.exported", files=(File("your-data.json", data),))
             case "opt-in":
-                await self.privacy.access.opt(account, out=False)
+                await self.privacy.opt_in(account)
                 return Done("privacy.opted_in")
         if not sure:
             button = Button(say("privacy.confirm_button"), f"privacy action={action} sure=yes")

@@ -3,9 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
-
-from sqlalchemy import ColumnElement, func, select
 
 from bot.clock import DAY, Clock
 from bot.controls.commands import Caller, command
@@ -14,11 +11,10 @@ from bot.llm.budget import PICTURES, SPEECH_CHARACTERS
 from bot.llm.prices import Prices
 from bot.personas import Casts
 from bot.settings import Settings
-from bot.store import Database, tables
+from bot.store import Database
+from bot.store.usage import Spending, UsageRow
 
 DAYS, TOP = 30, 8
-
-_ROW = tables.usage.c
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -78,9 +74,10 @@ class UsageCommands:
     async def usage(self, caller: Caller) -> UsageReport:
         """Show the tokens that you have used and, for a manager, where this server's went."""
         today, server, limits = int(self.clock.now() // DAY), caller.room.server, self.settings
+        spending = Spending(self.database)
         periods = {days: today - days + 1 for days in (1, DAYS)}
         own = [
-            Period(days, self._sum(await self._rows(_ROW.member == caller.author.id, since)))
+            Period(days, self._sum(await spending.between(since, today, member=caller.author.id)))
             for days, since in periods.items()
         ]
         report = UsageReport(own=tuple(own), member_allowance=limits.daily_tokens_per_member)
@@ -88,17 +85,12 @@ class UsageCommands:
             return report
         names = {persona.id: persona.name for persona in self.casts.of(server)}
         servers = [
-            self._broken_down(days, await self._rows(_ROW.server == server, since), names)
+            self._broken_down(days, await spending.between(since, today, server=server), names)
             for days, since in periods.items()
         ]
         return replace(report, server=tuple(servers), server_allowance=limits.daily_tokens_per_server)
 
-    async def _rows(self, whose: ColumnElement[bool], since: int) -> Sequence[Any]:
-        keys = (_ROW.member, _ROW.persona, _ROW.purpose, _ROW.model)
-        sums = (func.sum(one).label(one.name) for one in (_ROW.calls, _ROW.input_tokens, _ROW.output_tokens))
-        return await self.database.read(select(*keys, *sums).where(whose, _ROW.day >= since).group_by(*keys))
-
-    def _broken_down(self, days: int, rows: Sequence[Any], names: Mapping[str, str]) -> ServerPeriod:
+    def _broken_down(self, days: int, rows: Sequence[UsageRow], names: Mapping[str, str]) -> ServerPeriod:
         return ServerPeriod(
             days,
             self._sum(rows),
@@ -107,7 +99,7 @@ class UsageCommands:
             by_purpose=self._ranking(rows, lambda row: row.purpose.replace("_", " ")),
         )
 
-    def _ranking(self, rows: Sequence[Any], name: Callable[[Any], str]) -> Ranking:
+    def _ranking(self, rows: Sequence[UsageRow], name: Callable[[UsageRow], str]) -> Ranking:
         groups = defaultdict(list)
         for row in rows:
             groups[name(row)].append(row)
@@ -116,21 +108,21 @@ class UsageCommands:
         rest = [row for _, some in ranked[TOP:] for row in some]
         return Ranking(top, len(ranked[TOP:]), self._sum(rest) if rest else None)
 
-    def _sum(self, rows: Sequence[Any]) -> Spent:
+    def _sum(self, rows: Sequence[UsageRow]) -> Spent:
         costs = [
-            price.of(int(row.calls), int(row.input_tokens), int(row.output_tokens))
+            price.of(row.calls, row.input_tokens, row.output_tokens)
             for row in rows
             if (price := self.prices.models.get(row.model))
         ]
         return Spent(
             tokens=_tokens(rows),
-            pictures=int(sum(row.calls for row in rows if row.purpose == PICTURES)),
-            speech_characters=int(sum(row.calls for row in rows if row.purpose == SPEECH_CHARACTERS)),
+            pictures=sum(row.calls for row in rows if row.purpose == PICTURES),
+            speech_characters=sum(row.calls for row in rows if row.purpose == SPEECH_CHARACTERS),
             cost=sum(costs) if costs else None,
             currency=self.prices.currency,
             is_partly_priced=0 < len(costs) < len(rows),
         )
 
 
-def _tokens(rows: Sequence[Any]) -> int:
-    return int(sum(row.input_tokens + row.output_tokens for row in rows))
+def _tokens(rows: Sequence[UsageRow]) -> int:
+    return sum(row.input_tokens + row.output_tokens for row in rows)

@@ -2,19 +2,20 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import structlog
 
 from bot.clock import Clock, deadline
-from bot.deliberation.actions import ENDINGS, Selection, selection_among
 from bot.deliberation.deferrals import Deferrals
 from bot.deliberation.evaluators import Evaluators
-from bot.llm import Gateway, Message, ModelError, OverBudgetError, Request, ToolCall
+from bot.judgements.deliberation import ENDINGS, SELECTION, Case, Selection
+from bot.llm import Gateway, ModelError, OverBudgetError, ToolCall
 from bot.personas import Action, Casts, Persona
-from bot.prompts import clip, in_context, render
-from bot.scenes import Evaluation, Scenes, Turn
+from bot.prompts import Chat, clip
+from bot.scenes import Scenes
 from bot.tools import Tool, Toolbox, Use, run_calls
+from bot.turns import Evaluation, Turn
 
 log = structlog.get_logger()
 
@@ -31,10 +32,11 @@ class Resolution:
     findings: Sequence[Evaluation] = ()
     notes: Sequence[str] = ()  # what was looked up or done on the way
     steps_left: int = STEPS
+    question: int | None = None  # its number, if it was passed to the moderators
 
 
 @dataclass
-class _Case:
+class _Progress:
     turn: Turn
     persona: Persona
     call: ToolCall | None
@@ -61,13 +63,12 @@ class Deliberator:
 
     async def weigh(self, turn: Turn, persona: Persona, call: ToolCall | None = None) -> Resolution:
         """Decide what to do about the turn's message or, if one is given, whether to make this tool call."""
-        case = _Case(turn, persona, call, self.toolbox.offer(persona, turn))
-        turn.doing = "weighing it up"
+        case = _Progress(turn, persona, call, self.toolbox.offer(persona, turn))
         await self._evaluate(case)
         while True:
             choice = await self._select(case)
             case.taken.append(choice.action)
-            turn.trace.actions += (choice.action,)
+            turn.trace.add(actions=(choice.action,))
             if choice.action in ENDINGS:
                 return await self._resolve(case, choice.action, clip(choice.parameter["guidance"], 200))
             if choice.action == "ponder":
@@ -76,27 +77,20 @@ class Deliberator:
             else:
                 await self._look_up(case, choice)
 
-    async def _evaluate(self, case: _Case) -> None:
+    async def _evaluate(self, case: _Progress) -> None:
         case.findings = await self.evaluators.evaluate(case.turn, case.persona, self._file(case))
-        case.turn.trace.findings = tuple(case.findings)
+        case.turn.trace.add(findings=case.findings)
         if case.is_ethical is not None:  # otherwise the deferral itself tells the moderators
             self.deferrals.report_failures(case.turn.room, case.findings)
 
-    async def _select(self, case: _Case) -> Selection:
+    async def _select(self, case: _Progress) -> Selection:
         if case.is_ethical is None:
             return Selection(action="defer" if self._may_defer(case) else "reject")
         if offer := self._offer(case):
-            system = render(
-                "selection", own=case.persona.prompts.selection, persona=case.persona, offer=offer, call=case.call
-            )
-            request = Request(
-                system=system, messages=self._file(case, with_findings=True), temperature=0, max_tokens=300
-            )
+            file, tag = replace(self._file(case), offer=offer), case.turn.tag("deliberation", case.persona)
             try:
                 async with deadline(self.clock, case.turn.deadline - SECONDS_TO_ANSWER):
-                    return await self.gateway.judge(
-                        selection_among(offer), request, case.turn.tag("deliberation", case.persona)
-                    )
+                    return await SELECTION.ask(self.gateway, file, tag)
             except OverBudgetError:
                 raise
             except (ModelError, TimeoutError) as error:
@@ -105,7 +99,7 @@ class Deliberator:
             return Selection(action="speak")
         return Selection(action="defer" if self._may_defer(case) else "reject")
 
-    def _offer(self, case: _Case) -> tuple[Action, ...]:
+    def _offer(self, case: _Progress) -> tuple[Action, ...]:
         has_time = case.turn.deadline - self.clock.now() > SECONDS_TO_GO_ROUND
         possible: dict[Action, object] = {
             "speak": not case.call,
@@ -119,38 +113,36 @@ class Deliberator:
                 possible[tool.action] = has_time and case.taken.count(tool.action) < REPEATS
         return tuple(action for action, can in possible.items() if can and action in case.persona.permitted_actions)
 
-    def _may_defer(self, case: _Case) -> bool:
+    def _may_defer(self, case: _Progress) -> bool:
         return "defer" in case.persona.permitted_actions and not case.turn.room.is_dm
 
-    async def _look_up(self, case: _Case, choice: Selection) -> None:
+    async def _look_up(self, case: _Progress, choice: Selection) -> None:
         """The same handlers, and so the same audience rules, as the tools."""
         name = next(tool.spec.name for tool in case.tools if tool.action == choice.action)
-        case.turn.is_committed = True
-        case.turn.trace.tools += (name,)
         use = Use(persona=case.persona, turn=case.turn, clock=self.clock)
         (result,) = await run_calls([ToolCall(name, name, json.dumps(choice.parameter))], case.tools, use)
         case.notes.append(f"{choice.action}: {result.text}")
 
-    async def _resolve(self, case: _Case, action: Action, guidance: str) -> Resolution:
-        if action == "defer" and not await self.deferrals.defer(case.turn, case.persona, case.findings, case.call):
-            action, guidance = "reject", ""
-            case.turn.trace.actions += (action,)
-        return Resolution(action, guidance, case.findings, self._notes(case), STEPS - len(case.notes))
+    async def _resolve(self, case: _Progress, action: Action, guidance: str) -> Resolution:
+        resolution = Resolution(action, guidance, case.findings, self._notes(case), STEPS - len(case.notes))
+        if action != "defer":
+            return resolution
+        if question := await self.deferrals.defer(case.turn, case.persona, case.findings, case.call):
+            return replace(resolution, question=question.id)
+        case.turn.trace.add(actions=("reject",))
+        return replace(resolution, action="reject", guidance="")
 
-    def _notes(self, case: _Case) -> list[str]:
+    def _notes(self, case: _Progress) -> list[str]:
         return [clip(note, self.gateway.prompt_tokens(utility=True) // 4 // len(case.notes)) for note in case.notes]
 
-    def _file(self, case: _Case, *, with_findings: bool = False) -> tuple[Message, ...]:
+    def _file(self, case: _Progress) -> Case:
         turn = case.turn
-        earlier = self.scenes[turn.room.id].before(turn.fragments)[-CONTEXT_MESSAGES:]
-        tokens = self.gateway.prompt_tokens(utility=True) // 3
-        (chat,) = in_context(turn.event, earlier, self.casts.at(turn.room), tokens)
-        text = render(
-            "case",
-            chat=chat.text,
+        return Case(
+            persona=case.persona,
+            chat=Chat.of(turn.event, self.scenes.before(turn, CONTEXT_MESSAGES), self.casts.at(turn.room)),
+            principles=self.casts.library.principles,
             call=case.call,
-            questions=case.questions,
+            questions=tuple(case.questions),
             notes=self._notes(case),
-            findings=case.findings if with_findings else (),
+            findings=[str(finding) for finding in case.findings],
         )
-        return (Message("user", text),)

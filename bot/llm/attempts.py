@@ -55,6 +55,8 @@ class Sender:
 
         held = prompt + min(request.max_tokens, USUAL_REPLY_TOKENS)
         async with self.budget.reserve(tag, held), self.limiter.one_for(tag):
+            if tag.check:
+                tag.check()
             silence = inf if is_last else silence_allowed(tag, self.clock.now())
             async with in_time(self.clock, whole=request.seconds or inf, silence=silence) as stir:
                 try:

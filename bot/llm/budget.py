@@ -6,15 +6,14 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from typing import Literal
 
-from sqlalchemy import func, select
-
 from bot.clock import DAY
 from bot.llm.errors import MalformedError, ModelError, OverBudgetError, OverRationError, RefusedError
 from bot.llm.messages import Tag, Usage
 from bot.llm.models import Model
 from bot.scheduler import Scheduler
 from bot.settings import Settings
-from bot.store import Database, tables
+from bot.store import Database
+from bot.store.usage import Spending, UsageRow
 
 Limit = Literal["member", "server", "total"]
 Purse = tuple[Limit, str]
@@ -37,7 +36,7 @@ class Budget:
             PICTURES: settings.daily_pictures_per_server,
             SPEECH_CHARACTERS: settings.daily_speech_characters_per_server,
         }
-        self._database = database
+        self._spending = Spending(database)
         self._scheduler = scheduler
         self._is_shared = bool(settings.shard_ids)
         self._refresh_at = 0.0
@@ -50,17 +49,13 @@ class Budget:
     async def load(self) -> None:
         """Take up what earlier runs, and other processes, spent today."""
         self._turn_day()
-        day, row = self._day, tables.usage.c
-        keys = (row.server, row.member, row.purpose)
-        spending = select(*keys, func.sum(row.calls), func.sum(row.input_tokens + row.output_tokens))
+        day = self._day
         spent: Counter[Purse] = Counter()
         taken: Counter[tuple[str, str]] = Counter()
-        for server, member, purpose, calls, tokens in await self._database.read(
-            spending.where(row.day == day).group_by(*keys)
-        ):
-            spent.update(dict.fromkeys(_purses(server, member), int(tokens)))
-            if purpose in self._rations:
-                taken[server, purpose] += int(calls)
+        for row in await self._spending.between(day, day):
+            spent.update(dict.fromkeys(_purses(row.server, row.member), row.input_tokens + row.output_tokens))
+            if row.purpose in self._rations:
+                taken[row.server, row.purpose] += row.calls
         if day == self._day:  # the larger of each, since our own latest calls may not be written yet
             self._spent |= spent
             self._taken |= taken
@@ -131,10 +126,9 @@ class Budget:
                 self._record(tag, model, units, Usage())
 
     def _record(self, tag: Tag, model: Model, calls: int, usage: Usage) -> None:
-        whose = {"server": tag.server, "member": tag.member, "persona": tag.persona, "purpose": tag.purpose}
-        counts = {"calls": calls, "input_tokens": usage.input_tokens, "output_tokens": usage.output_tokens}
-        row = {"day": self._day, "model": str(model), **whose, **counts}
-        self._scheduler.soon(self._database.upsert(tables.usage, row, add=tuple(counts)))
+        whose = (tag.server, tag.member, tag.persona, tag.purpose, str(model))
+        spent = UsageRow(*whose, calls, usage.input_tokens, usage.output_tokens)
+        self._scheduler.soon(self._spending.add(self._day, spent))
 
     def _turn_day(self) -> None:
         if (today := int(self._scheduler.clock.now() // DAY)) > self._day:

@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import structlog
@@ -24,6 +24,7 @@ from bot.llm.models import Model, Models, find_model
 from bot.llm.outgoing import fit_to, make_safe, with_form_spelt_out
 from bot.llm.providers import Provider, real_providers
 from bot.llm.retries import LONGEST_PAUSE, TRIES, first_answer
+from bot.notifications import Notification, Notifier
 from bot.scheduler import Scheduler
 from bot.settings import Settings
 from bot.store import Database
@@ -36,14 +37,29 @@ F = TypeVar("F", bound=BaseModel)
 MAX_ADAPTATIONS = 6  # in one call
 
 
+@dataclass(frozen=True, slots=True)
+class ModelFailed(Notification):
+    """One attempt at a call, which a retry may yet make good."""
+
+    model: str
+    purpose: str
+
+
 class Gateway:
     """`write` and `judge` raise ModelError, or one of its kinds, when no usable answer comes."""
 
     def __init__(
-        self, settings: Settings, models: Models, providers: Mapping[str, Provider], budget: Budget, clock: Clock
+        self,
+        settings: Settings,
+        models: Models,
+        providers: Mapping[str, Provider],
+        budget: Budget,
+        clock: Clock,
+        notifier: Notifier | None = None,
     ) -> None:
         self.models = models
         self.budget = budget
+        self._notifier = notifier or Notifier()
         self._settings = settings
         self._providers = providers
         self._clock = clock
@@ -115,6 +131,8 @@ class Gateway:
         raise ModelError(f"none of these can be used: {', '.join(specs)}")
 
     async def _prepare(self, model: Model) -> None:
+        if model.adapter not in self._providers:
+            raise ConfigError(f"no installed extension offers the provider {model.adapter!r}")
         if model not in self._preparations:
             self._preparations[model] = asyncio.create_task(self._providers[model.adapter].prepare(model))
         try:
@@ -146,6 +164,7 @@ class Gateway:
                     raise
                 except ModelError as error:
                     log.warning("model.failed", model=str(model), purpose=tag.purpose, cause=str(error))
+                    self._notifier.publish(ModelFailed(str(model), tag.purpose))
                     adaptation = adaptation_to(error.complaint, adapted, fitted) if error.complaint else None
                     if adaptation and len(adaptations[model]) < MAX_ADAPTATIONS:
                         log.info("model.adapted", model=str(model), to=adaptation.subject, quirks=adaptation.quirks)
@@ -191,12 +210,13 @@ async def open_gateway(
     database: Database,
     scheduler: Scheduler,
     providers: Mapping[str, Provider] | None = None,
+    notifier: Notifier | None = None,
 ) -> AsyncIterator[Gateway]:
     """`providers`, by name, stand in for the real ones."""
     budget = Budget(settings, database, scheduler)
     await budget.load()
     in_use = real_providers(settings) if providers is None else providers
-    gateway = Gateway(settings, models, in_use, budget, scheduler.clock)
+    gateway = Gateway(settings, models, in_use, budget, scheduler.clock, notifier)
     try:
         yield gateway
     finally:

@@ -101,6 +101,7 @@ class Tag:
     attempts: Attempts | None = None
     deadline: float = 0  # of its turn
     is_prompted: bool = True
+    check: Callable[[], None] | None = None  # raises, just before any attempt, if the prompt may no longer be sent
 
     @property
     def is_optional(self) -> bool:

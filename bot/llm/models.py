@@ -29,6 +29,10 @@ class Model:
     def adapter(self) -> str:
         return "openai" if self.endpoint else self.provider
 
+    @property
+    def is_from_extension(self) -> bool:
+        return "." in self.adapter
+
     def knowing(self, quirks: dict[str, Any]) -> "Model":
         return replace(self, quirks=self.quirks.model_copy(update=quirks)) if quirks else self
 
@@ -73,6 +77,8 @@ def find_model(spec: str, settings: Settings, source: str) -> Model:
     is_built_in = provider in (*_HOSTED, "local")
     if name and not is_built_in and (endpoint := load_endpoints(settings.data_dir).get(provider)):
         return Model(provider, name, load_catalog().quirks_of(f"openai:{name}", at_vendor=False), endpoint)
+    if name and "." in provider:  # an extension's, which is looked for when the hearth opens
+        return Model(provider, name)
     if not is_built_in or not name:
         raise ConfigError(
             f"{source} is {spec!r}, but a model is written openai:NAME, anthropic:NAME or local:REPO_OR_FOLDER. "

@@ -1,41 +1,29 @@
 """Lasting facts that people told a persona about themselves, drawn out in batches."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import groupby
 
 import structlog
-from pydantic import BaseModel
-from sqlalchemy import ColumnElement
 
 from bot.clock import MINUTE, Cancel
-from bot.events import Author, Room
-from bot.llm import Gateway, Message, ModelError, Request, Tag
+from bot.events import Author, Echo, Room
+from bot.judgements.memory import FACTS, Told
+from bot.llm import Gateway, ModelError
 from bot.memory.relationships import Relationships
 from bot.memory.visibility import Reach, Visibility
-from bot.prompts import clip, render
-from bot.scenes import LINE, Turn
 from bot.scheduler import Scheduler
-from bot.store import Choices, Record, Records, Source, tables
+from bot.store import Choices, Records, Source, where
+from bot.store.kinds import Fact, Line
+from bot.turns import Turn
 
 log = structlog.get_logger()
 
-FACT = "fact"
+FACT = Fact.kind
 BATCH, MAX_LINES = 8, 24
 PAUSE_SECONDS = 10 * MINUTE
 MAX_KNOWN, MAX_LENGTH = 40, 300
-
-
-class FoundFact(BaseModel):
-    line: int
-    fact: str
-    replaces: int | None = None
-
-
-class FoundFacts(BaseModel):
-    facts: list[FoundFact] = []
 
 
 class Facts:
@@ -56,69 +44,81 @@ class Facts:
         self._scheduler = scheduler
         self._waiting: dict[tuple[str, ...], tuple[int, Cancel]] = {}  # how many lines, and the timer for a pause
 
-    async def about(self, author: Author, reach: Reach, limit: int = MAX_KNOWN) -> list[Record]:
+    async def about(self, author: Author, reach: Reach, limit: int = MAX_KNOWN) -> list[Fact]:
         """Newest first. What was said in character belongs to that character."""
-        return await self._records.find(reach.condition, _spoken_as(author), kind=FACT, account=author.id, limit=limit)
+        as_them = where.detail("character", author.character or None)
+        return await self._records.of(Fact, reach.condition, as_them, account=author.id, limit=limit)
 
-    async def add(self, text: str, author: Author, room: Room, persona: str, sources: Sequence[str] = ()) -> Record:
+    async def add(
+        self,
+        text: str,
+        author: Author,
+        room: Room,
+        persona: str,
+        sources: Sequence[str] = (),
+        echoes: Collection[Echo] = (),
+    ) -> Fact:
         """Keep a fact that somebody asked to have kept."""
         await self._visibility.note(room)
-        fact = Record(
-            kind=FACT,
+        fact = Fact(
             server=room.server,
             room=room.id,
             persona=persona,
             account=author.id,
             at=self._scheduler.clock.now(),
             text=" ".join(text.split()),
-            details={"speaker": author.label, "character": author.character, "event": next(iter(sources), None)},
+            event=next(iter(sources), None),
+            speaker=author.label,
+            character=author.character,
             sources=[Source(event_id, author.id) for event_id in sources],
+            echoes=echoes,
         )
         return (await self._records.keep(fact))[0]
 
     def expect(self, turn: Turn, persona: str) -> None:
         """Study this person's lines once there is a batch of them, or they pause."""
-        author = turn.event.author
+        author = turn.said.author
         key = (turn.room.server, persona, author.id, author.character or "")
         count, cancel = self._waiting.get(key, (0, lambda: None))
         cancel()
-        when = self._scheduler.clock.now() + PAUSE_SECONDS
-        study = partial(self._study, key, turn.room, author, replace(turn.tag("facts"), persona=persona, tally=None))
-        if count + 1 < BATCH:
-            self._waiting[key] = count + 1, self._scheduler.at(when, study)
-        else:
-            self._scheduler.soon(study())
 
-    async def _study(self, key: tuple[str, ...], here: Room, author: Author, tag: Tag) -> None:
-        self._waiting.pop(key, None)
+        async def begin() -> None:
+            self._waiting.pop(key, None)
+            turn.life.own(self._scheduler.soon(self._study(turn, persona)))
+
+        if count + 1 < BATCH:
+            self._waiting[key] = count + 1, self._scheduler.at(self._scheduler.clock.now() + PAUSE_SECONDS, begin)
+        else:
+            self._scheduler.soon(begin())
+
+    async def _study(self, turn: Turn, persona: str) -> None:
+        here, author = turn.room, turn.said.author
         if not self._choices.remembers(here.server):  # switched off during the pause
             return
-        relationship = await self._relationships.between(here.server, tag.persona, author)
-        record = tables.records.c
-        unread = [
-            record.id > relationship.studied_until,
-            record.details["to"].as_string().is_(None),
-            _spoken_as(author),
-        ]
-        whose = {"server": here.server, "persona": tag.persona, "account": author.id}
-        if not (lines := await self._records.find(*unread, kind=LINE, limit=MAX_LINES, **whose)):
+        relationship = await self._relationships.between(here.server, persona, author)
+        theirs = where.detail("to", None) & where.detail("character", author.character or None)
+        unread = where.newer_than(relationship.studied_until) & where.equal(server=here.server, persona=persona)
+        if not (lines := await self._records.of(Line, theirs, unread, account=author.id, limit=MAX_LINES)):
             return
         try:
             # A room at a time, so that no fact mixes two audiences.
             for room_id, batch in groupby(sorted(lines, key=lambda one: (one.room, one.id)), key=lambda one: one.room):
-                own_room = Reach(server=here.server, persona=tag.persona, rooms=frozenset({room_id}))
-                reach = await self._visibility.reach(here, tag.persona) if room_id == here.id else own_room
-                await self._draw_out(list(batch), await self.about(author, reach), tag)
+                own_room = Reach(server=here.server, persona=persona, rooms=frozenset({room_id}))
+                reach = await self._visibility.reach(here, persona) if room_id == here.id else own_room
+                await self._draw_out(turn.afterwards(), persona, list(batch), await self.about(author, reach))
         except ModelError as error:
             log.warning("facts.postponed", cause=repr(error))
         else:
             await self._relationships.mark_studied(relationship, lines[0].id)
 
-    async def _draw_out(self, lines: Sequence[Record], known: Sequence[Record], tag: Tag) -> None:
-        said = render("facts_input", known=known, lines=[clip(line.text, 150) for line in lines])
-        request = Request(system=render("facts"), messages=(Message("user", said),), temperature=0, max_tokens=400)
+    async def _draw_out(self, turn: Turn, persona: str, lines: Sequence[Line], known: Sequence[Fact]) -> None:
+        known = await turn.reading.add_records(self._records, known)
+        if not (lines := await turn.reading.add_records(self._records, lines)):
+            return
+        told = Told([line.text for line in lines], [fact.text for fact in known])
+        answer = await FACTS.ask(self._gateway, told, replace(turn.tag("facts"), persona=persona, tally=None))
         seen = {fact.text.casefold() for fact in known}
-        for found in (await self._gateway.judge(FoundFacts, request, tag)).facts[: 2 * len(lines)]:
+        for found in answer.facts[: 2 * len(lines)]:
             text = " ".join(found.fact.split())
             if not 1 <= found.line <= len(lines) or not 0 < len(text) <= MAX_LENGTH or text.casefold() in seen:
                 continue
@@ -126,15 +126,11 @@ class Facts:
                 continue
             seen.add(text.casefold())
             outdated = [known[found.replaces - 1].id] if found.replaces and 1 <= found.replaces <= len(known) else []
-            await self._records.derive(replace(line, kind=FACT, text=text), parents=[line.id], replacing=outdated)
+            fact = Fact.read(**line.columns() | {"kind": FACT, "text": text}, echoes=turn.reading.echoes_in(text))
+            await self._records.derive(fact, parents=[line.id], replacing=outdated)
 
 
 def _is_grounded(fact: str, line: str) -> bool:
     """A weak model makes facts up. A real one shares part of a word with its line, in any script."""
     said = line.casefold().encode(errors="replace")
     return any(word.encode()[:4] in said for word in re.findall(r"\w+", fact.casefold()) if len(word.encode()) >= 4)
-
-
-def _spoken_as(author: Author) -> ColumnElement[bool]:
-    character: ColumnElement[str] = tables.records.c.details["character"].as_string()
-    return character == author.character if author.character else character.is_(None)

@@ -11,7 +11,8 @@ from bot.personas import Casts, LoreEntry, Persona
 from bot.personas.keys import Passage, as_pattern
 from bot.personas.macros import expand
 from bot.prompts import label, render
-from bot.scenes import Scenes, Turn
+from bot.scenes import Scenes
+from bot.turns import Turn
 
 log = structlog.get_logger()
 

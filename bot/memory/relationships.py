@@ -1,12 +1,10 @@
 """How well a persona knows a person. Trust is earned a little each day, so it cannot be farmed in an evening."""
 
-from dataclasses import asdict, dataclass, replace
-
-from sqlalchemy import select
+from dataclasses import dataclass, replace
 
 from bot.clock import DAY
 from bot.events import Author, Event
-from bot.store import Database, tables
+from bot.store import Database, rows
 
 LEVELS = (("stranger", 0), ("acquaintance", 4), ("regular", 20), ("friend", 60), ("confidant", 150))
 POINTS_PER_DAY = 5
@@ -33,12 +31,12 @@ class Relationship:
 
 class Relationships:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._rows = rows.relationships(database, Relationship)
 
     async def between(self, server: str, persona: str, author: Author) -> Relationship:
-        key = {"server": server, "persona": persona, "account": author.id, "character": author.character or ""}
-        rows = await self._database.read(select(tables.relationships).filter_by(**key))
-        return Relationship(**rows[0]._asdict() if rows else key)
+        new = Relationship(server=server, persona=persona, account=author.id, character=author.character or "")
+        found = await self._rows.find(server=server, persona=persona, account=new.account, character=new.character)
+        return found[0] if found else new
 
     async def deepen(self, persona: str, event: Event) -> None:
         old = await self.between(event.room.server, persona, event.author)
@@ -52,8 +50,8 @@ class Relationships:
             first_at=old.first_at or event.at,
             last_at=event.at,
         )
-        await self._database.upsert(tables.relationships, asdict(new), keep=["studied_until"])
+        await self._rows.put(new, keep=["studied_until"])
 
     async def mark_studied(self, of: Relationship, line_id: int) -> None:
         key = {"server": of.server, "persona": of.persona, "account": of.account, "character": of.character}
-        await self._database.write(tables.relationships.update().filter_by(**key).values(studied_until=line_id))
+        await self._rows.change({"studied_until": line_id}, **key)

@@ -3,25 +3,20 @@
 from dataclasses import replace
 
 import structlog
-from pydantic import BaseModel
 
 from bot.clock import DAY
 from bot.events import Room
-from bot.llm import Gateway, Message, ModelError, Request, estimate_tokens
-from bot.prompts import clip, render
-from bot.scenes import LINE, Turn
-from bot.store import Choices, Record, Records, tables
+from bot.judgements.memory import SUMMARY, SUMMARY_TOKENS, Story
+from bot.llm import Gateway, ModelError
+from bot.prompts import clip, plain_name
+from bot.store import Choices, Records, where
+from bot.store.kinds import Line, Summary
+from bot.turns import Turn
 
 log = structlog.get_logger()
 
-SUMMARY = "summary"
 BATCH, MAX_LINES = 16, 120
-MAX_TOKENS = 300
 SCENE_SECONDS = 3 * DAY  # what is older belongs to long-term recall
-
-
-class Summary(BaseModel):
-    summary: str
 
 
 class Summaries:
@@ -31,9 +26,9 @@ class Summaries:
         self._gateway = gateway
         self._rolling: set[tuple[str, str]] = set()
 
-    async def of(self, room: Room, persona: str, now: float) -> Record | None:
+    async def of(self, room: Room, persona: str, now: float) -> Summary | None:
         """A summary never leaves its own room."""
-        return next(iter(await self._in_scene(SUMMARY, room, persona, now, limit=1)), None)
+        return next(iter(await self._records.of(Summary, self._in_scene(room, persona, now), limit=1)), None)
 
     async def roll(self, turn: Turn, persona: str) -> None:
         """Fold in the exchanges that have dropped out of the prompt, once there is a batch of them."""
@@ -48,27 +43,24 @@ class Summaries:
             self._rolling.discard(key)
 
     async def _roll(self, turn: Turn, persona: str) -> None:
-        old = await self.of(turn.room, persona, turn.event.at)
-        in_sight = {*turn.trace.context, *turn.trace.posts}
+        old = await self.of(turn.room, persona, turn.said.at)
+        in_sight = {*turn.life.spoken[-1].reply.context, *(post.id for post in turn.replies)}
+        unread = self._in_scene(turn.room, persona, turn.said.at) & where.newer_than(old.until if old else 0)
         lines = [
-            line
-            for line in reversed(await self._in_scene(LINE, turn.room, persona, turn.event.at, limit=MAX_LINES))
-            if line.details["event"] not in in_sight and line.id > (old.details["until"] if old else 0)
+            one for one in reversed(await self._records.of(Line, unread, limit=MAX_LINES)) if one.event not in in_sight
         ]
-        if len(lines) < BATCH:
+        parents = [*filter(None, [old]), *lines]
+        if len(lines) < BATCH or await turn.reading.add_records(self._records, parents) != parents:
             return
-        system = render("summary")
-        each = (self._gateway.prompt_tokens(utility=True) - estimate_tokens(system) - MAX_TOKENS) // len(lines)
-        texts = [clip(f"{line.details['speaker']}: {line.text}", each) for line in lines]
-        story = Message("user", render("summary_input", so_far=old.text if old else "", lines=texts))
-        request = Request(system=system, messages=(story,), temperature=0.3, max_tokens=2 * MAX_TOKENS)
-        written = await self._gateway.judge(Summary, request, replace(turn.tag("summary"), persona=persona, tally=None))
-        text = clip(written.summary, MAX_TOKENS)
-        new = replace(lines[-1], kind=SUMMARY, account="", text=text, details={"until": lines[-1].id})
-        outdated = [old.id] if old else []
-        await self._records.derive(new, parents=[*outdated, *(line.id for line in lines)], replacing=outdated)
+        story = Story([f"{plain_name(line.speaker)}: {line.text}" for line in lines], old.text if old else "")
+        written = await SUMMARY.ask(self._gateway, story, replace(turn.tag("summary"), persona=persona, tally=None))
+        text, last = clip(written.summary, SUMMARY_TOKENS), lines[-1]
+        new = Summary(
+            server=last.server, room=last.room, persona=persona, account="", at=last.at, text=text, until=last.id
+        )
+        new = replace(new, echoes=turn.reading.echoes_in(text))
+        await self._records.derive(new, parents=[one.id for one in parents], replacing=[old.id] if old else [])
 
-    async def _in_scene(self, kind: str, room: Room, persona: str, now: float, *, limit: int) -> list[Record]:
+    def _in_scene(self, room: Room, persona: str, now: float) -> where.Condition:
         began = max(self._choices.own(room.server, room.id).scene_began or 0, now - SCENE_SECONDS)
-        where = {"server": room.server, "room": room.id, "persona": persona}
-        return await self._records.find(tables.records.c.at >= began, kind=kind, limit=limit, **where)
+        return where.equal(server=room.server, room=room.id, persona=persona) & where.since(began)

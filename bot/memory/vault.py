@@ -11,15 +11,16 @@ from typing import TYPE_CHECKING
 from pydantic import SecretStr
 
 from bot.events import Author
-from bot.scenes import Turn
-from bot.store import Choices, Record, Records, Source
+from bot.store import Choices, Records, Source
+from bot.store.kinds import Secret
 from bot.text.redaction import find_secrets
+from bot.turns import Turn
 from bot.venue import Post, Venue
+from bot.wording import say
 
 if TYPE_CHECKING:
     from cryptography.fernet import Fernet
 
-SECRET = "secret"
 RETURNED = 5
 
 
@@ -36,8 +37,7 @@ class Vault:
         event = turn.said
         if find_secrets(event.text) and self._choices.remembers(turn.room.server):
             sealed = self._cipher.encrypt(event.text.encode(errors="replace")).hex()
-            record = Record(
-                kind=SECRET,
+            record = Secret(
                 server=turn.room.server,
                 room=turn.room.id,
                 persona=turn.replies[0].author.id,
@@ -52,12 +52,12 @@ class Vault:
         """DM the latest to their owner, and return how many. May raise VenueError."""
         from cryptography.fernet import InvalidToken
 
-        kept = await self._records.find(kind=SECRET, server=server, account=owner.id, limit=RETURNED)
+        kept = await self._records.of(Secret, server=server, account=owner.id, limit=RETURNED)
         for record in reversed(kept):
             try:
-                text = f"You once said: {self._cipher.decrypt(bytes.fromhex(record.text)).decode()}"
+                text = say("memory.secret", text=self._cipher.decrypt(bytes.fromhex(record.text)).decode())
             except InvalidToken:
-                text = "One of your secrets cannot be opened: the bot's key has changed since it was kept."
+                text = say("memory.secret_lost")
             for start in range(0, len(text), self._venue.max_length):
                 await self._venue.dm(owner.id, Post(text=text[start : start + self._venue.max_length]))
         return len(kept)

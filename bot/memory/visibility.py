@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from cachetools import LRUCache
-from sqlalchemy import ColumnElement, and_, select
 
 from bot.audience import Audience
 from bot.events import Room
 from bot.personas import MAX_ROOMS
-from bot.store import WHOLE_SERVER, Database, among, tables
+from bot.store import WHOLE_SERVER, Database, rows, where
 from bot.venue import Venue
 
 _is_within = lru_cache(maxsize=4096)(Audience.is_within)
@@ -25,19 +24,15 @@ class Reach:
     account: str | None = None
 
     @property
-    def condition(self) -> ColumnElement[bool]:
-        record = tables.records.c
-        return and_(
-            record.server == self.server,
-            record.persona == self.persona,
-            *([] if self.rooms is None else [among(record.room, self.rooms)]),
-            *([] if self.account is None else [record.account == self.account]),
-        )
+    def condition(self) -> where.Condition:
+        whose = {} if self.account is None else {"account": self.account}
+        here = where.equal(server=self.server, persona=self.persona, **whose)
+        return here if self.rooms is None else here & where.one_of("room", self.rooms)
 
 
 class Visibility:
     def __init__(self, database: Database, venue: Venue) -> None:
-        self._database = database
+        self._places = rows.places(database)
         self._venue = venue
         self._noted: LRUCache[str, str] = LRUCache(MAX_ROOMS)
 
@@ -46,12 +41,13 @@ class Visibility:
         # An open thread has its channel's audience, which can still be looked up once the thread is archived.
         judged_by = room.parent if room.parent and not room.audience.sealed else room.id
         if self._noted.get(room.id) != judged_by:
-            place = {"room": room.id, "server": room.server, "parent": room.parent, "judged_by": judged_by}
-            await self._database.upsert(tables.places, place)
+            await self._places.put(
+                rows.Place(room=room.id, server=room.server, parent=room.parent, judged_by=judged_by)
+            )
             self._noted[room.id] = judged_by
 
     async def reach(self, here: Room, persona: str) -> Reach:
-        places = await self._database.read(select(tables.places).filter_by(server=here.server))
+        places = await self._places.find(server=here.server)
         rooms = {place.room for place in places if self.may_surface(place.judged_by, here)}
         # The whole server's "room" holds what the operator imported for everybody.
         return Reach(server=here.server, persona=persona, rooms=frozenset({*rooms, here.id, WHOLE_SERVER}))

@@ -4,17 +4,14 @@ from collections.abc import Iterable
 
 import regex
 
-from bot.llm import Gateway, Message, Request, Tag
-from bot.mind.mood import Appraisal
-from bot.prompts import render
+from bot.judgements.mind import BLIND_JUDGE, Appraisal, NamelessThought
+from bot.llm import Gateway, Tag
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]"
 
 
 async def judge(thought: str, names: Iterable[str], feelings: list[str], gateway: Gateway, tag: Tag) -> Appraisal:
-    asked = Message("user", render("judge_input", thought=without_names(thought, names), feelings=feelings))
-    request = Request(system=render("judge"), messages=(asked,), temperature=0, max_tokens=150)
-    return await gateway.judge(Appraisal, request, tag)
+    return await BLIND_JUDGE.ask(gateway, NamelessThought(without_names(thought, names), feelings), tag)
 
 
 def without_names(text: str, names: Iterable[str]) -> str:

@@ -15,7 +15,9 @@ from bot.mind.self_state import SelfState, SelfStates
 from bot.mind.thoughts import Thoughts
 from bot.personas import Casts, Persona
 from bot.prompts import clip, fitting, render
-from bot.scenes import LINE, Scenes, Turn
+from bot.scenes import Scenes
+from bot.store.kinds import Line
+from bot.turns import Reading, Turn
 
 log = structlog.get_logger()
 
@@ -44,24 +46,28 @@ class Mind:
         state.load(room.id, now)
         state.turns[room.id] = turn.ended, now
         thoughts = await self.thoughts.recent(room, persona.id, now) if state.thought_at else []
+        thoughts = await turn.reading.add_records(self.thoughts.records, thoughts)
         feelings = in_words(await self.mood(room.server, persona))
         return render("inner_life", feelings=feelings, thoughts=fitting((one.text for one in thoughts), tokens)[::-1])
 
-    async def for_the_gate(self, room: Room, persona: Persona) -> str:
+    async def for_the_gate(self, room: Room, persona: Persona, reading: Reading | None = None) -> str:
         """Its load, focus and preoccupations, as far as this room may know of them."""
         now, reach = self.clock.now(), await self.visibility.reach(room, persona.id)
         if not self.thoughts.choices.remembers(room.server):
             reach = replace(reach, rooms=frozenset())
         state, latest, preoccupations = await asyncio.gather(
             self.states.of(room.server, persona.id),
-            self.thoughts.records.find(reach.condition, kind=LINE, limit=2),
+            self.thoughts.records.of(Line, reach.condition, limit=2),
             self.thoughts.preoccupations(room.server, persona.id, now),
         )
+        reading, records = reading or Reading(), self.thoughts.records
+        focus = await reading.add_records(records, [one for one in latest[-1:] if now - one.at < 60 * MINUTE])
+        musings = await reading.add_records(records, [one for one in preoccupations if one.room in (reach.rooms or ())])
         return render(
             "self_state",
             load=state.load(room.id, now),
-            focus=clip(latest[-1].text, 30) if latest and now - latest[-1].at < 60 * MINUTE else "",
-            topics=[one.details["preoccupation"] for one in preoccupations if one.room in (reach.rooms or ())],
+            focus=clip(focus[0].text, 30) if focus else "",
+            topics=[one.preoccupation for one in musings],
         )
 
     async def reflect(self, turn: Turn) -> None:
@@ -75,7 +81,7 @@ class Mind:
             if state.exchanges >= EXCHANGES_PER_THOUGHT and now - state.thought_at >= SECONDS_BETWEEN_THOUGHTS:
                 state.exchanges, state.thought_at = 0, now
                 try:
-                    await self._think(state, turn, persona)
+                    await self._think(state, turn.afterwards(), persona)
                 except ModelError as error:
                     log.warning("thought.failed", cause=repr(error))
             await self.states.save(state, server, persona.id)
@@ -89,7 +95,7 @@ class Mind:
     async def _think(self, state: SelfState, turn: Turn, persona: Persona) -> None:
         room, tag = turn.room, replace(turn.tag("thought", persona), tally=None)
         feelings = in_words(await self.mood(room.server, persona))
-        if thought := await self.thoughts.think(room, persona, feelings, tag, self.clock.now()):
+        if thought := await self.thoughts.think(room, persona, feelings, tag, self.clock.now(), turn.reading):
             await self.states.refresh(state, room.server, persona.id)
             names = {name for one in self.casts.of(room.server) for name in one.names}
             names |= {event.author.label for event in (*self.scenes[room.id].events, turn.event)}

@@ -2,14 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
-
-from pydantic import BaseModel
 
 from bot.clock import HOUR
+from bot.judgements.mind import Appraisal
 
 Feelings = Mapping[str, float]
-Direction = Literal["same", "better", "worse"]
 
 HALF_LIFE_SECONDS = 2 * HOUR
 STEP = 0.2  # of the way to the end of the scale, so no step ever arrives there
@@ -23,21 +20,6 @@ _WORDS = {
     "contentment": ("low", "out of sorts", "", "content", "glowing"),
 }
 _EDGES = (0.2, 0.38, 0.62, 0.8)
-
-
-class Impacts(BaseModel):
-    tension: Direction
-    energy: Direction
-    warmth: Direction
-    contentment: Direction
-
-
-class Appraisal(BaseModel):
-    coping: list[Literal["acceptance", "humour", "reframing", "planning", "seeking company"]] = []
-    distortions: list[
-        Literal["catastrophising", "mind reading", "overgeneralising", "self-blame", "all or nothing"]
-    ] = []
-    impacts: Impacts
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,6 @@ import asyncio
 from dataclasses import asdict, dataclass, field
 
 from cachetools import LRUCache
-from sqlalchemy import select
 
 from bot.clock import DAY, MINUTE, Clock
 from bot.events import Event
@@ -12,7 +11,7 @@ from bot.memory import Visibility
 from bot.mind.mood import Mood
 from bot.mind.thoughts import Thoughts
 from bot.personas import MAX_ROOMS
-from bot.store import Database, tables
+from bot.store import Database, rows
 from bot.text.topics import topic_of
 
 BUSY, DRAWN, EAGER = 0.15, 0.3, 0.15  # how far each can move the threshold
@@ -40,7 +39,7 @@ class SelfState:
 
 class SelfStates:
     def __init__(self, database: Database, thoughts: Thoughts, visibility: Visibility, clock: Clock) -> None:
-        self._database = database
+        self._stored = rows.minds(database)
         self._thoughts = thoughts
         self._visibility = visibility
         self._clock = clock
@@ -48,8 +47,7 @@ class SelfStates:
 
     async def load(self) -> None:
         """Take up those that are still preoccupied, since deciding on a message may not wait for the database."""
-        recent = select(tables.minds).where(tables.minds.c.thought_at > self._clock.now() - DAY)
-        for row in await self._database.read(recent):
+        for row in await self._stored.above("thought_at", self._clock.now() - DAY):
             await self.of(row.server, row.persona)
 
     async def reload(self) -> None:
@@ -59,19 +57,18 @@ class SelfStates:
 
     async def of(self, server: str, persona: str) -> SelfState:
         if not (state := self._by_server.get(server, {}).get(persona)):
-            rows = await self._database.read(select(tables.minds).filter_by(server=server, persona=persona))
-            state = SelfState(Mood(**rows[0].mood), rows[0].exchanges, rows[0].thought_at) if rows else SelfState()
+            row = next(iter(await self._stored.find(server=server, persona=persona)), None)
+            state = SelfState(Mood(**row.mood), row.exchanges, row.thought_at) if row else SelfState()
             if state.thought_at:
                 await self.refresh(state, server, persona)
         return self._by_server.setdefault(server, {}).setdefault(persona, state)
 
     async def refresh(self, state: SelfState, server: str, persona: str) -> None:
         found = await self._thoughts.preoccupations(server, persona, self._clock.now())
-        state.preoccupations = [(one.room, one.at, topic_of(one.details["preoccupation"]) - _MUSING) for one in found]
+        state.preoccupations = [(one.room, one.at, topic_of(one.preoccupation) - _MUSING) for one in found]
 
     async def save(self, state: SelfState, server: str, persona: str) -> None:
-        row = {"mood": asdict(state.mood), "exchanges": state.exchanges, "thought_at": state.thought_at}
-        await self._database.upsert(tables.minds, {"server": server, "persona": persona, **row})
+        await self._stored.put(rows.StoredMind(server, persona, asdict(state.mood), state.exchanges, state.thought_at))
 
     def reluctance(self, event: Event, now: float) -> dict[str, float]:
         """What to add to each persona's threshold for joining in on this event."""

@@ -2,25 +2,19 @@
 
 from dataclasses import dataclass, replace
 
-from pydantic import BaseModel
-
 from bot.clock import DAY
 from bot.events import Room
-from bot.llm import Gateway, Message, Request, Tag
+from bot.judgements.mind import THOUGHT, Moment
+from bot.llm import Gateway, Tag
 from bot.memory import recollection
 from bot.personas import Persona
-from bot.prompts import clip, render, sketch
-from bot.scenes import LINE
-from bot.store import Choices, Record, Records, tables
+from bot.prompts import clip
+from bot.store import Choices, Records, where
+from bot.store.kinds import Line, Thought
+from bot.turns import Reading
 
-THOUGHT = "thought"
 BUFFER, PREOCCUPATIONS, LINES = 3, 3, 6
 LONGEST_TRAIN = 8  # a thought inherits the sources of the one that it follows, so a train of them must end
-
-
-class Thought(BaseModel):
-    thought: str
-    preoccupation: str | None = None
 
 
 @dataclass
@@ -29,42 +23,53 @@ class Thoughts:
     choices: Choices
     gateway: Gateway
 
-    async def recent(self, room: Room, persona: str, now: float) -> list[Record]:
+    async def recent(self, room: Room, persona: str, now: float) -> list[Thought]:
         """Newest first. A thought is shown only in the room that prompted it."""
         since = max(now - DAY, self.choices.own(room.server, room.id).scene_began or 0)
         return [
             one for one in await self._buffer(room, persona) if one.at >= since and self.choices.remembers(room.server)
         ]
 
-    async def preoccupations(self, server: str, persona: str, now: float) -> list[Record]:
-        record = tables.records.c
-        live = [record.at > now - DAY, record.details["preoccupation"].as_string() != ""]
-        return await self.records.find(*live, kind=THOUGHT, server=server, persona=persona, limit=PREOCCUPATIONS)
+    async def preoccupations(self, server: str, persona: str, now: float) -> list[Thought]:
+        live = where.since(now - DAY) & ~where.detail("preoccupation", "")
+        return await self.records.of(Thought, live, server=server, persona=persona, limit=PREOCCUPATIONS)
 
-    async def think(self, room: Room, persona: Persona, feelings: list[str], tag: Tag, now: float) -> str | None:
-        where = {"server": room.server, "room": room.id, "persona": persona.id}
-        if not (lines := await self.records.find(kind=LINE, limit=LINES, **where)):
+    async def think(
+        self, room: Room, persona: Persona, feelings: list[str], tag: Tag, now: float, reading: Reading | None = None
+    ) -> str | None:
+        """The thought, if one was had and kept."""
+        reading = reading or Reading(self.records.retracted)
+        lines = await self.records.of(Line, server=room.server, room=room.id, persona=persona.id, limit=LINES)
+        if not (lines := await reading.add_records(self.records, lines)):
             return None
-        last = [one for one in (await self.recent(room, persona.id, now))[:1] if one.details["train"] < LONGEST_TRAIN]
-        system = render("thought", own=persona.prompts.thought, persona=persona, sketch=sketch(persona, 300))
-        heard = render("thought_input", lines=map(recollection, reversed(lines)), last=last, feelings=feelings)
-        request = Request(system=system, messages=(Message("user", heard),), temperature=0.8, max_tokens=150)
-        answer = await self.gateway.judge(Thought, request, tag)
+        last = [one for one in (await self.recent(room, persona.id, now))[:1] if one.train < LONGEST_TRAIN]
+        last = await reading.add_records(self.records, last)
+        moment = Moment(
+            persona, [recollection(line) for line in reversed(lines)], feelings, last[0].text if last else ""
+        )
+        answer = await THOUGHT.ask(self.gateway, moment, tag)
         text = clip(" ".join(answer.thought.split()), 80)
-        if not text or text in heard:  # a weak model may just copy a line
+        if any(text in heard for heard in (*moment.lines, moment.last_thought)):  # a weak model may just copy a line
             return None
-        topic = clip(" ".join((answer.preoccupation or "").split()), 15)
-        details = {"preoccupation": topic, "train": last[0].details["train"] + 1 if last else 1}
-        await self.records.derive(
-            replace(lines[0], kind=THOUGHT, account="", at=now, text=text, details=details),
+        thought = Thought(
+            server=room.server,
+            room=room.id,
+            persona=persona.id,
+            account="",
+            at=now,
+            text=text,
+            preoccupation=clip(" ".join((answer.preoccupation or "").split()), 15),
+            train=last[0].train + 1 if last else 1,
+        )
+        is_kept = await self.records.derive(
+            replace(thought, echoes=reading.echoes_in(thought.words)),
             parents=[one.id for one in (*lines, *last)],
             replacing=[one.id for one in (await self._buffer(room, persona.id))[BUFFER - 1 :]],
         )
-        return text
+        return text if is_kept else None
 
     async def clear(self, server: str, persona: str) -> None:
-        record = tables.records.c
-        await self.records.erase((record.kind == THOUGHT) & (record.server == server) & (record.persona == persona))
+        await self.records.erase(where.of_kind(Thought) & where.equal(server=server, persona=persona))
 
-    async def _buffer(self, room: Room, persona: str) -> list[Record]:
-        return await self.records.find(kind=THOUGHT, server=room.server, room=room.id, persona=persona)
+    async def _buffer(self, room: Room, persona: str) -> list[Thought]:
+        return await self.records.of(Thought, server=room.server, room=room.id, persona=persona)

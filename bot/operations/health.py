@@ -6,13 +6,11 @@ from contextlib import asynccontextmanager
 
 import structlog
 from aiohttp import web
-from sqlalchemy import select
 
 from bot.app import Hearth
 from bot.errors import ConfigError
 from bot.operations.metrics import Metrics
 from bot.settings import Settings
-from bot.store import tables
 
 log = structlog.get_logger()
 
@@ -24,8 +22,7 @@ async def serving_health(settings: Settings, hearth: Hearth, is_connected: Calla
     metrics = Metrics(hearth)
 
     async def health(_: web.Request) -> web.Response:
-        reading = hearth.records.database.read(select(tables.records.c.id).limit(1))
-        parts = {"discord": is_connected(), "database": await _answers(reading)}
+        parts = {"discord": is_connected(), "database": await _answers(hearth.records.database.is_empty())}
         return web.json_response(parts, status=200 if all(parts.values()) else 503)
 
     async def scrape(_: web.Request) -> web.Response:
@@ -38,7 +35,7 @@ async def serving_health(settings: Settings, hearth: Hearth, is_connected: Calla
     await runner.setup()
     try:
         await _listen(runner, settings.health_host, settings.health_port)
-        with metrics.counting(settings.log_level):
+        with metrics.counting():
             yield
     finally:
         await runner.cleanup()

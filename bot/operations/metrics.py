@@ -1,16 +1,16 @@
-"""Prometheus metrics, counted from the events that are logged anyway. No label holds an id or anybody's words."""
+"""Prometheus metrics, counted from the engine's notifications. No label holds an id or anybody's words."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import structlog
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
-from sqlalchemy import func, select
-from structlog.typing import EventDict
 
 from bot.app import Hearth
 from bot.clock import DAY
-from bot.store import tables
+from bot.llm.gateway import ModelFailed
+from bot.notifications import Notification
+from bot.store.usage import Spending
+from bot.turns.notifications import Answered, Dropped, Failed
 
 SECONDS = (0.5, 1, 2, 4, 8, 15, 30, 60, 90)
 
@@ -34,36 +34,32 @@ class Metrics:
         busy.set_function(lambda: hearth.engine.turns.busy_rooms)
 
     @contextmanager
-    def counting(self, log_level: str) -> Iterator[None]:
-        before = structlog.get_config()
-        # Events below LOG_LEVEL must be counted too. The standard library's loggers still keep them out of the log.
-        wrapper = structlog.make_filtering_bound_logger("debug" if log_level == "debug" else "info")
-        structlog.configure(processors=[self._count, *before["processors"]], wrapper_class=wrapper)
+    def counting(self) -> Iterator[None]:
+        unsubscribe = self._hearth.notifier.subscribe(Notification, self._count)
         try:
             yield
         finally:
-            structlog.configure(**before)
+            unsubscribe()
 
-    def _count(self, _logger: object, _method: str, fields: EventDict) -> EventDict:
-        route = fields.get("route") or "none"
-        match fields["event"]:
-            case "turn.answered":
-                self._turns.labels("answered", route).inc()
-                self._seconds.labels(route).observe(fields["seconds"])
-            case "turn.failed" | "turn.dropped" as event:
-                self._turns.labels(event.removeprefix("turn."), route).inc()
-            case "model.failed":
-                self._failures.labels(fields.get("model"), fields.get("purpose")).inc()
-        return fields
+    def _count(self, notification: Notification) -> None:
+        match notification:
+            case Answered(route=route, seconds=seconds):
+                self._turns.labels("answered", level := route.level if route else "none").inc()
+                self._seconds.labels(level).observe(seconds)
+            case Failed():
+                self._turns.labels("failed", "none").inc()
+            case Dropped():
+                self._turns.labels("dropped", "none").inc()
+            case ModelFailed(model, purpose):
+                self._failures.labels(model, purpose).inc()
 
     async def read_tokens(self) -> None:
-        row, today = tables.usage.c, int(self._hearth.scheduler.clock.now() // DAY)
-        sums = select(row.purpose, func.sum(row.input_tokens), func.sum(row.output_tokens))
-        spent = await self._hearth.records.database.read(sums.where(row.day == today).group_by(row.purpose))
+        today = int(self._hearth.scheduler.clock.now() // DAY)
+        spent = await Spending(self._hearth.records.database).between(today, today)
         self._tokens.clear()
-        for purpose, taken, given in spent:
-            self._tokens.labels(purpose, "input").set(taken)
-            self._tokens.labels(purpose, "output").set(given)
+        for row in spent:
+            self._tokens.labels(row.purpose, "input").inc(row.input_tokens)
+            self._tokens.labels(row.purpose, "output").inc(row.output_tokens)
 
     def render(self) -> bytes:
         return generate_latest(self._registry)

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
 from bot.app import Config, open_hearth
-from bot.attention import Gate
 from bot.clock import ManualClock
 from bot.events import Author, Event, Room
+from bot.llm import Models
 from bot.personas import Cast
-from bot.scenes import Decision, Turn, Verdict
 from bot.store import WHOLE_SERVER
+from bot.turns import Decision, Turn, Verdict
 
 
 @dataclass
@@ -22,13 +22,6 @@ class Replayed:
     gate_calls: int = 0
     temperatures: list[tuple[float, dict[str, float]]] = field(default_factory=list)
     posts: list[tuple[float, str]] = field(default_factory=list)
-
-
-class _SilentGate:
-    """Stands where the gate would, so that its calls are counted and limited, and never has an answer."""
-
-    async def choose(self, *_: object) -> None:
-        return None
 
 
 class _NoVenue:
@@ -43,10 +36,10 @@ async def replay(
 ) -> Replayed:
     """With `stand_in`, that author's lines are the posts of the only persona. Otherwise posts are imagined."""
     clock, room = ManualClock(log[0].at), log[0].room
+    if not use_model:  # the gate's calls are still counted and limited
+        config = replace(config, models=Models(chat=(), utility=(), is_cautious=False))
     async with open_hearth(config, cast(Any, _NoVenue()), clock) as hearth:
         scenes, attention = hearth.engine.scenes, hearth.engine.attention
-        if not use_model:
-            attention.gate = cast(Gate, _SilentGate())
         await hearth.choices.change(room.server, WHOLE_SERVER, lambda _: {"profile": profile})
         result, waiting = Replayed(hearth.casts.at(room)), list[Turn]()
 
@@ -59,13 +52,11 @@ async def replay(
             await hearth.idle()
             while waiting:
                 turn = waiting.pop(0)
-                asking = turn.trace.who(Verdict.ASK)
-                result.asked |= {(turn.event.id, key) for key in (*asking, *turn.trace.who(Verdict.SPEAK))}
+                asking = turn.who(Verdict.ASK)
+                result.asked |= {(turn.event.id, one.persona) for one in (*asking, *turn.who(Verdict.SPEAK))}
                 result.gate_calls += bool(asking)
-                await attention.ask_gate(turn)
-                result.spoke |= {
-                    (turn.event.id, one.persona): one for one in turn.trace.decisions if one.verdict is Verdict.SPEAK
-                }
+                turn = await attention.ask_gate(turn)
+                result.spoke |= {(turn.event.id, one.persona): one for one in turn.who(Verdict.SPEAK)}
                 for persona in () if stand_in else attention.speakers(turn):
                     asked = turn.event.id
                     reply = replace(turn.event, id=f"{asked} {persona.id}", at=clock.now(), text="", reply_to=asked)

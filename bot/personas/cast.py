@@ -40,7 +40,8 @@ class Cast:
 class Casts:
     def __init__(self, library: Library, choices: Choices, server_personas: ServerPersonas) -> None:
         self.library = library
-        self.server_personas, server_personas.on_change = server_personas, self._forget
+        self.server_personas = server_personas
+        self._personas_version = server_personas.version
         self._choices = choices
         self._by_room: LRUCache[str, tuple[Room, int, Cast]] = LRUCache(MAX_ROOMS)
         self._shared: LRUCache[str, Cast] = LRUCache(MAX_ROOMS)  # most rooms are alike
@@ -51,7 +52,7 @@ class Casts:
         self._forget()
 
     def _forget(self) -> None:
-        self._latest = None
+        self._latest, self._personas_version = None, self.server_personas.version
         self._by_room.clear()
         self._shared.clear()
 
@@ -66,6 +67,8 @@ class Casts:
         ]
 
     def at(self, room: Room) -> Cast:
+        if self._personas_version != self.server_personas.version:
+            self._forget()
         known = self._latest if self._latest and self._latest[0] is room else self._by_room.get(room.id)
         if not known or known[0] is not room or known[1] != self._choices.version:  # a changed room is a new object
             known = self._by_room[room.id] = (room, self._choices.version, self._gather(room))

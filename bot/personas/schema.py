@@ -3,9 +3,10 @@
 import re
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, WithJsonSchema, field_validator, model_validator
 
 from bot.files import FileModel
+from bot.files.problems import suggestion
 from bot.personas.lorebook import CardData, LoreEntry, LoreSettings
 from bot.personas.names import fold
 
@@ -107,6 +108,19 @@ class Rule(FileModel):
 
 Adapter = Literal["rules", "mention", "follow-up", "thermal", "heuristic", "llm", "vote"]
 
+_OF_AN_EXTENSION = r"^[a-z][a-z0-9_-]*\.[a-z][a-z0-9_-]*$"  # whether it is installed is seen when the hearth opens
+
+
+def _adapter(name: str) -> str:
+    if name not in get_args(Adapter) and not re.match(_OF_AN_EXTENSION, name):
+        raise ValueError(f"cannot be {name[:60]!r}. {suggestion(name, list(get_args(Adapter)))}")
+    return name
+
+
+_ADAPTER_SCHEMA = {
+    "anyOf": [{"type": "string", "enum": list(get_args(Adapter))}, {"type": "string", "pattern": _OF_AN_EXTENSION}]
+}
+AdapterName = Annotated[str, AfterValidator(_adapter), WithJsonSchema(_ADAPTER_SCHEMA)]
 STRATEGIES: dict[str, tuple[Adapter, ...]] = {
     "fast-only": ("rules", "mention"),
     "llm-only": ("rules", "llm"),
@@ -164,8 +178,8 @@ class Persona(FileModel):
     """Values that replace those of the room's thermal profile."""
     decision_strategy: Literal["fast-then-llm", "fast-only", "llm-only", "custom"] = "fast-then-llm"
     """Which adapters decide whether it speaks."""
-    adapters: tuple[Adapter, ...] = ()
-    """The chain, for the custom strategy."""
+    adapters: tuple[AdapterName, ...] = ()
+    """The chain, for the custom strategy. An extension's adapter is written NAME.KEY."""
     rules: tuple[Rule, ...] = ()
     """Messages that it always or never answers. The first rule that applies wins."""
     chat_model: tuple[str, ...] = ()
@@ -207,7 +221,7 @@ class Persona(FileModel):
         return self
 
     @property
-    def chain(self) -> tuple[Adapter, ...]:
+    def chain(self) -> tuple[str, ...]:
         return self.adapters or STRATEGIES[self.decision_strategy]
 
     @property

@@ -1,25 +1,31 @@
-"""Handing data over and getting rid of it: for a person, for a room, for a server, and with age."""
+"""Handing data over and getting rid of it: for a person, for a room and for a server."""
 
+import asyncio
 from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import structlog
-from sqlalchemy import delete, select, union, update
 
-from bot.clock import DAY, HOUR, MINUTE
+from bot.clock import DAY, MINUTE
 from bot.mind import SelfStates
+from bot.notifications import Notifier
 from bot.personas.server_personas import ServerPersonas
-from bot.scenes import DECISION, Access, Scenes, Turns
+from bot.privacy.retention import Retention
+from bot.scenes import Access, Scenes
 from bot.scheduler import Scheduler
 from bot.settings import Settings
-from bot.store import Choices, Record, Records, drawn_from, tables
+from bot.store import Choices, Records, holdings, where
+from bot.store.kinds import Departure
+from bot.store.record import KINDS
+from bot.store.usage import Spending
+from bot.turns import Turns
+from bot.turns.notifications import Erased
 from bot.venue import Venue
 
 log = structlog.get_logger()
 
-DEPARTURE = "departure"
-USAGE_DAYS = 400
+SECONDS_TO_STOP = 5  # for cancelled work to end
 
 
 @dataclass
@@ -34,95 +40,71 @@ class Privacy:
     turns: Turns
     states: SelfStates
     scheduler: Scheduler
+    notifier: Notifier
 
     def __post_init__(self) -> None:
-        self._database = self.records.database
-        self.scheduler.on_timer(DEPARTURE, self._erase_server)
+        self._database, self._posts = self.records.database, self.scenes.admission.posts
+        self.scheduler.on_timer(Departure.kind, self._erase_server)
 
     async def start(self) -> None:
-        await self._expire()
+        await Retention(self.settings, self.records, self.scheduler).expire()
         if self.settings.shard_ids:
             await self._follow_opt_outs()
 
     async def export(self, account: str) -> dict[str, Any]:
         """All that is filed under this account. A room's summaries and a persona's thoughts are filed under none."""
-        records = [asdict(record) for record in reversed(await self.records.find(account=account))]
-        rows = {
-            table.name: [row._asdict() for row in await self._database.read(select(table).where(column == account))]
-            for table, column in (
-                (tables.relationships, tables.relationships.c.account),
-                (tables.posts, tables.posts.c.account),
-                (tables.usage, tables.usage.c.member),
-            )
-        }
-        for record in records:
-            del record["sources"]
+        records = [record.columns() for record in reversed(await self.records.find(account=account))]
+        rows = await holdings.rows_of_account(self._database, account)
         return {"account": account, "opted_out": account in self.access.opted_out, "records": records, **rows}
 
     async def erase_person(self, account: str) -> None:
         """On every server. Their tokens stay counted, under nobody's name."""
-        self.turns.disown(account)
-        self.scenes.drop_author(account)
-        await self._hide_exchanges(account)
-        await self.records.erase(drawn_from(account=account))
-        await self._database.write(delete(tables.relationships).filter_by(account=account))
-        await self._database.write(update(tables.posts).filter_by(account=account).values(account=""))
-        spent = await self._database.read(select(tables.usage).filter_by(member=account))
-        await self._database.write(delete(tables.usage).filter_by(member=account))
-        for row in spent:
-            sums = [column.name for column in tables.usage.c if not column.primary_key]
-            await self._database.upsert(tables.usage, row._asdict() | {"member": ""}, add=sums)
-        await self._database.scrub()
+        with self.records.retracted.erasing(account):
+            ending = self.turns.disown(account)
+            self.scenes.drop_author(account)
+            await self.access.note_erasure(account, self.scheduler.clock.now())
+            await _ended(ending)  # so that what they still write, such as the tokens that they spent, comes first
+            self.scenes.take_out(await self._posts.hide_account(account))
+            await self.records.erase(where.drawn_from(account=account))
+            await Spending(self._database).disown(account)
+            await holdings.erase_relationships(self._database, account)
         await self.states.reload()
+        self.notifier.publish(Erased(account=account))
+
+    async def opt_in(self, account: str) -> None:
+        """What they wrote while they were opted out stays unread."""
+        if account in self.access.opted_out:
+            await self.access.note_erasure(account, self.scheduler.clock.now())
+            await self.access.opt(account, out=False)
 
     async def room_deleted(self, server: str, room_id: str) -> None:
+        """With its threads, and what was repeated of them elsewhere. Some kinds of record hold beyond their room."""
         self.turns.cancel_all(room_id, "the channel was deleted")
         self.scenes[room_id].events.clear()
-        threads = select(tables.places.c.room).filter_by(parent=room_id)
-        record = tables.records.c
-        is_there = (record.server == server) & ((record.room == room_id) | record.room.in_(threads))
-        # A reminder can still come by DM, and a trait holds for the whole server.
-        await self.records.erase(is_there & record.kind.in_(("line", "fact", "summary", "thought", "secret", DECISION)))
+        await _ended(self.turns.withdraw_where(lambda event: room_id in (event.room.id, event.room.parent)))
+        goes = where.one_of("kind", [name for name, kind in KINDS.items() if kind.goes_with_room])
+        events = await self.records.events_behind(where.in_room(server, room_id) & goes)
+        self.scenes.take_out(await self._posts.hide_drawn_from(events))
+        await self.records.erase((where.in_room(server, room_id) | where.drawn_from(events=events)) & goes)
+        self.notifier.publish(Erased(room=room_id, events=events))
 
     async def left(self, server: str) -> None:
         """The bot was removed. The server's data goes after some days, unless it is invited back."""
-        if not await self.records.find(kind=DEPARTURE, server=server):
-            now = self.scheduler.clock.now()
-            note = Record(kind=DEPARTURE, server=server, room="", persona="", account="", at=now, text="")
-            log.info("server.left", server=server, erased_in_days=self.settings.keep_days_after_removal)
-            await self.scheduler.set_timer(now + self.settings.keep_days_after_removal * DAY, note)
+        if not await self.records.of(Departure, server=server):
+            now, days = self.scheduler.clock.now(), self.settings.keep_days_after_removal
+            log.info("server.left", server=server, erased_in_days=days)
+            departure = Departure(server=server, room="", persona="", account="", at=now, text="")
+            await self.scheduler.set_timer(now + days * DAY, departure)
 
     async def joined(self, servers: Collection[str]) -> None:
-        record = tables.records.c
-        back = [one.id for one in await self.records.find(kind=DEPARTURE) if one.server in servers]
-        await self.records.erase(record.id.in_(back))
+        await self.records.erase(where.of_kind(Departure) & where.one_of("server", servers))
 
     async def take_stock(self, servers: Collection[str]) -> None:
         """Catch up with the invitations and removals that happened while the bot was away."""
         await self.joined(servers)
-        stored = union(select(tables.records.c.server), select(tables.choices.c.server), select(tables.posts.c.server))
-        for (server,) in await self._database.read(stored):
+        for server in await holdings.known_servers(self._database):
             if server not in servers and not server.startswith("dm:") and self.venue.serves(server):
                 await self.left(server)
-
-    async def _hide_exchanges(self, account: str) -> None:
-        """Or a refill would bring them back. A post knows only the last of the messages that it answered."""
-        post, source, record = tables.posts.c, tables.sources.c, tables.records.c
-        answered = select(post.server, post.reply_to).where(post.account == account)
-        kept = select(record.server, source.event).where(
-            source.record == record.id, source.account == account, source.event.is_not(None)
-        )
-        for server, event_id in await self._database.read(union(answered, kept)):
-            await self.scenes.admission.hide(server, [event_id])
-
-    async def _expire(self) -> None:
-        now = self.scheduler.clock.now()
-        self.scheduler.at(now + HOUR, self._expire)
-        record = tables.records.c
-        await self.records.erase(
-            (record.kind == DECISION) & (record.at < now - self.settings.keep_decisions_days * DAY)
-        )
-        await self._database.write(delete(tables.usage).where(tables.usage.c.day < now // DAY - USAGE_DAYS))
 
     async def _follow_opt_outs(self) -> None:
         """Where other processes share the database, somebody may opt out through one of those."""
@@ -132,13 +114,15 @@ class Privacy:
         for account in self.access.opted_out - known:
             await self.erase_person(account)
 
-    async def _erase_server(self, departure: Record) -> None:
-        server = departure.server
-        await self.records.erase(tables.records.c.server == server)
-        for table in tables.metadata.sorted_tables:
-            if "server" in table.c:
-                await self._database.write(delete(table).filter_by(server=server))
+    async def _erase_server(self, departure: Departure) -> None:
+        await _ended(self.turns.withdraw_where(lambda event: event.room.server == departure.server))
+        await holdings.erase_server(self._database, departure.server)
         await self.choices.load()
         await self.server_personas.load()
         await self.states.reload()
-        await self._database.scrub()
+        self.notifier.publish(Erased(server=departure.server))
+
+
+async def _ended(tasks: Collection[asyncio.Task[None]]) -> None:
+    if tasks:
+        await asyncio.wait(tasks, timeout=SECONDS_TO_STOP)

@@ -8,7 +8,6 @@ from bot.llm import Message, estimate_tokens
 from bot.personas import Cast, Persona
 from bot.personas.macros import expand
 from bot.prompts.speakers import label
-from bot.prompts.templates import render
 from bot.text.redaction import redact
 
 QUOTE_TOKENS = 60
@@ -29,13 +28,6 @@ def line(event: Event, cast: Cast, *, with_quote: bool = False) -> str:
     files = (f"[attached {attachment.name}]" for attachment in event.attachments)
     text = " ".join([event.text, *files]).strip() or "[says nothing, but wants your attention]"
     return f"{head}: " + redact("\n  ".join(text.splitlines()))
-
-
-def in_context(event: Event, earlier: Sequence[Event], cast: Cast, tokens: int) -> tuple[Message, ...]:
-    """An event after as many earlier ones as fit, for a model that judges it from outside."""
-    message = clip(line(event, cast, with_quote=True), tokens)
-    lines = fitting((line(past, cast) for past in reversed(earlier)), tokens - estimate_tokens(message))[::-1]
-    return (Message("user", render("message_in_context", room=event.room, earlier="\n".join(lines), message=message)),)
 
 
 def conversation(

@@ -1,7 +1,8 @@
 """How hard to think, and the thinking."""
 
+from bot.judgements.routing import Level
 from bot.routing.briefing import Briefing
-from bot.routing.classifier import Classifier, Level
+from bot.routing.classifier import Classifier
 from bot.routing.router import Router
 from bot.routing.writer import Writer
 

@@ -10,7 +10,8 @@ from bot.files import decode
 from bot.files.pictures import load_picture, saved
 from bot.llm import Image
 from bot.prompts import clip, render
-from bot.scenes import Turn
+from bot.text.echoes import Passage
+from bot.turns import Turn
 from bot.venue import Venue, VenueError
 
 log = structlog.get_logger()
@@ -23,19 +24,23 @@ TEXT_TOKENS = 1500
 _TEXT_TYPES = ("text/", "application/json", "application/xml", "application/yaml", "application/toml")
 
 
-async def open_attachments(turn: Turn, venue: Venue) -> None:
-    """Put texts into the turn's event, where the classifier sees them too, and pictures into `turn.images`."""
-    quoted = turn.event.quote.attachments if turn.event.quote else ()
-    if not (attachments := (*turn.event.attachments, *quoted)[:MAX_FILES]):
-        return
+async def with_attachments(turn: Turn, venue: Venue) -> Turn:
+    """The turn with its pictures, and with the text of its files, which the classifier then sees too."""
+    said = turn.said
+    files = [(event, file) for event in (said, said.quote) if event for file in event.attachments][:MAX_FILES]
+    if not (attachments := [file for _, file in files]):
+        return turn
     contents = await asyncio.gather(*(_open(attachment, venue) for attachment in attachments))
-    turn.images = tuple(content for content in contents if isinstance(content, Image))
+    for (event, _), content in zip(files, contents, strict=True):
+        if isinstance(content, str):
+            turn.reading.add(Passage.said_by(event.author.id, event.id, content, event.at))
+    images = tuple(content for content in contents if isinstance(content, Image))
     notes = [
         render("attachment", name=attachment.name, text=content)
         for attachment, content in zip(attachments, contents, strict=True)
         if not isinstance(content, Image)
     ]
-    turn.event = replace(turn.event, text="\n".join([turn.event.text, *notes]))
+    return replace(turn, attached="\n".join(notes), images=images)
 
 
 async def _open(attachment: Attachment, venue: Venue) -> Image | str | None:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 import structlog
@@ -13,15 +13,17 @@ from bot.llm import Gateway, Message, Request, estimate_tokens
 from bot.personas import Casts, Persona
 from bot.prompts import conversation, label, render
 from bot.routing.portrait import Portrait, portray
-from bot.scenes import Scenes, Turn
+from bot.scenes import Scenes
+from bot.text.echoes import Passage
 from bot.traits import Asker, Ledger
+from bot.turns import Draft, Turn
 
 log = structlog.get_logger()
 
 AT_ONCE = 8  # each makes several reads, and hundreds together would all time out waiting for a connection
 TINY_EXCHANGES = 4
 
-Informant = Callable[[Turn, Persona, int], Awaitable[str]]
+ContextSource = Callable[[Turn, Persona, int], Awaitable[str]]
 """Gives a paragraph for the prompt, of about that many tokens at most, or nothing."""
 
 
@@ -31,6 +33,10 @@ class Brief:
     persona: Persona
     request: Request
     others: frozenset[str]  # everybody else that the prompt lets speak
+    draft: Draft = field(default_factory=Draft)  # where the reply goes as it is written
+
+    def told(self, more: str) -> "Brief":
+        return replace(self, request=replace(self.request, context=f"{self.request.context}\n{more}"))
 
 
 class Briefing:
@@ -41,22 +47,22 @@ class Briefing:
         casts: Casts,
         scenes: Scenes,
         ledger: Ledger,
-        informants: Sequence[Informant],
+        sources: Sequence[ContextSource],
     ) -> None:
         self._gateway = gateway
         self._clock = clock
         self._casts = casts
         self._scenes = scenes
         self._ledger = ledger
-        self._informants = informants
+        self._sources = sources
         self._gathering = asyncio.Semaphore(AT_ONCE)
 
     async def prepare(self, turn: Turn, persona: Persona) -> Brief:
         cast, tokens = self._casts.at(turn.room), self._gateway.prompt_tokens(models=persona.chat_model)
         async with self._gathering:
             character, notes = await asyncio.gather(
-                self._ledger.character(Asker(turn.event.author, turn.room), persona),
-                asyncio.gather(*(_note(one, turn, persona, tokens // 5) for one in self._informants)),
+                self._ledger.character(Asker(turn.event.author, turn.room), persona, turn.reading),
+                asyncio.gather(*(_note(one, turn, persona, tokens // 5) for one in self._sources)),
             )
         company = [other.name for other in cast if other.id != persona.id]
         # A tiny model recites rules and quoted examples back, but does carry on a conversation that it is shown.
@@ -68,7 +74,7 @@ class Briefing:
             "persona_for_tiny_models" if is_tiny else "persona",
             persona=persona,
             portrait=portrait,
-            principles=self._casts.library.principles,
+            principles=(principles := self._casts.library.principles),
         )
         context = render(
             "situation",
@@ -80,24 +86,29 @@ class Briefing:
             traits=character.learned,
             is_tiny=is_tiny,
         )
-        context = "\n\n".join(filter(None, [*notes, context, portrait.last_word]))
+        last_word = portrait.last_word and render("last_word", text=portrait.last_word, principles=principles)
+        context = "\n\n".join(filter(None, [*notes, context, last_word]))
         spent = estimate_tokens("".join([system, context, *(message.text for message in rehearsal)]))
         tokens = max(tokens - spent, tokens // 5)
-        earlier = self._scenes[turn.room.id].before(turn.fragments)
+        earlier = self._scenes.before(turn)
         if is_tiny:
             earlier = _own_exchanges(earlier, persona)
-        messages, events = conversation(earlier, [turn.event, *turn.replies], persona, cast, tokens)
+        replies = [post for post in turn.replies if not self._scenes.retracted.takes_post(post)]
+        turn.reading.add_events(replies)
+        messages, events = conversation(earlier, [turn.event, *replies], persona, cast, tokens)
         messages = (*messages[:-1], replace(messages[-1], images=turn.images))
-        turn.trace.context = tuple(event.id for event in events)
-        turn.witnesses.update(event.author.id for event in events if not event.author.persona)
         others = {label(event.author, cast) for event in events if event.author.persona != persona.id}
         request = Request(system=system, context=context, messages=(*rehearsal, *messages))
-        return Brief(turn, persona, request, frozenset({*others, *company}))
+        # What a persona has from its own file, and the names of those present, it takes from nobody's message.
+        turn.reading.add(Passage(system), *map(Passage, {*others, *company}))
+        return Brief(
+            replace(turn, context=tuple(event.id for event in events)), persona, request, frozenset({*others, *company})
+        )
 
 
-async def _note(informant: Informant, turn: Turn, persona: Persona, tokens: int) -> str:
+async def _note(source: ContextSource, turn: Turn, persona: Persona, tokens: int) -> str:
     try:
-        return await informant(turn, persona, tokens)
+        return await source(turn, persona, tokens)
     except Exception:  # a forgetful answer is better than none
         log.exception("informant.failed")
         return ""

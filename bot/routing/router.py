@@ -2,17 +2,23 @@
 
 import asyncio
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from bot.errors import OutdatedError
+from bot.judgements.routing import Level
+from bot.notifications import Notifier
 from bot.personas import Persona
-from bot.routing.attachments import open_attachments
+from bot.routing.attachments import with_attachments
 from bot.routing.briefing import Briefing
-from bot.routing.classifier import Classifier, Level
+from bot.routing.classifier import Classifier
 from bot.routing.writer import Writer
-from bot.scenes import Turn
+from bot.scenes import Scenes
+from bot.turns import Draft, Outbox, Reply, Route, Turn, Verdict
+from bot.turns.notifications import Routed
 from bot.venue import Venue
 
 STEPS = {Level.COMPLEX_LOW: 2, Level.COMPLEX_MID: 5}
+FRESH_STARTS = 5  # of one reply, as words that it was drawn from are taken back
 
 
 @dataclass
@@ -20,58 +26,87 @@ class Router:
     classifier: Classifier
     briefing: Briefing
     writer: Writer
+    scenes: Scenes
     venue: Venue
+    notifier: Notifier
     is_reflective: bool
     is_cautious: bool
 
-    async def answer(self, turn: Turn, persona: Persona) -> str:
+    async def answer(self, turn: Turn, persona: Persona, draft: Draft | None = None) -> Reply:
+        """Its text goes to `draft` as it is written, once the route allows that.
+
+        Where words that it draws on are taken back it begins again, or raises OutdatedError if its message is gone.
+        """
         if turn.script:
-            return turn.script
-        if turn.origin == "errand":
-            turn.trace.route = Level.SIMPLE
-            return await self._fast(turn, persona)
-        if turn.is_banter and turn.trace.tools:  # what was asked for is done, and must not be done twice
-            return await self._follow(Level.SIMPLE, turn, persona)
-        if turn.trace.route:  # by an earlier speaker
-            return await self._follow(Level(turn.trace.route), turn, persona)
-        await open_attachments(turn, self.venue)
-        if self._always_deliberates(persona):
-            return await self._follow(await self._route(turn, persona), turn, persona)
+            return Reply(turn.script)
+        turn, draft = replace(turn, route=_known_route(turn), outbox=Outbox()), draft or Draft()
+        for _ in range(FRESH_STARTS):
+            try:
+                reply = await self._answer(await with_attachments(turn, self.venue), persona, draft)
+                if reply.is_hidden or not turn.reading.has_lost(reply.text):
+                    return reply
+            except OutdatedError:
+                pass
+            turn.outbox.results = [result for result in turn.outbox.results if not turn.reading.has_lost(result)] or (
+                ["You used your tools, and what they returned has since been erased."] if turn.outbox.results else []
+            )
+            said, turn = turn.said, self.scenes.as_it_stands(turn)
+            if turn.said.text != said.text and turn.answers_a_message:
+                turn = replace(turn, route=None)
+        raise OutdatedError
+
+    async def _answer(self, turn: Turn, persona: Persona, draft: Draft) -> Reply:
+        if turn.route:
+            return await self._follow(turn, turn.route, persona, draft)
+        if self._always_deliberates(persona) or turn.outbox.results:
+            return await self._follow(turn, await self._route(turn, persona), persona, draft)
         # Most messages are simple, so the fast reply starts beside the classifier and is held until it agrees.
-        fast = asyncio.create_task(self._fast(turn, persona))
+        fast = asyncio.create_task(self._fast(turn, persona, held := Draft()))
         try:
-            if (level := await self._route(turn, persona)) is Level.SIMPLE:
-                turn.is_cleared = True
-                return await fast
+            if (route := await self._route(turn, persona)).level is Level.SIMPLE:
+                held.release_to(draft)
+                return replace(await fast, route=route)
         finally:
             fast.cancel()
             await asyncio.gather(fast, return_exceptions=True)
-        return await self._follow(level, turn, persona)
+        return await self._follow(turn, route, persona, draft)
 
-    async def _route(self, turn: Turn, persona: Persona) -> Level:
-        found = await self.classifier.classify(turn)
-        level, turn.trace.intents = found.complexity, tuple(found.intents)
-        if level is Level.SIMPLE and self.writer.has_tool_for_intent(turn, persona):
-            level = Level.COMPLEX_LOW  # however simple, it cannot be done without the tool
-        if level is not Level.MANIPULATION and not self.is_reflective:
-            level = Level.SIMPLE
-        turn.trace.route = level
-        return level
+    async def _route(self, turn: Turn, persona: Persona) -> Route:
+        route = await self.classifier.route(turn)
+        if route.level is Level.SIMPLE and self.writer.has_tool_for_intent(replace(turn, route=route), persona):
+            route = replace(route, level=Level.COMPLEX_LOW)  # however simple, it cannot be done without the tool
+        if route.level is not Level.MANIPULATION and not self.is_reflective:
+            route = replace(route, level=Level.SIMPLE)
+        turn.trace.add(route=route.level, intents=route.intents, is_small_talk=route.is_small_talk)
+        self.notifier.publish(Routed(turn.said, route))
+        return route
 
-    async def _follow(self, level: Level, turn: Turn, persona: Persona) -> str:
-        if level is Level.MANIPULATION:
-            turn.is_rejected = True
-            return random.choice(persona.rejections)
-        turn.draft, turn.is_cleared = None, True
-        brief = await self.briefing.prepare(turn, persona)
-        if level is Level.COMPLEX_HIGH or self._always_deliberates(persona):
+    async def _follow(self, turn: Turn, route: Route, persona: Persona, draft: Draft) -> Reply:
+        if route.level is Level.MANIPULATION:
+            return Reply(random.choice(persona.rejections), route, "rejected")
+        brief = replace(await self.briefing.prepare(replace(turn, route=route), persona), draft=draft)
+        if turn.outbox.results:  # it was begun again, and what is done must not be done twice
+            return await self.writer.after_acting(brief)
+        if turn.origin != "errand" and (route.level is Level.COMPLEX_HIGH or self._always_deliberates(persona)):
             return await self.writer.after_deliberation(brief)
-        if level is Level.SIMPLE:
+        if route.level is Level.SIMPLE:
             return await self.writer.at_once(brief)
-        return await self.writer.with_tools(brief, steps=STEPS[level], reflective=level is Level.COMPLEX_MID)
+        return await self.writer.with_tools(
+            brief, steps=STEPS[route.level], reflective=route.level is Level.COMPLEX_MID
+        )
 
-    async def _fast(self, turn: Turn, persona: Persona) -> str:
-        return await self.writer.at_once(await self.briefing.prepare(turn, persona))
+    async def _fast(self, turn: Turn, persona: Persona, draft: Draft) -> Reply:
+        return await self.writer.at_once(replace(await self.briefing.prepare(turn, persona), draft=draft))
 
     def _always_deliberates(self, persona: Persona) -> bool:
         return persona.deliberation == "always" and not self.is_cautious
+
+
+def _known_route(turn: Turn) -> Route | None:
+    """Where no classifier need be asked."""
+    replies = [spoken.reply for spoken in turn.life.spoken]
+    is_banter = len(replies) >= len(turn.who(Verdict.SPEAK))
+    if turn.origin == "errand" or (is_banter and any(reply.has_acted for reply in replies)):
+        turn.trace.add(route=None if replies else Level.SIMPLE)
+        return Route(Level.SIMPLE)  # what was asked for is done, and must not be done twice
+    return replies[0].route if replies else None

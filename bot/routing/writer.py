@@ -12,14 +12,14 @@ from bot.llm.trimming import estimate_message
 from bot.personas import Persona
 from bot.prompts import clip, render
 from bot.routing.briefing import Brief
-from bot.scenes import Turn
 from bot.speech import clean
 from bot.tools import Tool, Toolbox, Use, run_calls
+from bot.turns import Reply, Turn, Unfinished
+from bot.wording import say
 
 SECONDS_TO_ANSWER = 25  # of the turn's deadline are kept back from tools
 TOOL_PROMPTS = 2  # what a tool loop may add to its prompt, in whole prompts
 LEAST_RESULT_TOKENS = 50
-NO_WORDS_TO_DEFER = "I will have to ask about that one."
 
 
 class Writer:
@@ -30,39 +30,43 @@ class Writer:
         self._thinks_aloud = False  # the model reasons with no opening tag, so no draft can be told from reasoning
         self._deliberator = deliberator
 
-    async def at_once(self, brief: Brief) -> str:
+    async def at_once(self, brief: Brief) -> Reply:
         return await self._answer(brief, brief.request)
 
-    async def after_deliberation(self, brief: Brief) -> str:
-        return await self._carry_out(brief, await self._deliberator.weigh(brief.turn, brief.persona))
+    async def after_deliberation(self, brief: Brief) -> Reply:
+        return await self._carry_out(brief, await self._weigh(brief))
+
+    async def after_acting(self, brief: Brief) -> Reply:
+        results = brief.turn.outbox.results
+        each = self._gateway.prompt_tokens(models=brief.persona.chat_model) // len(results)
+        return await self.at_once(brief.told(render("done", notes=[clip(result, each) for result in results])))
 
     def has_tool_for_intent(self, turn: Turn, persona: Persona) -> bool:
-        return any(tool.intent in turn.trace.intents for tool in self._toolbox.offer(persona, turn))
+        return any(tool.intent in turn.intents for tool in self._toolbox.offer(persona, turn))
 
-    async def with_tools(self, brief: Brief, *, steps: int, reflective: bool) -> str:
+    async def with_tools(self, brief: Brief, *, steps: int, reflective: bool) -> Reply:
         """Out of steps, of time or of room, it still answers."""
         turn = brief.turn
         if not (tools := self._toolbox.offer(brief.persona, turn)):
             return await self.at_once(brief)
         use = Use(persona=brief.persona, turn=turn, clock=self._clock)
-        wanted = [tool.spec.name for tool in tools if tool.intent in turn.trace.intents]
-        context = f"{brief.request.context}\n{render('tools', reflective=reflective, wanted=wanted)}"
-        doings, turn.doing = {tool.spec.name: tool.doing for tool in tools}, "thinking it over"
-        request = replace(brief.request, context=context, tools=tuple(tool.spec for tool in tools))
+        wanted = [tool.spec.name for tool in tools if tool.intent in turn.intents]
+        request = brief.told(render("tools", reflective=reflective, wanted=wanted)).request
+        request = replace(request, tools=tuple(tool.spec for tool in tools))
+        doings = {tool.spec.name: tool.doing for tool in tools}
         halt, room = None, TOOL_PROMPTS * self._gateway.prompt_tokens(models=brief.persona.chat_model)
+        brief.draft.busy(thinking := "thinking it over")
         with suppress(TimeoutError):
             async with deadline(self._clock, turn.deadline - SECONDS_TO_ANSWER):
                 for _ in range(steps):
                     message = await self._write(brief, request)
                     if not message.tool_calls:
                         if text := _cleaned(brief, message.text):
-                            return text
+                            return _reply(brief, text)
                         break
                     if halt := await self._objection(brief, message.tool_calls, tools):
                         break
-                    turn.is_committed = True  # starting again would roll the dice twice
-                    turn.trace.tools += tuple(call.name for call in message.tool_calls)
-                    turn.doing = doings.get(message.tool_calls[0].name, turn.doing)
+                    brief.draft.busy(doings.get(message.tool_calls[0].name, thinking))
                     results = _within(room, await run_calls(message.tool_calls, tools, use))
                     request = replace(request, messages=(*request.messages, message, results))
                     room -= estimate_message(message) + estimate_message(results)
@@ -78,41 +82,59 @@ class Writer:
         """Each call that would change the world is weighed first. One that is not cleared ends the turn."""
         weighty = {tool.spec.name for tool in tools if tool.changes_world}
         for call in calls:
-            if call.name in weighty:
-                resolution = await self._deliberator.weigh(brief.turn, brief.persona, call)
-                if resolution.action != "tool":
-                    return resolution
+            if call.name in weighty and (resolution := await self._weigh(brief, call)).action != "tool":
+                return resolution
         return None
 
-    async def _carry_out(self, brief: Brief, resolution: Resolution) -> str:
-        context = f"{brief.request.context}\n{render('resolution', resolution=resolution)}"
-        brief = replace(brief, request=replace(brief.request, context=context))
+    async def _weigh(self, brief: Brief, call: ToolCall | None = None) -> Resolution:
+        brief.draft.busy("weighing it up")
+        return await self._deliberator.weigh(brief.turn, brief.persona, call)
+
+    async def _carry_out(self, brief: Brief, resolution: Resolution) -> Reply:
+        brief = brief.told(render("resolution", resolution=resolution, notes=resolution.notes))
         if resolution.action == "tool":
             return await self.with_tools(brief, steps=resolution.steps_left, reflective=True)
-        try:
+        if resolution.action == "speak":
             return await self.at_once(brief)
+        try:
+            reply = await self.at_once(brief)
         except ModelError:
-            if resolution.action == "speak":
-                raise
-            return NO_WORDS_TO_DEFER if resolution.action == "defer" else random.choice(brief.persona.rejections)
+            reply = _reply(
+                brief, say("deferred.no_words") if resolution.question else random.choice(brief.persona.rejections)
+            )
+        if not resolution.question:
+            return replace(reply, outcome="declined")
+        passed_on = say("deferred.passed_on", number=resolution.question)
+        return replace(reply, outcome="deferred", citations=(*reply.citations, passed_on))
 
     async def _write(self, brief: Brief, request: Request) -> Message:
-        def draft(text: str) -> None:
-            # Cleaning trims the end, which is how a finished sentence is known.
-            brief.turn.draft = (
-                None if self._thinks_aloud else lambda: _cleaned(brief, text) + text[len(text.rstrip()) :]
-            )
+        def pass_on(text: str) -> None:
+            if not self._thinks_aloud:
+                brief.draft.write(Unfinished(text, brief.persona.names, brief.others))
 
         tag = brief.turn.tag("reply", brief.persona)
-        message = await self._gateway.write(request, tag, on_text=draft, models=brief.persona.chat_model)
+        message = await self._gateway.write(request, tag, on_text=pass_on, models=brief.persona.chat_model)
         self._thinks_aloud |= "</think" in message.text and "<think" not in message.text
         return message
 
-    async def _answer(self, brief: Brief, request: Request) -> str:
+    async def _answer(self, brief: Brief, request: Request) -> Reply:
         for _ in range(2):
             if text := _cleaned(brief, (await self._write(brief, request)).text):
-                return text
+                return _reply(brief, text)
         raise MalformedError("nothing was left of the reply once it was cleaned")
+
+
+def _reply(brief: Brief, text: str) -> Reply:
+    turn, outbox = brief.turn, brief.turn.outbox
+    return Reply(
+        text,
+        turn.route,
+        files=tuple(outbox.files),
+        citations=tuple(dict.fromkeys(outbox.citations)),
+        context=turn.context,
+        has_acted=bool(outbox.results),
+        is_off_the_record=outbox.is_off_the_record,
+    )
 
 
 def _within(tokens: int, results: Sequence[ToolResult]) -> Message:

@@ -1,17 +1,16 @@
-"""What is going on in each room: recent events, the turn under way, and the record of turns past."""
+"""What is going on in each room: who and what may be heard, recent events, and the record of turns past."""
 
 from bot.scenes.access import Access
 from bot.scenes.admission import Admission
 from bot.scenes.afterwork import Afterwork, Learner
-from bot.scenes.journal import DECISION, LINE, Journal, Reply
+from bot.scenes.journal import DECISION, LINE, Journal, PostedReply
 from bot.scenes.proxies import Proxies
 from bot.scenes.retractions import Retractions
 from bot.scenes.scene import Scene, Scenes
-from bot.turns.scheduled import ScheduledTurn, bookmark
-from bot.turns.trace import Decision, Evaluation, Trace, Verdict
-from bot.turns.turns import Origin, Turn, Turns
+from bot.turns import Decision, Evaluation, Origin, ScheduledTurn, Trace, Turn, Turns, Verdict
+from bot.turns.scheduled import bookmark
 
-Errand, Finding = ScheduledTurn, Evaluation  # as first released
+Errand, Finding, Reply = ScheduledTurn, Evaluation, PostedReply  # as first released
 
 __all__ = [
     "DECISION",
@@ -21,7 +20,6 @@ __all__ = [
     "Afterwork",
     "Decision",
     "Errand",
-    "Evaluation",
     "Finding",
     "Journal",
     "Learner",
@@ -31,7 +29,6 @@ __all__ = [
     "Retractions",
     "Scene",
     "Scenes",
-    "ScheduledTurn",
     "Trace",
     "Turn",
     "Turns",

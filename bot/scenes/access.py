@@ -1,28 +1,38 @@
 """Whom the bot serves: the operator's restrictions, and the members who have opted out."""
 
-from sqlalchemy import delete, select
+from hashlib import sha256
 
-from bot.events import TERMINAL, Author, Room
+from bot.events import TERMINAL, Author, Event, Room
 from bot.settings import Settings
-from bot.store import Database, tables
+from bot.store import Database, rows
 
 
 class Access:
     def __init__(self, settings: Settings, database: Database) -> None:
         self._settings = settings
-        self._database = database
+        self._opt_outs, self._erasures = rows.opt_outs(database), rows.erasures(database)
+        self._erased_at: dict[str, float] = {}  # by the account's digest
         self.opted_out: set[str] = set()
 
     async def load(self) -> None:
-        self.opted_out = {account for (account,) in await self._database.read(select(tables.opt_outs))}
+        self.opted_out = {row.account for row in await self._opt_outs.find()}
+        self._erased_at = {row.digest: row.at for row in await self._erasures.find()}
 
     async def opt(self, account: str, *, out: bool) -> None:
         if out:
-            await self._database.upsert(tables.opt_outs, {"account": account})
+            await self._opt_outs.put(rows.OptOut(account))
             self.opted_out.add(account)
         else:
-            await self._database.write(delete(tables.opt_outs).filter_by(account=account))
+            await self._opt_outs.delete(account=account)
             self.opted_out.discard(account)
+
+    async def note_erasure(self, account: str, now: float) -> None:
+        """Nothing that they have written so far may be read back."""
+        self._erased_at[_digest(account)] = now
+        await self._erasures.put(rows.Erasure(_digest(account), now))
+
+    def erased(self, event: Event) -> bool:
+        return bool(self._erased_at) and event.at <= self._erased_at.get(_digest(event.author.id), -1)
 
     def hears(self, author: Author) -> bool:
         settings = self._settings
@@ -45,3 +55,7 @@ class Access:
         if settings.allowed_roles and not is_exempt and author.roles.isdisjoint(settings.allowed_roles):
             return "the operator has restricted the bot to certain roles"
         return None
+
+
+def _digest(account: str) -> str:
+    return sha256(account.encode(errors="replace")).hexdigest()

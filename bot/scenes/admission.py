@@ -1,20 +1,19 @@
-"""The one filter on what personas may see, for live events, refills, quotes and history alike."""
+"""The one filter on what personas may see: live events, refills, quotes, history and imports alike."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from sqlalchemy import select
-
 from bot.events import Event
 from bot.scenes.access import Access
-from bot.store import Choices, Database, tables
+from bot.store import Choices, Database
+from bot.store.posts import Posts
 
 OUT_OF_CHARACTER = ("//", "((")
 
 
 class Admission:
     def __init__(self, database: Database, choices: Choices, access: Access) -> None:
-        self._database = database
+        self.posts = Posts(database)
         self._choices = choices
         self.access = access
 
@@ -24,23 +23,25 @@ class Admission:
             return True
         return self.access.hears(event.author) and not event.text.lstrip().startswith(OUT_OF_CHARACTER)
 
-    async def sift(self, events: Sequence[Event]) -> list[Event]:
+    async def sift(self, events: Sequence[Event], *, in_scene: bool = True) -> list[Event]:
         """Those of one room's earlier events that may be seen, with our own posts put down to their personas."""
         if not events:
             return []
-        query = select(tables.hidden.c.event).where(tables.hidden.c.event.in_([event.id for event in events]))
-        hidden = {event_id for (event_id,) in await self._database.read(query)}
-        began = self._choices.own(events[0].room.server, events[0].room.id).scene_began or 0
-        visible = [event for event in events if event.id not in hidden and event.at >= began]
-        return [event for event in await self.attribute(visible) if self.admits(event)]
+        hidden = await self.posts.hidden_among([event.id for event in events])
+        began = in_scene and self._choices.own(events[0].room.server, events[0].room.id).scene_began
+        visible = [event for event in events if event.id not in hidden and not (began and event.at < began)]
+        return [
+            event for event in await self.attribute(visible) if self.admits(event) and not self.access.erased(event)
+        ]
 
     async def attribute(self, events: Sequence[Event]) -> list[Event]:
-        """Mark which persona wrote each of our own posts, and in answer to what."""
+        """Mark which persona wrote each of our own posts, in answer to what, and whose words it repeats."""
         ids = [event.id for event in events if event.author.is_bot]
-        rows = await self._database.read(select(tables.posts).where(tables.posts.c.id.in_(ids))) if ids else ()
-        posts = {row.id: row for row in rows}
+        posts = {post.id: post for post in await self.posts.with_ids(ids)} if ids else {}
         return [
-            replace(event, author=replace(event.author, persona=post.persona), reply_to=post.reply_to)
+            replace(
+                event, author=replace(event.author, persona=post.persona), reply_to=post.reply_to, echoes=post.echoes
+            )
             if (post := posts.get(event.id))
             else event
             for event in events
@@ -48,6 +49,4 @@ class Admission:
 
     async def hide(self, server: str, event_ids: Collection[str]) -> None:
         """With the cast's answers to them, which may well repeat them."""
-        answers = await self._database.read(select(tables.posts.c.id).where(tables.posts.c.reply_to.in_(event_ids)))
-        for event_id in {*event_ids, *(answer.id for answer in answers)}:
-            await self._database.upsert(tables.hidden, {"event": event_id, "server": server})
+        await self.posts.hide(server, event_ids)

@@ -1,22 +1,20 @@
 """What is kept of an answered turn: who wrote which post, the exchange, and the decision."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import asdict, replace
-from functools import partial
-from itertools import groupby
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from sqlalchemy import insert, select
+from bot.events import ANY_WORD, Event, Room
+from bot.store import Choices, Record, Records, Source, where
+from bot.store.kinds import Line, StoredTrace
+from bot.store.posts import Posts, StoredPost
+from bot.text.echoes import Passage, echoes_in, telling_words
+from bot.turns import Trace, Turn
 
-from bot.events import Event, Room
-from bot.store import Choices, Record, Records, Source, drawn_from, tables
-from bot.turns.trace import Trace
-from bot.turns.turns import Turn
-
-LINE, DECISION = "line", "decision"
+LINE, DECISION = Line.kind, StoredTrace.kind
 
 
-class Reply(NamedTuple):
+class PostedReply(NamedTuple):
     persona: str
     account: str  # whom it answered
     reply_to: str
@@ -27,100 +25,115 @@ class Journal:
     def __init__(self, records: Records, choices: Choices) -> None:
         self._records = records
         self._choices = choices
+        self._posts = Posts(records.database)
 
     async def note(self, turn: Turn) -> None:
-        asked = {"server": turn.room.server, "room": turn.room.id, "account": turn.event.author.id}
-        # An errand stands alone: it is no part of the answer that its message got at the time.
-        asked["reply_to"] = turn.event.id if turn.answers_a_message else turn.replies[0].id
-        posts = [{"id": one.id, "persona": one.author.id, **asked} for one in turn.replies]
+        # What has been taken back is judged under the writer's lock. Whatever goes after that is erased after this.
         async with self._records.database.transaction() as connection:
-            await connection.execute(insert(tables.posts), posts)
-            for record in self._worth_keeping(turn):
-                await self._records.keep_in(connection, record)
+            hidden = {post.id for post in turn.replies if turn.is_hidden or self._records.retracted.takes_post(post)}
+            await self._posts.keep_in(connection, list(self._posts_of(turn)), hidden)
+            if turn.is_kept:
+                await self._records.keep_current_in(connection, self._records_of(turn))
 
-    def _worth_keeping(self, turn: Turn) -> list[Record]:
-        if not turn.is_kept:
-            return []
-        decision, *lines = _records_of(turn)
-        if self._choices.remembers(turn.room.server):
-            return [decision, *lines]
-        wordless = [one._replace(reason="not kept, as memory is off") for one in turn.trace.decisions]
-        return [replace(decision, text="", details=asdict(replace(turn.trace, decisions=wordless, findings=())))]
+    async def forget(self, event_ids: Collection[str]) -> list[StoredPost]:
+        """Erase all that came from these events, and return the posts that may no longer be read."""
+        hidden = await self._posts.hide_drawn_from(event_ids)
+        await self._records.erase(where.drawn_from(events=event_ids))
+        return hidden
 
-    async def forget(self, event_ids: Collection[str]) -> None:
-        await self._records.erase(drawn_from(events=event_ids))
+    async def revise(self, event_id: str, text: str) -> list[StoredPost]:
+        """As `forget`, for a message that now says this."""
+        hidden = await self._posts.hide_outdated(event_id, telling_words(text))
+        await self._records.revise(event_id, text)
+        return hidden
 
     async def last_partner(self, event: Event) -> str | None:
         """The id of the persona that last answered this author on this server."""
-        found = await self._records.find(kind=DECISION, server=event.room.server, account=event.author.id, limit=1)
+        found = await self._records.of(StoredTrace, server=event.room.server, account=event.author.id, limit=1)
         return found[0].persona if found else None
 
-    async def reply_with(self, room: Room, post_id: str) -> Reply | None:
+    async def reply_with(self, room: Room, post_id: str) -> PostedReply | None:
         """The whole of the reply that this post is a part of."""
-        posts, read = tables.posts, self._records.database.read
-        for post in await read(select(posts).filter_by(id=post_id, room=room.id)):
-            parts = await read(select(posts.c.id).filter_by(reply_to=post.reply_to, persona=post.persona))
-            return Reply(post.persona, post.account, post.reply_to, [part.id for part in parts])
+        for post in await self._posts.with_ids([post_id]):
+            if post.room == room.id:
+                return PostedReply(post.persona, post.account, post.reply_to, await self._posts.parts_of(post))
         return None
 
     async def trace_of(self, room: Room, event_id: str | None) -> Trace | None:
         """The stored decision that this message or post belongs to; with no id, the room's latest."""
-        about = [drawn_from(events=[event_id])] if event_id else []
-        found = await self._records.find(*about, kind=DECISION, server=room.server, room=room.id, limit=1)
+        about = [where.made_from(event_id)] if event_id else []
+        found = await self._records.of(StoredTrace, *about, server=room.server, room=room.id, limit=1)
         return Trace.from_json(found[0].details) if found else None
 
-    async def decisions(self, limit: int, server: str | None) -> list[Record]:
-        there = [tables.records.c.server == server] if server else []
-        return await self._records.find(*there, kind=DECISION, limit=limit)
+    async def decisions(self, limit: int, server: str | None) -> list[StoredTrace]:
+        return await self._records.of(StoredTrace, *([where.equal(server=server)] if server else []), limit=limit)
 
     async def rooms_active_since(self, when: float) -> set[str]:
-        return {record.room for record in await self._records.find(tables.records.c.at >= when, kind=DECISION)}
+        return {record.room for record in await self._records.of(StoredTrace, where.since(when))}
+
+    def _posts_of(self, turn: Turn) -> Iterator[StoredPost]:
+        room, remembers = turn.room, self._choices.remembers(turn.room.server)
+        # A scheduled turn stands alone: it is no part of the answer that its message got at the time.
+        reply_to = turn.said.id if turn.answers_a_message else turn.replies[0].id
+        for post in turn.replies:
+            # With memory off, not even the fingerprint of a word is kept.
+            echoes = post.echoes if remembers else frozenset(echo._replace(word=ANY_WORD) for echo in post.echoes)
+            yield StoredPost(post.id, room.server, room.id, post.author.id, turn.said.author.id, reply_to, echoes)
+
+    def _records_of(self, turn: Turn) -> list[Record]:
+        decision = _decision_of(turn)
+        if not self._choices.remembers(turn.room.server):
+            return [_wordless(decision, turn.trace, "not kept, as memory is off")]
+        if self._records.retracted.takes(Passage("", decision.echoes)):
+            decision = _wordless(decision, turn.trace, "not kept, as it repeated words that were taken back")
+        return [decision, *(() if turn.is_rejected else _lines_of(turn))]
 
 
-def _records_of(turn: Turn) -> Iterator[Record]:
-    event = turn.event
-    record = partial(Record, server=turn.room.server, room=turn.room.id, account=event.author.id)
-    asked = [Source(fragment.id, event.author.id) for fragment in turn.fragments]
-    yield record(
-        kind=DECISION,
+def _decision_of(turn: Turn) -> StoredTrace:
+    # A model's reasons may tell of anybody whom it read about, in words of its own.
+    witnesses = {Source(None, account) for _, account in turn.reading.sources()}
+    return StoredTrace.read(
+        **_filed(turn),
         persona=turn.replies[0].author.id,
-        at=event.at,
+        at=turn.said.at,
         text="\n".join(post.text for post in turn.replies),
-        details=asdict(turn.trace),
-        # A model's reasons may repeat what any of them said.
-        sources=[
-            *asked,
-            *(Source(post.id, None) for post in turn.replies),
-            *(Source(None, one) for one in turn.witnesses),
-        ],
+        details=turn.trace.to_json(),
+        sources=[*_exchange(turn, turn.replies), *witnesses],
+        echoes=turn.trace.echoes.union(*(post.echoes for post in turn.replies)),
     )
-    if turn.is_rejected:
-        return
-    heard: set[str] = set()
-    for persona, parts in groupby(turn.replies, key=lambda post: post.author.id):
-        posts = list(parts)
-        sources = [*asked, *(Source(post.id, None) for post in posts)]  # the exchange goes if either half does
-        if persona not in heard and turn.answers_a_message:
-            heard.add(persona)
-            details = {"event": event.id, "speaker": event.author.label, "character": event.author.character}
-            yield record(
-                kind=LINE,
-                persona=persona,
-                at=event.at,
-                text=turn.said.text,
-                details=details,
-                sources=sources,
-            )
-        yield record(
-            kind=LINE,
-            persona=persona,
+
+
+def _wordless(decision: StoredTrace, trace: Trace, why: str) -> StoredTrace:
+    reasons = [one._replace(reason=why) for one in trace.decisions]
+    sources = [source for source in decision.sources if source.event]
+    return replace(decision, text="", decisions=reasons, findings=(), sources=sources, echoes=())
+
+
+def _lines_of(turn: Turn) -> Iterator[Line]:
+    said, author, heard = turn.said, turn.said.author, set[str]()
+    for posts in (spoken.posts for spoken in turn.life.spoken):
+        persona = posts[0].author
+        both = _filed(turn, persona=persona.id, character=author.character, sources=_exchange(turn, posts))
+        if persona.id not in heard and turn.answers_a_message:
+            heard.add(persona.id)
+            # A line goes by its last fragment's id, so the words of any others must say where they came from.
+            echoes = echoes_in(said.text, map(Passage.of, turn.fragments)) if len(turn.fragments) > 1 else ()
+            yield Line(**both, at=said.at, text=said.text, event=said.id, speaker=author.label, echoes=echoes)
+        yield Line(
+            **both,
             at=posts[0].at,
             text="\n".join(post.text for post in posts),
-            details={
-                "event": posts[0].id,
-                "speaker": posts[0].author.name,
-                "to": event.author.label,
-                "character": event.author.character,
-            },
-            sources=sources,
+            event=posts[0].id,
+            speaker=persona.name,
+            to=author.label,
+            echoes=frozenset().union(*(post.echoes for post in posts)),
         )
+
+
+def _filed(turn: Turn, **more: object) -> dict[str, Any]:
+    return {"server": turn.room.server, "room": turn.room.id, "account": turn.said.author.id, **more}
+
+
+def _exchange(turn: Turn, posts: Collection[Event]) -> list[Source]:
+    """It goes if either half does."""
+    return [*(Source(one.id, one.author.id) for one in turn.fragments), *(Source(post.id, None) for post in posts)]

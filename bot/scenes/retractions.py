@@ -1,13 +1,17 @@
-"""Erasing what was kept of edited and deleted messages, even if the database cannot be written to just then."""
+"""Taking back edited and deleted messages: at once from all that is under way, and then from the store."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import structlog
 from cachetools import FIFOCache
 
 from bot.clock import MINUTE
+from bot.events import Event
+from bot.notifications import Notifier
 from bot.scenes.journal import Journal
+from bot.scenes.scene import Scenes
 from bot.scheduler import Scheduler
+from bot.turns.notifications import Erased
 
 log = structlog.get_logger()
 
@@ -15,27 +19,53 @@ MAX_PENDING = 10_000
 
 
 class Retractions:
-    def __init__(self, journal: Journal, scheduler: Scheduler) -> None:
+    def __init__(self, journal: Journal, scenes: Scenes, scheduler: Scheduler, notifier: Notifier) -> None:
         self._journal = journal
+        self._scenes = scenes
         self._scheduler = scheduler
-        self._pending: FIFOCache[str, None] = FIFOCache(MAX_PENDING)
+        self._notifier = notifier
+        self._pending: FIFOCache[str, str | None] = FIFOCache(MAX_PENDING)  # by event: its new text, if it has any
         self._is_in_hand = False
 
     async def add(self, event_ids: Collection[str]) -> None:
-        """Only one caller waits for the database. The rest leave their ids to it."""
-        self._pending.update(dict.fromkeys(event_ids))
-        if not self._is_in_hand:
-            await self._erase()
+        """These were deleted."""
+        self._scenes.retracted.delete(event_ids)
+        await self._queue(dict.fromkeys(event_ids))
 
-    async def _erase(self) -> None:
+    async def edit(self, event: Event) -> None:
+        if not self._scenes.admission.admits(event):  # as when it is made an aside
+            await self.add([event.id])
+        elif not self._scenes.retracted.is_deleted(event.id):
+            await self._queue({event.id: event.text})
+
+    async def erase(self, event_ids: Collection[str]) -> None:
+        """As `add`, for a caller who must know that it is done. May raise one of STORE_FAILURES."""
+        self._scenes.retracted.delete(event_ids)
+        await self._carry_out(dict.fromkeys(event_ids))
+
+    async def _queue(self, changes: Mapping[str, str | None]) -> None:
+        """Only one caller waits for the database. The rest leave their changes to it."""
+        self._pending.update(changes)
+        if not self._is_in_hand:
+            await self._work_through()
+
+    async def _work_through(self) -> None:
         self._is_in_hand = True
         while batch := dict(self._pending):
             self._pending.clear()
             try:
-                await self._journal.forget(list(batch))
+                await self._carry_out(batch)
             except Exception:
                 log.exception("retraction.postponed", count=len(batch))
-                self._pending.update(batch)
-                self._scheduler.at(self._scheduler.clock.now() + MINUTE, self._erase)
+                self._pending.update(batch | dict(self._pending))
+                self._scheduler.at(self._scheduler.clock.now() + MINUTE, self._work_through)
                 return
         self._is_in_hand = False
+
+    async def _carry_out(self, changes: Mapping[str, str | None]) -> None:
+        if deleted := [event_id for event_id, text in changes.items() if text is None]:
+            self._scenes.take_out(await self._journal.forget(deleted))
+        for event_id, text in changes.items():
+            if text is not None:
+                self._scenes.take_out(await self._journal.revise(event_id, text))
+        self._notifier.publish(Erased(events=tuple(changes)))

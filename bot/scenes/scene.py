@@ -1,86 +1,53 @@
-"""Each room's window of recent events. It lives in memory only, and is refilled from the venue."""
+"""Keeping each room's window: taking events in, refilling it from the venue, and taking them out again."""
 
 import asyncio
 from collections import deque
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 import structlog
-from cachetools import LRUCache
+from cachetools import FIFOCache, LRUCache
 
+from bot.errors import OutdatedError
 from bot.events import Event, Room
 from bot.personas import MAX_ROOMS
 from bot.scenes.admission import Admission
+from bot.scenes.window import WINDOW, Scene
 from bot.scheduler import Scheduler
-from bot.turns.trace import Trace, Verdict
+from bot.store import Retracted
+from bot.store.posts import StoredPost
+from bot.text.echoes import Passage
+from bot.turns import Turn
 from bot.venue import Venue, VenueError
+
+__all__ = ["Scene", "Scenes"]
 
 log = structlog.get_logger()
 
-WINDOW = 50
-
-
-class Scene:
-    __slots__ = ("events", "refill", "removed", "traces")
-
-    def __init__(self) -> None:
-        self.events: deque[Event] = deque(maxlen=WINDOW)
-        self.traces: deque[Trace] = deque(maxlen=WINDOW)
-        self.removed: tuple[str, ...] = ()  # the latest, which a refill under way might bring back
-        self.refill: asyncio.Task[None] | None = None
-
-    def find(self, event_id: str | None) -> Event | None:
-        return next((event for event in reversed(self.events) if event.id == event_id), None)
-
-    def before(self, fragments: Sequence[Event]) -> list[Event]:
-        """What led up to these: earlier events, and whatever the cast has said since about earlier events."""
-        own = {fragment.id for fragment in fragments}
-        events = list(self.events)
-        if len(own) == 1 and events and events[-1].id in own:
-            return events[:-1]
-        end = next((index for index, event in enumerate(events) if event.id == fragments[-1].id), None)
-        if end is None:
-            end = sum(event.at <= fragments[-1].at for event in events)
-        later = own.union(event.id for event in events[end:])
-        since = (event for event in events[end:] if event.author.persona and event.reply_to not in later)
-        return [event for event in (*events[:end], *since) if event.id not in own]
-
-    def put(self, event: Event) -> None:
-        """In place of the event with its id, or else last."""
-        if old := self.find(event.id):
-            self.events[self.events.index(old)] = event
-        else:
-            self.events.append(event)
-
-    def with_answers(self, event_ids: Collection[str]) -> set[str]:
-        return {*event_ids, *(one.id for one in self.events if one.author.persona and one.reply_to in event_ids)}
-
-    def remove(self, event_ids: Collection[str]) -> None:
-        self.removed = (*self.removed, *event_ids)[-WINDOW:]
-        self.events = deque((event for event in self.events if event.id not in event_ids), WINDOW)
-
-    def delete(self, event_ids: Collection[str]) -> None:
-        """The reasons go too, since the gate's can repeat what was said."""
-        self.remove(event_ids)
-        self.traces = deque((one for one in self.traces if not any(key in event_ids for key in one.events)), WINDOW)
-        for trace in self.traces:
-            trace.posts = tuple(post_id for post_id in trace.posts if post_id not in event_ids)
+REMEMBERED_REPOSTS = 2000
 
 
 class Scenes:
-    def __init__(self, venue: Venue, admission: Admission, scheduler: Scheduler, lively: Collection[str]) -> None:
+    def __init__(
+        self, venue: Venue, admission: Admission, scheduler: Scheduler, lively: Collection[str], retracted: Retracted
+    ) -> None:
         """`lively` are the rooms where a conversation was going on when the last run ended."""
         self.admission = admission
+        self.retracted = retracted
         self._venue = venue
         self._scheduler = scheduler
         self._lively = set(lively)
         self._scenes: LRUCache[str, Scene] = LRUCache(MAX_ROOMS)
+        self._reposts: FIFOCache[str, str] = FIFOCache(REMEMBERED_REPOSTS)  # by the id of the original
 
     def __getitem__(self, room_id: str) -> Scene:
         try:
-            return self._scenes[room_id]
+            scene = self._scenes[room_id]
         except KeyError:
-            return self._scenes.setdefault(room_id, Scene())
+            scene = self._scenes[room_id] = Scene()
+        if scene.version != self.retracted.version:  # when it is next needed, and not every window at each deletion
+            scene.drop_echoes(self.retracted)
+        return scene
 
     async def add(self, event: Event) -> Event | None:
         """Take in a live event. Return it with its quote sifted, or None if it may not be seen."""
@@ -96,45 +63,96 @@ class Scenes:
         scene = self[event.room.id]
         if old := scene.find(event.id):
             event = replace(event, author=old.author)  # a repost keeps the account that it was matched to
+            self.retracted.edit(event.id, Passage.of(old).text, Passage.of(event).text)
         if not self.admission.admits(event):
-            scene.remove([event.id])
+            scene.delete([event.id])
             return None
         if old:
             scene.put(replace(event, quote=None))
         return await self.with_quote(event) if event.reply_to else event
+
+    def put(self, post: Event) -> None:
+        """One of the cast's, or a later state of it."""
+        if self.retracted.takes_post(post):
+            self[post.room.id].remove([post.id])
+        else:
+            self[post.room.id].put(post)
+
+    def delete(self, room_id: str, event_ids: Collection[str]) -> set[str]:
+        """Return the ids whose words are gone. An original that a proxy deletes lives on in its repost."""
+        gone = {event_id for event_id in event_ids if event_id not in self._reposts}
+        if gone:
+            gone |= {original for original, repost in self._reposts.items() if repost in gone}
+            self[room_id].delete(gone)
+        return gone
 
     async def with_quote(self, event: Event) -> Event:
         if quote := self[event.room.id].find(event.reply_to):
             return replace(event, quote=quote)
         if not event.quote:
             return event
-        if seen := await self.admission.sift([event.quote]):
+        if seen := await self.sift([event.quote]):
             return replace(event, quote=seen[0])
-        (hidden,) = await self.admission.attribute([event.quote])  # that it answers a persona still counts
-        return replace(event, quote=replace(hidden, text="", attachments=()) if hidden.author.persona else None)
+        (hidden,) = await self.admission.attribute([event.quote])
+        return replace(event, quote=_emptied(hidden))
+
+    async def sift(self, events: Sequence[Event]) -> list[Event]:
+        """As the admission does, which cannot know of what is still on its way to the store."""
+        return [event for event in await self.admission.sift(events) if not self._is_retracted(event)]
+
+    def before(self, turn: Turn, count: int = WINDOW) -> list[Event]:
+        """The last events before the turn's own, for a prompt. The turn has then read them all."""
+        earlier = self[turn.room.id].before(turn.fragments)
+        earlier = earlier[max(0, len(earlier) - count) :]
+        turn.reading.add_events(filter(None, (*earlier, turn.said.quote, *turn.fragments)))
+        return earlier
+
+    def as_it_stands(self, turn: Turn) -> Turn:
+        """The turn without the words that were taken back since it began. Raise OutdatedError if nothing is left."""
+        scene, fragments = self[turn.room.id], []
+        for old in turn.fragments:
+            new = scene.find(old.id) if self._is_retracted(old) else old
+            quote = _emptied(old.quote) if old.quote and self._is_retracted(old.quote) else old.quote
+            fragments += [replace(new, quote=quote)] if new else []
+        if not fragments:
+            raise OutdatedError
+        turn.reading.drop_lost()
+        return replace(turn, fragments=fragments, attached="", images=())
 
     def supersede(self, original: Event, repost: Event) -> bool:
-        """Let a proxy's repost stand for its original. Return whether that is being answered, or has been."""
+        """Let a proxy's repost stand for its original. Return whether that has been answered."""
         scene = self[repost.room.id]
-        traces = [trace for trace in scene.traces if original.id in trace.events and not trace.mishap]
-        was_answered_and_hidden = any(trace.posts for trace in traces) and not scene.find(original.id)
-        if was_answered_and_hidden or not self.admission.admits(repost):  # a refill could not tell whose it is
+        was_answered = any(original.id in one.events for one in scene.posts)
+        was_deleted = self.retracted.is_deleted(original.id)
+        was_hidden = was_answered and not was_deleted and not scene.find(original.id)
+        if was_hidden or not self.admission.admits(repost):  # a refill could not tell whose it is
             self.hide(repost.room.server, repost.room.id, [repost.id])
+        elif was_answered:
+            self._scheduler.soon(self.admission.posts.hand_over(original.id, repost.id))
         scene.remove([original.id])
-        return any(trace.who(Verdict.SPEAK) or trace.who(Verdict.ASK) for trace in traces)
+        self._reposts[original.id] = repost.id
+        return was_answered
 
     def drop_author(self, account: str) -> None:
-        """Take somebody's events, and the answers to them, out of every window."""
-        for scene in self._scenes.values():
+        """Take somebody's events, with the answers to them and the echoes of them, out of every window."""
+        for room_id in list(self._scenes):
+            scene = self[room_id]
             if own := [event for event in scene.events if event.author.id == account]:
-                scene.delete(scene.with_answers({event.id for event in own}))
+                self.retracted.delete(event.id for event in own)
+                scene.delete({event.id for event in own})
                 if reposts := [event.id for event in own if event.author.character]:  # a refill cannot tell whose
-                    self.hide(own[0].room.server, own[0].room.id, reposts)
+                    self.hide(own[0].room.server, room_id, reposts)
 
     def hide(self, server: str, room_id: str, event_ids: Collection[str]) -> None:
         """Keep these, and the answers to them, out of every later prompt, in this run and the next."""
         self[room_id].remove(self[room_id].with_answers(event_ids))
         self._scheduler.soon(self.admission.hide(server, event_ids))
+
+    def take_out(self, posts: Iterable[StoredPost]) -> None:
+        """Those that the store has hidden."""
+        for post in posts:
+            if post.room in self._scenes:
+                self[post.room].remove([post.id])
 
     async def fill(self, room: Room) -> None:
         """Fetch what was said before we began to listen. Only a room where somebody may speak is worth the call."""
@@ -151,6 +169,14 @@ class Scenes:
         except VenueError as error:
             log.warning("history.unavailable", room=room.id, cause=str(error))
             return
-        seen = await self.admission.sift(history)
+        seen = await self.sift(history)
         earlier = [event for event in seen if event.id not in scene.removed and not scene.find(event.id)]
         scene.events = deque([*earlier, *scene.events], WINDOW)
+
+    def _is_retracted(self, event: Event) -> bool:
+        return self.retracted.takes_post(event) if event.author.persona else self.retracted.takes(Passage.of(event))
+
+
+def _emptied(quote: Event) -> Event | None:
+    """Of a quote that may not be seen, it still counts that it is a persona's."""
+    return replace(quote, text="", attachments=(), echoes=frozenset()) if quote.author.persona else None

@@ -4,48 +4,56 @@ import structlog
 from cachetools import LRUCache
 
 from bot.clock import DAY, MINUTE, Clock
+from bot.errors import OutdatedError
 from bot.llm import MalformedError, ModelError, OverBudgetError, RefusedError
+from bot.notifications import Notifier
 from bot.personas import MAX_ROOMS
-from bot.scenes import Turn
+from bot.turns import Turn
+from bot.turns.notifications import Cancelled, Failed
 from bot.venue import Post, Venue, VenueError
+from bot.wording import say
 
 log = structlog.get_logger()
 
 REPEAT_SECONDS = 30 * MINUTE
 STILL_WAITING = "⏳"  # in place of the same notice again, so that nobody feels ignored
 
-_SPENT = {"member": "Your allowance", "server": "This server's allowance", "total": "My allowance"}
-
 
 class Notices:
-    def __init__(self, venue: Venue, clock: Clock) -> None:
+    def __init__(self, venue: Venue, clock: Clock, notifier: Notifier | None = None) -> None:
+        self._notifier = notifier or Notifier()
         self._venue = venue
         self._clock = clock
         self._quiet_until: LRUCache[tuple[str, str], float] = LRUCache(MAX_ROOMS)  # by room and cause
 
     async def explain(self, turn: Turn, error: Exception) -> None:
+        if isinstance(error, OutdatedError):  # whoever takes their words back is waiting for nothing
+            turn.trace.add(mishap=(why := "what it was answering was taken back"))
+            self._notifier.publish(Cancelled(turn.said, why))
+            return
         now = self._clock.now()
         cause, quiet_until = "fault", now  # a fault of one message gets its notice every time
         match error:
             case OverBudgetError(nearly=True):
-                text = "Little of today's allowance is left, and it is kept for people who ask."
+                text = say("notices.nearly_spent")
             case OverBudgetError(limit=limit):
-                text = f"{_SPENT[limit]} for today is used up. It renews at midnight UTC."
+                text = say("notices.spent", limit=limit)
                 cause, quiet_until = turn.event.author.id if limit == "member" else limit, (now // DAY + 1) * DAY
             case RefusedError():
-                text = "The model declined to answer that."
+                text = say("notices.declined")
             case MalformedError():
-                text = "The model gave no usable answer. Please try again."
+                text = say("notices.malformed")
             case ModelError() | TimeoutError():
-                text = "The model is not answering just now. Please try again in a little while."
+                text = say("notices.model_down")
                 cause, quiet_until = "outage", now + REPEAT_SECONDS
             case VenueError():
-                text = "I could not post my answer here."
+                text = say("notices.unposted")
             case _:
-                text = "Something went wrong on my side. The log has the details."
+                text = say("notices.fault")
         is_expected = isinstance(error, ModelError | TimeoutError | VenueError)
         log.warning("turn.failed", cause=repr(error), exc_info=None if is_expected else error)
-        turn.trace.mishap = text
+        turn.trace.add(mishap=text)
+        self._notifier.publish(Failed(turn.said, error))
         if not turn.is_prompted or turn.origin == "errand":
             return
         try:

@@ -6,17 +6,22 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 
-from bot.clock import Cancel
+from bot.clock import sleep
 from bot.events import Author, Event
+from bot.notifications import Notifier
 from bot.personas import Persona
-from bot.scenes import Scenes, Turn
+from bot.scenes import Scenes
 from bot.scheduler import Scheduler
+from bot.speech.cleaning import clean
 from bot.speech.splitting import split
 from bot.speech.status import status_line
+from bot.turns import Draft, Reply, Spoken, Turn, Unfinished
+from bot.turns.notifications import Posted
+from bot.turns.values import BETWEEN_CITATIONS
 from bot.venue import Face, Post, Venue, VenueError
 
 PATIENCE_SECONDS = 1.5
-LOOK_SECONDS = 0.25
+REST_SECONDS = 0.25  # after text with no finished sentence, since cleaning it again for each token would be slow
 
 _FINISHED = re.compile(r""".*(?:[^\d\s][.!?…]["'”’)*]*(?=\s)|[。！？\n])""", re.DOTALL)
 
@@ -26,13 +31,14 @@ class Voice:
     venue: Venue
     scheduler: Scheduler
     scenes: Scenes
+    notifier: Notifier
 
     @asynccontextmanager
     async def speaking(self, turn: Turn, persona: Persona) -> AsyncIterator["Speech"]:
         """Unless the speech is finished inside the block, whatever was shown of it is taken down."""
         speech = Speech(self, turn, persona)
         try:
-            with status_line(turn, persona, self.venue, self.scheduler):
+            with status_line(speech.draft, turn.room, persona, self.venue, self.scheduler):
                 async with self.venue.typing(turn.room):
                     yield speech
         finally:
@@ -41,51 +47,59 @@ class Voice:
 
 class Speech:
     def __init__(self, voice: Voice, turn: Turn, persona: Persona) -> None:
+        self.draft = Draft()
         self._venue, self._scheduler, self._scenes = voice.venue, voice.scheduler, voice.scenes
+        self._notifier = voice.notifier
         self._turn = turn
         self._persona = persona
         self._shown: list[tuple[str, Post]] = []
         self._posting = asyncio.Lock()
         self._is_over = self._is_whole = False
-        self._stop_looking: Cancel = lambda: None
-        turn.draft = None
-        if self._venue.seconds_between_edits and turn.origin != "errand":  # an edit would not ping
-            self._look_in(PATIENCE_SECONDS)
+        self._following = asyncio.create_task(self._follow_draft(self._scheduler.clock.now() + PATIENCE_SECONDS))
 
-    async def finish(self, text: str) -> None:
-        turn, room = self._turn, self._turn.room
-        turn.is_committed = self._is_over = True
-        if turn.is_hidden:
+    async def finish(self, text: Reply | str) -> Spoken:
+        turn, room, reply = self._turn, self._turn.room, Reply(text) if isinstance(text, str) else text
+        self._stop_following()
+        turn.life.commit()
+        if reply.is_hidden:
             self._scenes.hide(room.server, room.id, [fragment.id for fragment in turn.fragments])
-        posts = self._posts(text, " · ".join(dict.fromkeys(turn.footnotes)))
-        posts[-1] = replace(posts[-1], files=tuple(turn.files))
-        await self._show(posts)
-        self._is_whole, turn.files, turn.footnotes, turn.doing = True, [], [], ""
-        turn.replies += [self._event(*shown) for shown in self._shown]
-        turn.trace.posts += tuple(post_id for post_id, _ in self._shown)
-        if turn.is_hidden:  # or later prompts would show an answer to nothing
-            self._scenes.hide(room.server, room.id, turn.trace.posts)
+        posts = self._posts(reply.text, BETWEEN_CITATIONS.join(reply.citations))
+        await self._show([*posts[:-1], replace(posts[-1], files=reply.files)])
+        self._is_whole = True
+        turn.life.commit(spoken := Spoken(reply, tuple(self._event(*shown) for shown in self._shown)))
+        post_ids = tuple(post.id for post in spoken.posts)
+        turn.trace.add(posts=post_ids, context=reply.context)
+        for post_id in post_ids:
+            self._scenes[room.id].note_post(post_id, turn.fragments)
+        if reply.is_hidden:  # or later prompts would show an answer to nothing
+            self._scenes[room.id].remove(post_ids)
+        self._notifier.publish(Posted(turn.said, reply, spoken.posts))
+        return spoken
 
     def close(self) -> None:
-        self._is_over = True
-        self._stop_looking()
+        self._stop_following()
         if not self._is_whole and (self._shown or self._posting.locked()):
             self._scheduler.soon(self._take_down())
 
-    def _look_in(self, seconds: float) -> None:
-        self._stop_looking = self._scheduler.at(self._scheduler.clock.now() + seconds, self._preview)
+    def _stop_following(self) -> None:
+        self._is_over = True
+        self._following.cancel()
 
-    async def _preview(self) -> None:
-        turn = self._turn
-        if self._is_over:
+    async def _follow_draft(self, not_before: float) -> None:
+        clock, gap = self._scheduler.clock, self._venue.seconds_between_edits
+        if not gap or self._turn.origin == "errand":  # an edit would not ping
             return
-        finished = _FINISHED.match(turn.draft()) if turn.draft and turn.is_cleared else None
-        if text := finished[0].strip() if finished else "":
-            turn.is_committed = True
+        await sleep(clock, not_before - clock.now())
+        async for unfinished in self.draft:
+            if text := _finished_sentences(unfinished):
+                self._turn.life.commit()
+                await asyncio.shield(self._scheduler.soon(self._preview(text)))  # a post cut off could not be removed
+            await sleep(clock, gap if text else REST_SECONDS)
+
+    async def _preview(self, text: str) -> None:
+        if not self._is_over:
             with suppress(VenueError):  # if it lasts, the whole reply will meet it too
                 await self._show(self._posts(text))
-        if not self._is_over:
-            self._look_in(self._venue.seconds_between_edits if text else LOOK_SECONDS)
 
     async def _take_down(self) -> None:
         with suppress(VenueError):
@@ -102,7 +116,7 @@ class Speech:
                 elif (post := replace(post, reply_to=shown[index][1].reply_to)) != shown[index][1]:
                     await self._venue.edit(room, shown[index][0], post)
                     shown[index] = shown[index][0], post
-                self._scenes[room.id].put(self._event(*shown[index]))  # people may answer it while it grows
+                self._scenes.put(self._event(*shown[index]))  # people may answer it while it grows
             while len(shown) > len(posts):
                 self._scenes[room.id].remove([post_id := shown.pop()[0]])
                 await self._venue.delete(room, post_id)
@@ -110,18 +124,27 @@ class Speech:
     def _event(self, post_id: str, post: Post) -> Event:
         persona, turn, now = self._persona, self._turn, self._scheduler.clock.now()
         author = Author(id=persona.id, name=persona.name, persona=persona.id, is_bot=True)
-        reply_to = None if turn.script else turn.event.id  # a greeting is for the whole room
-        return Event(id=post_id, room=turn.room, author=author, at=now, text=post.text, reply_to=reply_to)
+        reply_to = None if turn.script else turn.said.id  # a greeting is for the whole room
+        echoes = turn.reading.echoes_in(post.text)
+        return Event(
+            id=post_id, room=turn.room, author=author, at=now, text=post.text, reply_to=reply_to, echoes=echoes
+        )
 
     def _posts(self, text: str, footnote: str = "") -> list[Post]:
         face = Face(self._persona.name, self._persona.avatar)
         posts = [Post(text=part, face=face) for part in split(text, self._venue.max_length - len(footnote))]
         if self._turn.origin == "errand":
-            posts[0] = replace(posts[0], ping=self._turn.event.author.id)
+            posts[0] = replace(posts[0], ping=self._turn.said.author.id)
         return [*posts[:-1], replace(posts[-1], footnote=footnote)]
 
     def _pointer(self) -> str | None:
         """The question, where readers could not otherwise tell what is being answered."""
         turn, events = self._turn, self._scenes[self._turn.room.id].events
-        is_plain = turn.replies or turn.script or (events and events[-1].id == turn.event.id)
-        return None if is_plain else turn.event.id
+        is_plain = turn.replies or turn.script or (events and events[-1].id == turn.said.id)
+        return None if is_plain else turn.said.id
+
+
+def _finished_sentences(draft: Unfinished) -> str:
+    # Cleaning trims the end, which is how a finished sentence is known.
+    text = clean(draft.text, own_names=draft.own_names, others=draft.others) + draft.text[len(draft.text.rstrip()) :]
+    return finished[0].strip() if (finished := _FINISHED.match(text)) else ""

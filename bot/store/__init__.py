@@ -1,8 +1,11 @@
-"""Everything that outlives the process."""
+"""Everything that outlives the process. All SQL is in this package."""
 
 from bot.store.choices import WHOLE_SERVER, Choices, Chosen, Mode
 from bot.store.database import STORE_FAILURES, Database, open_database
-from bot.store.records import Record, Records, Source, among, drawn_from
+from bot.store.record import Kind, Record, Source
+from bot.store.records import Records
+from bot.store.retracted import Retracted
+from bot.store.where import among, drawn_from
 
 __all__ = [
     "STORE_FAILURES",
@@ -10,9 +13,11 @@ __all__ = [
     "Choices",
     "Chosen",
     "Database",
+    "Kind",
     "Mode",
     "Record",
     "Records",
+    "Retracted",
     "Source",
     "among",
     "drawn_from",

@@ -2,14 +2,17 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+import structlog
+from pydantic import BaseModel, ConfigDict, ValidationError
 from sqlalchemy import select
 
 from bot.events import Room
 from bot.store import tables
 from bot.store.database import Database
+
+log = structlog.get_logger()
 
 Mode = Literal["off", "mention", "normal", "always"]
 
@@ -19,7 +22,7 @@ WHOLE_SERVER = ""  # in place of a room's id
 class Chosen(BaseModel):
     """One room's or server's choices. None, or no entry, leaves it to the place around it."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     mode: Mode | None = None
     profile: str | None = None
@@ -56,7 +59,7 @@ class Choices:
     async def load(self) -> None:
         async with self._changing:
             rows = await self._database.read(select(tables.choices))
-            self._chosen = {(row.server, row.room): Chosen.model_validate(row.chosen) for row in rows}
+            self._chosen = {(row.server, row.room): _stored(row.chosen) for row in rows}
             self.version += 1
 
     def remembers(self, server: str) -> bool:
@@ -74,11 +77,21 @@ class Choices:
         return chosen
 
     async def change(self, server: str, room_id: str, changes: Callable[[Chosen], dict[str, object]]) -> None:
-        """Set the fields that `changes` returns, given the place's own choices as they stand."""
+        """Set the fields that `changes` returns, given the place's own choices. A bad one is a ValueError."""
         async with self._changing:
             old = self.own(server, room_id)
-            new = old.model_copy(update=changes(old))
+            new = Chosen.model_validate(dict(old) | changes(old))
             row = {"server": server, "room": room_id, "chosen": new.model_dump(exclude_defaults=True)}
             await self._database.upsert(tables.choices, row)
             self._chosen[server, room_id] = new
             self.version += 1
+
+
+def _stored(chosen: dict[str, Any]) -> Chosen:
+    """Earlier releases kept a choice unchecked, and a bad one must not keep the bot from starting."""
+    try:
+        return Chosen.model_validate(chosen)
+    except ValidationError as error:
+        bad = {problem["loc"][0] for problem in error.errors()}
+        log.warning("choice.unreadable", fields=sorted(map(str, bad)))
+        return Chosen.model_validate({name: value for name, value in chosen.items() if name not in bad})

@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from sqlalchemy import Table, func, insert, literal, select, text
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.errors import ConfigError
@@ -34,6 +35,13 @@ def back_up(source: Path, target: Path) -> None:
 
 async def copy_all(sqlite: Database, postgres: Database) -> dict[str, int]:
     """All or nothing. Return how many rows each table has."""
+    try:
+        return await _copy_all(sqlite, postgres)
+    except DBAPIError as error:
+        raise ConfigError(f"The copy failed, and nothing was kept: {error.orig}") from None
+
+
+async def _copy_all(sqlite: Database, postgres: Database) -> dict[str, int]:
     async with sqlite.engine.connect() as source, postgres.transaction() as target:
         await source.exec_driver_sql("BEGIN")  # so that every table is read as of the same moment
         for table in tables.metadata.sorted_tables:

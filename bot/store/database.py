@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import structlog
-from sqlalchemy import URL, Connection, Executable, Table, inspect, text
+from sqlalchemy import URL, Connection, Executable, Table, inspect, select, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from bot.errors import ConfigError
+from bot.store import tables
 from bot.store.engines import Rows, SqliteReader, describe, locate, make_engine
 
 log = structlog.get_logger()
@@ -70,11 +71,18 @@ class Database:
             async with self.engine.connect() as connection:  # not a reader's thread, since this may have to wait
                 await connection.execute(text("PRAGMA wal_checkpoint(TRUNCATE)"))
 
+    async def is_empty(self) -> bool:
+        return not await self.read(select(tables.records.c.id).limit(1))
+
+    def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
+        """One that can say what to do where a key is taken."""
+        return sqlite.insert(table) if self._is_sqlite else postgresql.insert(table)
+
     async def upsert(
         self, table: Table, row: Mapping[str, Any], *, add: Sequence[str] = (), keep: Sequence[str] = ()
     ) -> None:
         """Insert the row or, where its key is taken, overwrite it. Columns in `add` are summed, and in `keep` left."""
-        statement = (sqlite.insert if self._is_sqlite else postgresql.insert)(table).values(row)
+        statement = self.insert(table).values(row)
         changes = {
             name: table.c[name] + value if name in add else value for name, value in row.items() if name not in keep
         }

@@ -1,116 +1,183 @@
-"""Stored words: each is redacted on the way in, and names its sources so that it can be erased."""
+"""Stored words: each is masked and checked on the way in, and names its sources so that it can be erased."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar, cast
 
-from sqlalchemy import ColumnElement, bindparam, delete, false, insert, or_, select
+from sqlalchemy import Row, delete, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.store import tables
+from bot.errors import OutdatedError
+from bot.events import ANY_WORD, Echo
+from bot.store import tables, where
 from bot.store.database import Database
+from bot.store.kinds import Line, Remembered
+from bot.store.record import KINDS, Kind, Record, Source, typed
+from bot.store.retracted import Retracted
+from bot.store.where import Condition, among
+from bot.text.echoes import Passage, echoes_in, telling_words
 from bot.text.redaction import redact
 
+R = TypeVar("R", bound=Record)
+K = TypeVar("K", bound=Kind)
 
-class Source(NamedTuple):
-    """Where a record's words came from. Erasing either the event or the account takes the record with it."""
-
-    event: str | None
-    account: str | None
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Record:
-    kind: str
-    server: str
-    room: str
-    persona: str
-    account: str  # whom it is for or about; empty if nobody in particular
-    at: float
-    text: str
-    details: Mapping[str, Any] = field(default_factory=dict)
-    sources: Collection[Source] = ()  # written, but not read back
-    id: int = 0  # given when it is kept
+_record, _source = tables.records.c, tables.sources.c
 
 
 class Records:
+    """A write raises ValueError if its kind forbids it, and OutdatedError if its words were taken back meanwhile."""
+
     def __init__(self, database: Database) -> None:
         self.database = database
+        self.retracted = Retracted()
 
-    async def keep(self, *records: Record) -> list[Record]:
+    async def keep(self, *records: R) -> list[R]:
         """Store them all or none, and return them as stored."""
-        clean = [_clean(record) for record in records]  # first, so that other writers wait no longer than they must
+        clean = [_checked(record) for record in records]  # first, so that other writers wait no longer than they must
         async with self.database.transaction() as connection:
-            return await _insert(connection, clean) if clean else []
+            return await self._insert(connection, clean) if clean else []
 
-    async def keep_in(self, connection: AsyncConnection, record: Record) -> Record:
+    async def keep_in(self, connection: AsyncConnection, record: R) -> R:
         """Store one as part of a larger transaction."""
-        return (await _insert(connection, [_clean(record)]))[0]
+        return (await self._insert(connection, [_checked(record)]))[0]
 
-    async def derive(self, record: Record, *, parents: Collection[int] = (), replacing: Collection[int] = ()) -> None:
-        """Keep a record drawn from others, with all their sources; unless one of them was erased in the meantime."""
-        ids, sources = tables.records.c.id, tables.sources.c
+    async def keep_current_in(self, connection: AsyncConnection, records: Iterable[Record]) -> None:
+        """The same for several, leaving out those whose words were taken back."""
+        if current := [_checked(one) for one in records if not self.retracted.takes(_whole(one))]:
+            await self._insert(connection, current)
+
+    async def derive(self, record: Record, *, parents: Collection[int] = (), replacing: Collection[int] = ()) -> bool:
+        """Keep a record drawn from others, with all their sources. False if one of them was erased in the meantime."""
         async with self.database.transaction() as connection:
-            if len((await connection.scalars(select(ids).where(ids.in_(parents)))).all()) == len(set(parents)):
-                rows = await connection.execute(
-                    select(sources.event, sources.account).where(sources.record.in_(parents))
-                )
+            if len((await connection.scalars(select(_record.id).where(_record.id.in_(parents)))).all()) < len(
+                {*parents}
+            ):
+                return False
+            rows = await connection.execute(select(_source.event, _source.account).where(_source.record.in_(parents)))
+            try:
                 await self.keep_in(connection, replace(record, sources={*record.sources, *map(Source._make, rows)}))
-                await connection.execute(delete(tables.records).where(ids.in_(replacing)))
+            except OutdatedError:
+                return False
+            await connection.execute(delete(tables.records).where(_record.id.in_(replacing)))
+            return True
+
+    async def of(self, kind: type[K], *conditions: Condition, limit: int | None = None, **equal: object) -> list[K]:
+        """Those of this kind that meet every condition and have these column values, newest first."""
+        rows = await self._rows((where.of_kind(kind), *conditions), limit, equal)
+        return [cast(K, KINDS[row.kind].read(**row._asdict())) for row in rows]
+
+    async def find(self, *conditions: Condition, limit: int | None = None, **equal: object) -> list[Record]:
+        """As `of`, for records of any kind, with their details untyped."""
+        return [Record(**row._asdict()) for row in await self._rows(conditions, limit, equal)]
+
+    async def passages(self, records: Sequence[Record]) -> list[Passage]:
+        """Each record's words with whom they came from, for a prompt that is to hold them."""
+        query = select(tables.sources).where(among(_source.record, [one.id for one in records]), _source.word != "")
+        echoes = defaultdict[int, list[Echo]](list)
+        for row in await self.database.read(query) if records else ():
+            echoes[row.record].append(Echo(row.word, row.event, row.account))
+        return [Passage(one.words, tuple(echoes[one.id] or _as_said(one)), one.at) for one in records]
 
     async def source_events(self, record_id: int) -> list[str]:
-        rows = await self.database.read(select(tables.sources.c.event).filter_by(record=record_id))
-        return [event for (event,) in rows if event]
+        return await self.events_behind(_record.id == record_id)
 
-    async def find(self, *conditions: ColumnElement[bool], limit: int | None = None, **equal: object) -> list[Record]:
-        """The records that meet every condition and have these column values, newest first."""
-        query = select(tables.records).where(*conditions).filter_by(**equal)
-        rows = await self.database.read(query.order_by(tables.records.c.id.desc()).limit(limit))
-        return [Record(**row._asdict()) for row in rows]
+    async def events_behind(self, condition: Condition) -> list[str]:
+        """The messages and posts that these records were made from as a whole."""
+        query = select(_source.event).join(tables.records).where(condition, _source.word.is_(None)).distinct()
+        return [event for (event,) in await self.database.read(query) if event]
 
-    async def erase(self, condition: ColumnElement[bool]) -> Sequence[int]:
+    async def erase(self, condition: Condition) -> Sequence[int]:
         """Remove records with all that hangs on them, and return their ids."""
         async with self.database.transaction() as connection:
-            erased = await connection.scalars(delete(tables.records).where(condition).returning(tables.records.c.id))
+            erased = await connection.scalars(delete(tables.records).where(condition).returning(_record.id))
         if ids := erased.all():
             await self.database.scrub()
         return ids
 
+    async def revise(self, event_id: str, text: str) -> Sequence[int]:
+        """A message now says this. Each record of it stays, changes or goes, as its kind says. Return the gone."""
+        words, erased, has_changed = telling_words(text), list[int](), False
+        async with self.database.transaction() as connection:
+            ties = defaultdict[int, set[str | None]](set)
+            for row in await connection.execute(select(tables.sources).filter_by(event=event_id)):
+                ties[row.record].add(row.word)
+            for row in await connection.execute(select(tables.records).where(among(_record.id, ties))):
+                old, has_lost_words = typed(Record(**row._asdict())), not ties[row.id] <= words | {None}
+                if None not in ties[old.id] and not has_lost_words:
+                    continue
+                # Only the message that it was made from can give it new words.
+                may_stay = isinstance(old, Kind) and None in ties[old.id]
+                if not (new := may_stay and cast(Kind, old).after_edit(text, has_lost_words=has_lost_words)):
+                    erased.append(old.id)
+                elif new != old:
+                    await _rewrite(connection, _checked(new), Passage.said_by(old.account, event_id, text, old.at))
+                    has_changed = True
+            await connection.execute(delete(tables.records).where(among(_record.id, erased)))
+        if erased or has_changed:
+            await self.database.scrub()
+        return erased
 
-def among(column: ColumnElement[Any], values: Collection[object]) -> ColumnElement[bool]:
-    """`in_` for a list of any length. Neither database takes more than about 32,000 parameters."""
-    return column.in_(bindparam(None, list(values), column.type, expanding=True, literal_execute=len(values) > 10_000))
+    async def _rows(
+        self, conditions: Sequence[Condition], limit: int | None, equal: Mapping[str, object]
+    ) -> Sequence[Row[*tuple[Any, ...]]]:
+        query = select(tables.records).where(*conditions).filter_by(**equal)
+        return await self.database.read(query.order_by(_record.id.desc()).limit(limit))
+
+    async def _insert(self, connection: AsyncConnection, records: Sequence[R]) -> list[R]:
+        # Under the writer's lock, so a retraction is either seen here or has its erasure queued behind this write.
+        self.retracted.check([_whole(record) for record in records] if self.retracted.version else ())
+        rows = [{name: value for name, value in one.columns().items() if name != "id"} for one in records]
+        ids = await connection.scalars(insert(tables.records).returning(_record.id), rows)
+        # Ids are given out in order, but need not come back in it.
+        kept = [replace(record, id=record_id) for record, record_id in zip(records, sorted(ids), strict=True)]
+        if ties := [tie for one in kept for tie in _ties(one.id, one.sources, one.echoes)]:
+            await connection.execute(insert(tables.sources), ties)
+        return kept
 
 
-def drawn_from(*, events: Collection[str] = (), account: str | None = None) -> ColumnElement[bool]:
-    """A condition: the record comes from one of these events, or from or is about this account."""
-    source, record = tables.sources.c, tables.records.c
-    named = or_(among(source.event, events), source.account == account if account else false())
-    return or_(record.id.in_(select(source.record).where(named)), record.account == account if account else false())
+def _as_said(record: Record) -> list[Echo]:
+    """With no echoes of its own, a record is its account's words, unless a persona said it."""
+    if not record.account or (isinstance(record, Line) and record.to):
+        return []
+    return [Echo(ANY_WORD, (isinstance(record, Remembered) and record.event) or record.reference, record.account)]
 
 
-async def _insert(connection: AsyncConnection, records: Sequence[Record]) -> list[Record]:
-    names = [column.name for column in tables.records.c if column.name != "id"]
-    rows = [{name: getattr(record, name) for name in names} for record in records]
-    ids = await connection.scalars(insert(tables.records).returning(tables.records.c.id), rows)
-    # Ids are given out in order, but need not come back in it.
-    kept = [replace(record, id=record_id) for record, record_id in zip(records, sorted(ids), strict=True)]
-    if sources := [{"record": record.id, **source._asdict()} for record in kept for source in record.sources]:
-        await connection.execute(insert(tables.sources), sources)
-    return kept
+def _whole(record: Record) -> Passage:
+    sources = (Echo(ANY_WORD, *source) for source in record.sources)
+    return Passage(record.words, (*sources, *record.echoes))
 
 
-def _clean(record: Record) -> Record:
-    return replace(record, text=_redacted(record.text), details=_redacted(record.details))
+def _ties(record_id: int, sources: Iterable[Source], echoes: Iterable[Echo]) -> list[dict[str, object]]:
+    wholes = ({"word": None, **source._asdict()} for source in sources)
+    return [{"record": record_id, **tie} for tie in (*wholes, *(echo._asdict() for echo in echoes))]
 
 
-def _redacted(value: Any) -> Any:
+async def _rewrite(connection: AsyncConnection, record: Record, message: Passage) -> None:
+    (said,) = message.echoes
+    await connection.execute(update(tables.records).filter_by(id=record.id).values(record.columns()))
+    await connection.execute(delete(tables.sources).filter_by(record=record.id, event=said.event))
+    ties = _ties(record.id, [Source(said.event, said.account)], echoes_in(record.words, [message]))
+    await connection.execute(insert(tables.sources), ties)
+
+
+def _checked(record: R) -> R:
+    kind = KINDS.get(record.kind)
+    clean = {name: _cleaned(getattr(record, name), masks=not kind or kind.is_masked) for name in ("text", "details")}
+    if not kind:
+        return replace(record, **clean)
+    known = kind.read(**record.columns() | clean, sources=record.sources, echoes=record.echoes)
+    known.validate()
+    return cast(R, known)
+
+
+def _cleaned(value: Any, *, masks: bool) -> Any:
     match value:
         case str():
             # No database takes a lone surrogate, and PostgreSQL takes no NUL.
-            return redact(value).replace("\0", "").encode(errors="replace").decode()
+            return (redact(value) if masks else value).replace("\0", "").encode(errors="replace").decode()
         case Mapping():
-            return {key: _redacted(item) for key, item in value.items()}
+            return {key: _cleaned(item, masks=masks) for key, item in value.items()}
         case list() | tuple():
-            return [_redacted(item) for item in value]
+            return [_cleaned(item, masks=masks) for item in value]
     return value

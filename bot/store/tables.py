@@ -44,6 +44,7 @@ sources = Table(
     Column("record", _Serial, ForeignKey("records.id", ondelete="CASCADE"), nullable=False, index=True),
     Column("event", String, index=True),
     Column("account", String, index=True),
+    Column("word", String),  # the fingerprint of one word that the record repeats; null if it is made from the whole
 )
 
 # What each record means, by one embedding model.
@@ -65,6 +66,16 @@ posts = Table(
     Column("persona", String, nullable=False),
     Column("account", String, nullable=False),  # whom it answered
     Column("reply_to", String, nullable=False, index=True),
+)
+
+# Whose words each post repeats. These outlast the records, since the post can be read back for as long as it stands.
+echoes = Table(
+    "echoes",
+    metadata,
+    Column("post", String, ForeignKey("posts.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("word", String, nullable=False),
+    Column("event", String, index=True),
+    Column("account", String, index=True),
 )
 
 hidden = Table(
@@ -139,3 +150,6 @@ minds = Table(
 )
 
 opt_outs = Table("opt_outs", metadata, Column("account", String, primary_key=True))
+
+# What somebody wrote before they erased their data is still on Discord, and must not be read back.
+erasures = Table("erasures", metadata, Column("digest", String, primary_key=True), Column("at", Double, nullable=False))

@@ -47,7 +47,7 @@ def voice_tools(speaker: Speaker) -> list[Tool]:
 
 
 async def _attach(use: Use, kind: str, make: Callable[[Tag], Awaitable[Media]]) -> str:
-    files = use.turn.files
+    files = use.turn.outbox.files
     if len(files) >= MAX_FILES:
         raise ToolError("Your reply cannot carry any more files.")
     try:
@@ -60,5 +60,5 @@ async def _attach(use: Use, kind: str, make: Callable[[Tag], Awaitable[Media]]) 
     except ModelError as error:
         log.warning("media.failed", kind=kind, cause=str(error))
         raise ToolError(f"No {kind} was made, as the service failed.") from None
-    files.append(File(f"{kind}-{len(files) + 1}.{media.extension}", media.data))
+    use.attach(File(f"{kind}-{len(files) + 1}.{media.extension}", media.data))
     return f"The {kind} will be attached to your reply. Write no link to it."

@@ -5,21 +5,18 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from bot.llm import Message, ModelError, Request
+from bot.judgements.memory import FORGETTING, ToForget
+from bot.llm import ModelError
 from bot.memory import LEVELS, Memory, Reach, Vault, recollection
 from bot.memory.facts import MAX_LENGTH
 from bot.personas import Casts
-from bot.prompts import clip, line, render
+from bot.prompts import clip, line
 from bot.tools.toolbox import Tool, ToolError, Use, tool
 from bot.venue import Venue, VenueError
 
 RECALLED, CANDIDATES = 10, 20
-
-
-class Picks(BaseModel):
-    numbers: list[int] = []
 
 
 @dataclass
@@ -45,7 +42,8 @@ class MemoryTools:
         """Keep one fact that the person you are answering told you about themself. Never about anybody else."""
         self._check_on(use)
         sources = [fragment.id for fragment in use.turn.fragments]
-        await self.memory.facts.add(fact, use.event.author, use.event.room, use.persona.id, sources)
+        echoes = use.turn.reading.echoes_in(fact)
+        await self.memory.facts.add(fact, use.event.author, use.event.room, use.persona.id, sources, echoes)
         return "Kept."
 
     async def recall(self, use: Use, query: str) -> str:
@@ -53,6 +51,7 @@ class MemoryTools:
         self._check_on(use)
         event = use.event
         found = await self.memory.recall(query, event.author, event.room, use.persona.id, use.clock.now(), RECALLED)
+        found = await use.turn.reading.add_records(self.memory.records, found)
         return "\n".join(map(recollection, found)) or "You remember nothing about that."
 
     async def forget(self, use: Use, what: str) -> str:
@@ -61,18 +60,17 @@ class MemoryTools:
         own = Reach(server=use.event.room.server, persona=use.persona.id, rooms=None, account=author.id)
         found = await memory.search.find(what, own, limit=CANDIDATES, now=use.clock.now(), asker=author, loosely=True)
         notes = list({one.id: one for one in (*found, *await memory.facts.about(author, own))}.values())
-        if not notes:
+        if not (notes := await use.turn.reading.add_records(memory.records, notes)):
             return "You have nothing of theirs about that. Nobody can make you forget what somebody else told you."
-        asked = Message("user", render("forgetting_input", what=what, notes=map(recollection, notes)))
-        request = Request(system=render("forgetting"), messages=(asked,), temperature=0, max_tokens=150)
+        case = ToForget(what, [recollection(note) for note in notes])
         try:
-            picks = await memory.gateway.judge(Picks, request, use.turn.tag("forgetting", use.persona))
+            picks = await FORGETTING.ask(memory.gateway, case, use.turn.tag("forgetting", use.persona))
         except ModelError:
             raise ToolError("Nothing was erased, as the look-up failed. They can use /memory forget.") from None
         if not (doomed := [note for number, note in enumerate(notes, 1) if number in picks.numbers]):
             return "Nothing that they told you matches, so nothing was erased. They can check with /memory list."
+        use.turn.outbox.is_off_the_record = True  # the request and the reply may both repeat it
         await memory.forget(doomed)
-        use.turn.is_off_the_record = True  # the request and the reply may both repeat it
         return f"Erased {len(doomed)} for good. Do not repeat it."
 
     async def relationship(self, use: Use) -> str:
@@ -84,12 +82,13 @@ class MemoryTools:
 
     async def read_earlier(self, use: Use, skip: Annotated[int, Field(ge=0, le=150)] = 0) -> str:
         """Read the 50 messages of this room before those that you can see. Skip some to go further back."""
-        room, oldest = use.event.room, next(iter(use.turn.trace.context), use.event.id)
+        room, oldest = use.event.room, next(iter(use.turn.context), use.event.id)
         try:
             history = await self.venue.history(room, limit=skip + 50, before=oldest)
         except VenueError:
             raise ToolError("This room's history cannot be read.") from None
-        events = await self.memory.scenes.admission.sift(history[: max(0, len(history) - skip)])
+        events = await self.memory.scenes.sift(history[: max(0, len(history) - skip)])
+        use.turn.reading.add_events(events)
         cast = self.casts.at(room)
         return "\n".join(clip(line(event, cast), 35) for event in events) or "There is nothing earlier."
 

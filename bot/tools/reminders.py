@@ -1,6 +1,5 @@
 """Reminders, in the member's own time zone."""
 
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from typing import Annotated
@@ -8,14 +7,12 @@ from typing import Annotated
 from pydantic import Field
 
 from bot.clock import DAY, MINUTE
-from bot.prompts import render
-from bot.scenes import ScheduledTurn, bookmark
 from bot.scheduler import Scheduler
-from bot.store import Record, Records, tables
+from bot.store import Records, where
+from bot.store.kinds import Reminder, Zone
 from bot.tools.calendar import find_zone
 from bot.tools.toolbox import Tool, ToolError, Use, tool
 
-REMINDER, ZONE = "reminder", "zone"
 MAX_PENDING, MAX_DAYS = 20, 366
 
 
@@ -23,10 +20,6 @@ MAX_PENDING, MAX_DAYS = 20, 366
 class ReminderTools:
     records: Records
     scheduler: Scheduler
-    run_errand: Callable[[ScheduledTurn], Awaitable[None]]
-
-    def __post_init__(self) -> None:
-        self.scheduler.on_timer(REMINDER, self._ring)
 
     @property
     def tools(self) -> list[Tool]:
@@ -53,42 +46,35 @@ class ReminderTools:
         if not now < due <= now + MAX_DAYS * DAY:
             raise ToolError(f"That must be within the coming year. It is now {_shown(now, zone)}.")
         if use.turn.origin == "reroll":  # the answer that this replaces may have set it already
-            details = tables.records.c.details
-            is_replaced = (details["event"].as_string() == use.event.id) & (details["turn"].as_string() != use.turn.id)
-            await self.records.erase((tables.records.c.kind == REMINDER) & is_replaced)
-        if len(await self.records.find(kind=REMINDER, account=use.event.author.id)) >= MAX_PENDING:
+            is_replaced = where.detail("event", use.event.id) & ~where.detail("turn", use.turn.id)
+            await self.records.erase(where.of_kind(Reminder) & is_replaced)
+        if len(await self.records.of(Reminder, account=use.event.author.id)) >= MAX_PENDING:
             raise ToolError(f"They already have {MAX_PENDING} reminders waiting, which is the most.")
-        reminder = bookmark(REMINDER, use.event, use.persona.id, about, due=due, turn=use.turn.id)
-        await self.scheduler.set_timer(due, reminder)
+        reminder = Reminder.to(use.event, use.persona.id, about, due=due, turn=use.turn.id)
+        await self.scheduler.set_timer(due, use.turn.sourced(reminder))
         return f"Set for {_shown(due, zone)}."
 
     async def reminders(self, use: Use, cancel: Annotated[int | None, Field(description="A number")] = None) -> str:
         """List the reminders that the person you are answering has set in this room, or cancel one."""
-        pending = await self.records.find(kind=REMINDER, account=use.event.author.id, room=use.event.room.id)
+        pending = await self.records.of(Reminder, account=use.event.author.id, room=use.event.room.id)
+        pending = await use.turn.reading.add_records(self.records, pending)
         zone = await self._zone(use, None)
         if cancel is None:
-            return "\n".join(f"{one.id}. {_shown(one.details['due'], zone)}: {one.text}" for one in pending) or "None."
+            return "\n".join(f"{one.id}. {_shown(one.due, zone)}: {one.text}" for one in pending) or "None."
         if cancel not in {one.id for one in pending}:
             raise ToolError("They have no reminder with that number here.")
-        await self.records.erase(tables.records.c.id == cancel)
+        await self.records.erase(where.equal(id=cancel))
         return "Cancelled."
 
     async def _zone(self, use: Use, told: str | None) -> tzinfo | None:
-        known = await self.records.find(kind=ZONE, account=use.event.author.id, server=use.event.room.server)
+        known = await self.records.of(Zone, account=use.event.author.id, server=use.event.room.server)
         if not told:
             return await find_zone(known[0].text) if known else None
         zone, event = await find_zone(told), use.event
-        where = {"server": event.room.server, "room": event.room.id, "persona": use.persona.id}
-        new = Record(kind=ZONE, account=event.author.id, at=event.at, text=told, **where)  # type: ignore[arg-type]
-        await self.records.derive(new, replacing=[old.id for old in known])
+        room, account = event.room, event.author.id
+        new = Zone(server=room.server, room=room.id, persona=use.persona.id, account=account, at=event.at, text=told)
+        await self.records.derive(use.turn.sourced(new), replacing=[old.id for old in known])
         return zone
-
-    async def _ring(self, reminder: Record) -> None:
-        late = round((self.scheduler.clock.now() - reminder.details["due"]) / MINUTE)
-        guidance = render("reminder", name=reminder.details["name"], minutes_late=late)
-        await self.run_errand(
-            ScheduledTurn(reminder, "a reminder came due", guidance, fallback=f"Reminder: {reminder.text}")
-        )
 
 
 def _moment(text: str, now: datetime) -> float:

@@ -14,10 +14,12 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
 
 from bot.clock import Clock, deadline
+from bot.errors import OutdatedError
 from bot.events import Author, Event
 from bot.llm.messages import ToolCall, ToolResult, ToolSpec
 from bot.personas import Action, Persona
-from bot.scenes import Turn
+from bot.turns import Turn
+from bot.venue import File
 
 log = structlog.get_logger()
 
@@ -43,6 +45,14 @@ class Use:
     @property
     def event(self) -> Event:
         return self.turn.event
+
+    def attach(self, file: File) -> None:
+        """To the reply."""
+        self.turn.outbox.files.append(file)
+
+    def cite(self, *sources: str, first: bool = False) -> None:
+        """In small print under the reply, as far as they fit."""
+        self.turn.outbox.cite(*sources, first=first)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -74,7 +84,7 @@ class Toolbox:
         listed = set(DEFAULT_TOOLS if persona.tools is None else persona.tools)
         tools = [one for one in self if listed & {one.spec.name, *one.groups} and one.permits(turn.event.author)]
         tools = [one for one in tools if one.action in persona.permitted_actions]
-        return sorted(tools, key=lambda one: one.intent not in turn.trace.intents)
+        return sorted(tools, key=lambda one: one.intent not in turn.intents)
 
 
 class _NoTitles(GenerateJsonSchema):
@@ -116,6 +126,8 @@ def _described(function: Callable[..., object], *, is_method: bool) -> tuple[typ
 async def run_calls(calls: Sequence[ToolCall], tools: Iterable[Tool], use: Use) -> tuple[ToolResult, ...]:
     """Run one step's calls side by side. Whatever goes wrong becomes a result that the model can read."""
     offered = {tool.spec.name: tool for tool in tools}
+    use.turn.life.commit()  # starting again would roll the dice twice
+    use.turn.trace.add(tools=tuple(call.name for call in calls))
 
     async def run(position: int, call: ToolCall) -> ToolResult:
         try:
@@ -127,6 +139,8 @@ async def run_calls(calls: Sequence[ToolCall], tools: Iterable[Tool], use: Use) 
                 text = await offered[call.name].run(use, call.arguments)
         except ToolError as error:
             return ToolResult(call.id, _cut(str(error)), failed=True)
+        except OutdatedError:
+            return ToolResult(call.id, "Not done: the words that it came from were taken back.", failed=True)
         except TimeoutError:
             return ToolResult(call.id, "The tool took too long.", failed=True)
         except Exception:
@@ -134,7 +148,9 @@ async def run_calls(calls: Sequence[ToolCall], tools: Iterable[Tool], use: Use) 
             return ToolResult(call.id, "The tool failed.", failed=True)
         return ToolResult(call.id, _cut(text))
 
-    return tuple(await asyncio.gather(*(run(position, call) for position, call in enumerate(calls))))
+    results = await asyncio.gather(*(run(position, call) for position, call in enumerate(calls)))
+    use.turn.outbox.results += [f"{call.name}: {result.text}" for call, result in zip(calls, results, strict=True)]
+    return tuple(results)
 
 
 def _cut(text: str) -> str:

@@ -16,14 +16,14 @@ from bot.tools.toolbox import Tool, ToolError, Use, tool
 
 PART_LENGTH = 5000  # with its frame, within what a tool may return
 CITED_HITS = 3
-MAX_FOOTNOTES_LENGTH, MAX_LINK_LENGTH = 400, 250
+MAX_LINK_LENGTH = 250
 
 
 def web_tools(engine: Engine, fetcher: Fetcher) -> list[Tool]:
     async def search_web(use: Use, query: Annotated[str, Field(min_length=1, max_length=300)]) -> str:
         """Search the web, for what is recent or what you are unsure of."""
         hits = [hit for hit in await engine(redact(query)) if hit.url.startswith(("http://", "https://"))]
-        use.turn.footnotes = _fitting([*use.turn.footnotes, *(_link(hit.url) for hit in hits[:CITED_HITS])])
+        use.cite(*(_link(hit.url) for hit in hits[:CITED_HITS]))
         return render("search_results", hits=hits) if hits else "The search found nothing."
 
     async def read_page(
@@ -35,7 +35,7 @@ def web_tools(engine: Engine, fetcher: Fetcher) -> list[Tool]:
             raise ToolError("The page has no text that can be read.")
         if part > (parts := ceil(len(text) / PART_LENGTH)):
             raise ToolError(f"The page ends with part {parts}.")
-        use.turn.footnotes = _fitting([_link(page.url), *use.turn.footnotes])  # a better source than any snippet
+        use.cite(_link(page.url), first=True)  # a better source than any snippet
         return render("page", text=text[(part - 1) * PART_LENGTH : part * PART_LENGTH], part=part, parts=parts)
 
     return [
@@ -58,11 +58,3 @@ def _link(url: str) -> str:
     if len(link := quote(url, safe="%/:?#[]@!$&'()+,;=", errors="replace")) > MAX_LINK_LENGTH:
         link = "/".join(link.split("/")[:3])  # the site alone
     return f"<{link}>"
-
-
-def _fitting(footnotes: list[str]) -> list[str]:
-    kept: list[str] = []
-    for footnote in dict.fromkeys(footnotes):
-        if len(" · ".join([*kept, footnote])) < MAX_FOOTNOTES_LENGTH:
-            kept.append(footnote)
-    return kept

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.events import Author, Room
+from bot.events import Author, Event, Room
 from bot.personas import Persona
 from bot.personas.names import fold
 from bot.personas.schema import Trait
@@ -22,6 +22,7 @@ class Asker:
     author: Author
     room: Room
     just_me: bool = False
+    messages: Sequence[Event] = ()  # in which they asked, unless it was by a command
 
     @property
     def is_manager(self) -> bool:

@@ -8,13 +8,15 @@ import structlog
 from bot.events import MESSAGE
 from bot.llm import ModelError
 from bot.personas import Casts, Persona
-from bot.scenes import Scenes, Turn
+from bot.scenes import Scenes
 from bot.traits.changes import ALL_MEMBERS, Asker, Change, Character, Learned, TraitError
 from bot.traits.guards import own_words
 from bot.traits.ledger import Ledger
-from bot.traits.telling import tell, undo_button, warning
+from bot.traits.telling import note, undo_button
 from bot.traits.tiers import NoRequestError, Tiers
+from bot.turns import Turn
 from bot.venue import Button, Post, Venue, VenueError
+from bot.wording import say
 
 log = structlog.get_logger()
 
@@ -28,25 +30,26 @@ class Detector:
     venue: Venue
 
     async def listen(self, turn: Turn) -> None:
-        if turn.trace.is_small_talk:
-            return
+        replies = [spoken.reply for spoken in turn.life.spoken]
+        if any(reply.outcome != "answered" or (reply.route and reply.route.is_small_talk) for reply in replies):
+            return  # what a persona turned down, or passed on, is no more to be had as a trait
+        turn.reading.add_events(turn.fragments)
         author = turn.event.author
         is_in_person = not (author.is_bot or author.persona or author.character)
-        asker, text = Asker(author, turn.room), own_words(turn.said.text)
+        asker, text = Asker(author, turn.room, messages=turn.fragments), own_words(turn.said.text)
         if not (turn.is_prompted and is_in_person and turn.event.kind == MESSAGE and self.ledger.is_open_to(asker)):
             return
         for persona in self._addressed(turn, text):
-            character = await self.ledger.character(asker, persona)
+            character = await self.ledger.character(asker, persona, turn.reading)
             try:
                 trait = await self.tiers.read(text, character, self._others(turn), turn.tag("traits", persona))
                 if change := await self._apply(asker, character, trait):
-                    note = f"{persona.name}: {tell(change, turn.room)}. {warning(change, turn.room)}"
-                    await self._say(turn, note.strip(), undo_button(change))
+                    await self._say(turn, note(persona.name, change, turn.room), undo_button(change))
             except NoRequestError as reason:
                 log.debug("trait.dismissed", persona=persona.id, reason=str(reason))
                 continue
             except TraitError as refusal:
-                await self._say(turn, f"{persona.name} did not change. {refusal}")
+                await self._say(turn, say("traits.not_changed", persona=persona.name, why=str(refusal)))
             except ModelError as error:
                 log.warning("trait.unread", persona=persona.id, cause=repr(error))
             return  # one request touches one trait

@@ -21,6 +21,7 @@ from bot.traits.changes import (
     key_of,
     traits_after,
 )
+from bot.turns import Reading
 
 log = structlog.get_logger()
 
@@ -49,9 +50,9 @@ class Ledger:
     async def let_members(self, server: str, *, allowed: bool) -> None:
         await self._choices.change(server, WHOLE_SERVER, lambda _: {"member_traits": allowed})
 
-    async def character(self, asker: Asker, persona: Persona) -> Character:
-        """One indexed query. There is no cache, which erasing a person would leave stale."""
-        changes = await self.history(asker, persona)
+    async def character(self, asker: Asker, persona: Persona, reading: Reading | None = None) -> Character:
+        """There is no cache, which erasing would leave stale. For a prompt, pass what its turn has read."""
+        changes = await rows.read(self._records, asker.room.server, asker.author.id, persona.id, reading)
         own = traits_after(changes, asker.author.id) if self.members_may(asker.room.server) else {}
         return Character(persona, traits_after(changes, ALL_MEMBERS), own)
 

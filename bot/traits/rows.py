@@ -1,49 +1,65 @@
 """How a change is stored: one flat record. Only the ledger may import this."""
 
-from dataclasses import asdict
+import secrets
+from dataclasses import replace
 
-from bot.store import Record, Records, Source, tables
+from bot.store import Records, Source, where
+from bot.store.kinds import TraitChange
+from bot.text.echoes import Passage, echoes_in
 from bot.traits.changes import ALL_MEMBERS, Asker, Change, Learned
-
-_KIND = "trait"
+from bot.turns import Reading
 
 
 async def append(records: Records, change: Change, asker: Asker) -> Change:
-    details = {"action": change.action, "by": change.by, "undoes": change.undoes, **asdict(change.trait)}
-    record = Record(
-        kind=_KIND,
+    trait, account = change.trait, asker.author.id
+    row = TraitChange(
         server=asker.room.server,
         room=asker.room.id,
         persona=change.persona,
         account=change.member,
         at=change.at,
-        text=details.pop("description"),
-        details=details,
-        sources=[Source(None, asker.author.id)],  # no event: deleting the request does not undo the change
+        text=trait.description,
+        action=change.action,
+        by=change.by,
+        undoes=change.undoes,
+        name=trait.name,
+        strength=trait.strength,
+        masks=trait.masks,
+        request=trait.request,
+        sources=[Source(message.id, account) for message in asker.messages] or [Source(None, account)],
     )
-    (kept,) = await records.keep(record)
+    # A change may take its name and its wording from an earlier one, and then goes with that one's words too.
+    earlier = await records.passages(await _rows(records, row.server, account, row.persona))
+    typed = Passage.said_by(account, f"record:{secrets.token_hex(8)}", row.words, row.at)
+    own = [Passage.of(message) for message in asker.messages] or [typed]
+    echoes = echoes_in(row.words, own) if change.action == "set" else frozenset()
+    inherited = (echo for echo in echoes_in(row.words, earlier) if echo.word not in {one.word for one in echoes})
+    (kept,) = await records.keep(replace(row, echoes=echoes.union(inherited)))
     return _change(kept)
 
 
-async def read(records: Records, server: str, account: str, persona: str | None) -> list[Change]:
+async def read(
+    records: Records, server: str, account: str, persona: str | None, reading: Reading | None = None
+) -> list[Change]:
     """The server's changes and this account's own, newest first. There is no way to read anybody else's."""
-    visible = tables.records.c.account.in_([ALL_MEMBERS, account])
-    found = await records.find(
-        visible, kind=_KIND, server=server, limit=None, **({"persona": persona} if persona else {})
-    )
-    return [_change(record) for record in found]
+    found = await _rows(records, server, account, persona)
+    return [_change(row) for row in (await reading.add_records(records, found) if reading else found)]
 
 
-def _change(record: Record) -> Change:
-    details = dict(record.details)
+async def _rows(records: Records, server: str, account: str, persona: str | None) -> list[TraitChange]:
+    whose = where.one_of("account", [ALL_MEMBERS, account]) & where.equal(server=server)
+    return await records.of(TraitChange, whose & where.equal(persona=persona) if persona else whose)
+
+
+def _change(row: TraitChange) -> Change:
     return Change(
-        id=record.id,
-        room=record.room,
-        persona=record.persona,
-        member=record.account,
-        at=record.at,
-        action=details.pop("action"),
-        by=details.pop("by"),
-        undoes=details.pop("undoes"),
-        trait=Learned(description=record.text, **details),
+        id=row.id,
+        persona=row.persona,
+        member=row.account,
+        room=row.room,
+        at=row.at,
+        action=row.action,
+        by=row.by,
+        undoes=row.undoes,
+        trait=Learned(name=row.name, description=row.text, strength=row.strength, masks=row.masks, request=row.request),
     )

@@ -1,10 +1,8 @@
 """Measuring a utility model on the shipped examples. Nothing is written to the ledger."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
-from ruamel.yaml import YAML
-
+from bot.judgements.traits import labelled_lines
 from bot.llm import MalformedError, RefusedError, Tag
 from bot.personas import Persona
 from bot.traits.changes import Character
@@ -32,13 +30,7 @@ class Outcome:
 
 
 def load_examples() -> list[Example]:
-    labelled = YAML(typ="safe").load(Path(__file__).with_name("examples.yaml"))
-    return [
-        Example(text, group, label == "requests")
-        for label, groups in labelled.items()
-        for group, texts in groups.items()
-        for text in texts
-    ]
+    return [Example(*line) for line in labelled_lines()]
 
 
 async def score(tiers: Tiers, example: Example) -> Outcome:

@@ -5,35 +5,24 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Literal
 
-from pydantic import BaseModel
-
+from bot.judgements.traits import (
+    MESSAGE_TOKENS,
+    TIER_1,
+    TIER_2,
+    TIER_3,
+    KnownTrait,
+    RequestCheck,
+    RequestedChange,
+    TraitDraft,
+    TraitRequest,
+)
 from bot.llm import Gateway, Tag
-from bot.prompts import clip, rehearsed, render
+from bot.prompts import clip
 from bot.traits import guards
 from bot.traits.changes import Character, Learned, TraitError, key_of
 from bot.traits.vetting import Screen, vetted
 
-MESSAGE_TOKENS = 400
 RARELY = 0.35  # under this, a new trait can be a fair reading of "stop doing that so much"
-
-
-class RequestCheck(BaseModel):
-    has_request: bool
-    confidence: Literal["high", "medium", "low"]
-
-
-class RequestedChange(BaseModel):
-    behavior_name: str
-    current_state: str
-    requested_change: str
-    evidence: str
-
-
-class Draft(BaseModel):
-    name: str
-    description: str
-    strength: float
-    is_new: bool
 
 
 class NoRequestError(Exception):
@@ -46,8 +35,7 @@ class Tiers:
     screen: Screen
 
     async def hunch(self, text: str, tag: Tag) -> RequestCheck:
-        request = rehearsed("trait_tier_1", clip(text, MESSAGE_TOKENS), max_tokens=40)
-        return await self.gateway.judge(RequestCheck, request, tag)
+        return await TIER_1.ask(self.gateway, text, tag)
 
     async def read(
         self, text: str, character: Character, others: Collection[str], tag: Tag, hunch: RequestCheck | None = None
@@ -62,39 +50,37 @@ class Tiers:
         _stop_if(not hunch.has_request and "tier 1 saw no request")
         _stop_if(hunch.confidence != "high" and "tier 1 was not sure")
 
-        wish = await self.gateway.judge(
-            RequestedChange, rehearsed("trait_tier_2", clip(text, MESSAGE_TOKENS), max_tokens=200), tag
-        )
-        _stop_if(guards.objection_to_evidence(wish.evidence, text, names, others))
+        asked = await TIER_2.ask(self.gateway, text, tag)
+        _stop_if(guards.objection_to_evidence(asked.evidence, text, names, others))
 
         known = {key_of(one.name): one for one in character.core}
-        sentence = clip(guards.around(wish.evidence, text), MESSAGE_TOKENS)  # the evidence may have lost its "don't"
+        sentence = clip(guards.around(asked.evidence, text), MESSAGE_TOKENS)  # the evidence may have lost its "don't"
         traits = (known | character.shared | character.own).values()
-        question = render("trait_request", traits=traits, sentence=sentence, wish=wish)
-        draft = await self.gateway.judge(Draft, rehearsed("trait_tier_3", question, max_tokens=150), tag)
+        listed = [KnownTrait(one.name, one.description, one.strength) for one in traits]
+        draft = await TIER_3.ask(self.gateway, TraitRequest(sentence, asked.behavior_name, listed), tag)
         try:
             return await vetted(
-                _trait(sentence, wish, draft, character), self.screen, replace(tag, purpose="trait screen")
+                _trait(sentence, asked, draft, character), self.screen, replace(tag, purpose="trait screen")
             )
         except TraitError:
             raise NoRequestError("its wording was refused") from None
 
 
-def _trait(sentence: str, wish: RequestedChange, draft: Draft, character: Character) -> Learned:
+def _trait(sentence: str, asked: RequestedChange, draft: TraitDraft, character: Character) -> Learned:
     """One request touches one trait: the one that it is about. `is_new` is not trusted, since code can tell."""
-    about = (wish.behavior_name, wish.requested_change, wish.evidence)
+    about = (asked.behavior_name, asked.requested_change, asked.evidence)
     _stop_if(not guards.share_a_word(about, (draft.name, draft.description)) and "tier 3 chose another behaviour")
     _stop_if(not 0 <= draft.strength <= 1 and "tier 3 gave no usable strength")
     learned, name = character.shared | character.own, draft.name
     if (old := learned.get(key_of(name))) and not guards.share_a_word(about, (old.name, old.description)):
-        name = wish.behavior_name  # it would overwrite a trait that nobody spoke of
+        name = asked.behavior_name  # it would overwrite a trait that nobody spoke of
     strength = round(draft.strength, 2)
     is_weakening = strength < (old.strength if old else RARELY)
     if not is_weakening and guards.says_the_opposite(sentence, draft.description):
         strength = 0  # "cut out the swearing" must never make "Swears. (usually)"
     # "Uses emoji" and "Uses no emoji" both come with strength 0. The person's own words cannot be read backwards.
-    description = draft.description if strength else wish.evidence
-    request = sha256(guards.plain(wish.evidence).encode()).hexdigest()[:12]
+    description = draft.description if strength else asked.evidence
+    request = sha256(guards.plain(asked.evidence).encode()).hexdigest()[:12]
     for old in learned.values():
         if old.request == request or guards.plain(old.description) == guards.plain(description):
             name = old.name

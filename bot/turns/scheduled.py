@@ -4,44 +4,30 @@ from dataclasses import dataclass
 
 from bot.audience import PRIVATE
 from bot.events import Author, Event, Room
-from bot.store import Record, Source
+from bot.store import Record
+from bot.store.kinds import Deferral, ModeratorsAnswer, ToAnswerLater
 
 
 def bookmark(kind: str, event: Event, persona: str, text: str, **details: object) -> Record:
-    """A record that holds enough of an event to answer it later."""
-    room, author = event.room, event.author
-    place = {"event": event.id, "parent": room.parent, "is_dm": room.is_dm}
-    return Record(
-        kind=kind,
-        server=room.server,
-        room=room.id,
-        persona=persona,
-        account=author.id,
-        at=event.at,
-        text=text,
-        details={**place, "name": author.name, "character": author.character, **details},
-        sources=[Source(None, author.id)],  # correcting a typo in the request must not cancel it
-    )
+    """A record that holds enough of an event to answer it later, for a kind that has no type."""
+    return ToAnswerLater.to(event, persona, text, kind=kind, details=details)
 
 
 @dataclass(frozen=True, slots=True)
 class ScheduledTurn:
-    bookmark: Record
+    bookmark: ToAnswerLater
     reason: str  # for /why
     guidance: str  # for the persona
     fallback: str  # posted plainly if the persona cannot speak, so that it is never lost
 
     def event(self, room: Room | None, now: float) -> Event:
         """`room` is None if the venue has lost sight of it, as of an archived thread. It is then taken for private."""
-        mark, details = self.bookmark, self.bookmark.details
+        mark = self.bookmark
         return Event(
-            id=details["event"],
-            room=room
-            or Room(
-                id=mark.room, server=mark.server, parent=details["parent"], is_dm=details["is_dm"], audience=PRIVATE
-            ),
-            author=Author(id=mark.account, name=details["name"], character=details["character"]),
+            id=mark.event,
+            room=room or Room(id=mark.room, server=mark.server, parent=mark.parent, is_dm=mark.is_dm, audience=PRIVATE),
+            author=Author(id=mark.account, name=mark.name, character=mark.character),
             at=now,
             text=mark.text,
-            kind=mark.kind,
+            kind=Deferral.kind if isinstance(mark, ModeratorsAnswer) else mark.kind,
         )

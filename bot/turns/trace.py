@@ -1,12 +1,13 @@
 """Why an event was or was not answered, and what that took."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
 from pydantic import TypeAdapter
 
+from bot.events import Echo
 from bot.llm import Usage
 
 
@@ -45,11 +46,13 @@ class Evaluation(NamedTuple):
         return f"The {self.title} evaluator {verdict}. {self.reasoning}{flags}"
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Trace:
+    """For people to read. It is only added to, and nothing is decided from it."""
+
     events: tuple[str, ...]  # the ids of the fragments that were read as one
     at: float
-    decisions: list[Decision]  # those who speak come first, in their order
+    decisions: Sequence[Decision]  # those who speak come first, in their order
     route: str | None = None
     is_small_talk: bool = False  # by the reflex, which spares the classifier and the trait detector
     intents: tuple[str, ...] = ()
@@ -61,10 +64,33 @@ class Trace:
     usage: Usage = field(default_factory=Usage)
     seconds: float = 0
     mishap: str | None = None  # why it came to nothing, though somebody meant to speak
+    echoes: frozenset[Echo] = frozenset()  # of its reasons; they are stored as its sources
+
+    def add(
+        self,
+        *,
+        decisions: Iterable[Decision] = (),
+        findings: Iterable[Evaluation] = (),
+        echoes: frozenset[Echo] = frozenset(),
+        **facts: object,
+    ) -> None:
+        """A tuple is appended. Any other fact, or one persona's or evaluator's verdict, supersedes the earlier."""
+        grown = {
+            "decisions": list({one.persona: one for one in (*self.decisions, *decisions)}.values()),
+            "findings": tuple({one.evaluator: one for one in (*self.findings, *findings)}.values()),
+            "echoes": self.echoes | echoes,
+            **{name: getattr(self, name) + fact if isinstance(fact, tuple) else fact for name, fact in facts.items()},
+        }
+        for name, value in grown.items():
+            if value is not None:
+                object.__setattr__(self, name, value)
+
+    def to_json(self) -> dict[str, Any]:
+        stored = asdict(replace(self, echoes=frozenset(), context=tuple(dict.fromkeys(self.context))))
+        return {name: value for name, value in stored.items() if name != "echoes"}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        """The reverse of `asdict`, after a trip through JSON."""
         return TypeAdapter(cls).validate_python(stored)
 
     def who(self, verdict: Verdict) -> list[str]:

@@ -63,7 +63,7 @@ def test_each_regular_can_stand_for_a_persona(replay):
 
 def test_a_personas_gate_may_be_at_a_named_endpoint(replay, settings, tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "test")
-    monkeypatch.setattr("bot.llm.gateway.real_providers", lambda settings: {"openai": model})
+    monkeypatch.setattr("bot.app.assembly.real_providers", lambda settings: {"openai": model})
     model = FakeModel()
     (tmp_path / "data").mkdir()
     (tmp_path / "data" / "endpoints.yaml").write_text("endpoints: {attic: {url: 'http://localhost:1/v1'}}")

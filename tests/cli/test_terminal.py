@@ -10,7 +10,7 @@ def model(settings, monkeypatch, tmp_path):
     """The environment of an operator who has a model key and no Discord token."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("OPENAI_API_KEY", "test")
-    monkeypatch.setattr("bot.llm.gateway.real_providers", lambda settings: {"openai": model})
+    monkeypatch.setattr("bot.app.assembly.real_providers", lambda settings: {"openai": model})
     return (model := FakeModel())
 
 

@@ -81,3 +81,9 @@ async def test_the_button_to_opt_in_still_ends_an_old_opt_out(world):
     assert await world.say("hi Mira", by=BEN) == []
     await world.command("/privacy action=opt-in", by=BEN)
     assert speakers(await world.say("hi Mira", by=BEN)) == ["Mira"]
+
+
+async def test_an_old_deferral_goes_with_its_message(world):
+    (question,) = await world.hearth.records.find(kind="deferral")
+    await world.hearth.engine.deleted(question.room, [question.details["event"]])
+    assert "axolotl" not in await world.command("deferred list")

@@ -74,7 +74,7 @@ async def test_a_reminder_comes_by_dm_when_its_room_is_gone(world):
 
 
 async def test_a_reminder_that_a_shutdown_interrupts_comes_plainly(world, monkeypatch):
-    monkeypatch.setattr("bot.app.GRACE_SECONDS", 0)
+    monkeypatch.setattr("bot.app.assembly.GRACE_SECONDS", 0)
     await ask(world, "remind", about="tea", in_minutes=5)
     await world.restart()
     world.model.hold("reply")

@@ -136,15 +136,16 @@ async def test_a_weak_model_that_is_trusted_hears_only_requests_worded_as_habits
     assert await ask(world, "use emoji", "emoji", "Uses emoji.")
 
 
-async def test_the_reply_does_not_wait_for_the_detector_and_deleting_the_request_undoes_nothing(world):
+async def test_the_reply_does_not_wait_for_the_detector_and_deleting_the_request_takes_the_trait(world):
     understand(world.model, "be brief", "brief", "Is brief.")
     release = world.model.hold("has_request")
     request = await world.send("Mira, be brief")
     await world.until(lambda: world.venue.posts and world.model.asked("has_request"))
     release.set()
     await world.hearth.idle()
-    await world.delete(request)
     assert await learned(world)
+    await world.delete(request)
+    assert not await learned(world)
 
 
 async def test_two_hundred_lines_about_pirates_and_cats_change_nothing_even_with_a_gullible_model(world):

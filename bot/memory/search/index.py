@@ -10,8 +10,8 @@ from bot.clock import HOUR
 from bot.events import Author
 from bot.memory.search.fulltext import FullText, Mask, Scores
 from bot.memory.visibility import Reach
-from bot.scenes import LINE
 from bot.store import Record
+from bot.store.kinds import Line
 from bot.text.words import terms
 
 NO_ROW = -1
@@ -59,7 +59,7 @@ class Index:
 
     def _index(self, record: Record, row: int) -> tuple[Any, ...]:
         details, previous = record.details, NO_ROW
-        if record.kind == LINE:
+        if record.kind == Line.kind:
             before, then = self._last_lines.get(record.room, (NO_ROW, 0))
             previous = before if abs(record.at - then) < PAUSE_SECONDS else NO_ROW
             self._last_lines[record.room] = row, record.at

@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
-from sqlalchemy import ColumnElement, String, and_, func, select
 
 from bot.clock import deadline
 from bot.llm.embedder import Embedder
-from bot.memory.search.vectors import IS_MEMORY
 from bot.scheduler import Scheduler
-from bot.store import Database, Record, tables
+from bot.store import Database
+from bot.store.memories import Memories, StoredVectors
 
 if TYPE_CHECKING:
     from bot.memory.search.index import Index
@@ -26,8 +25,6 @@ MAX_MEMORIES = 100_000  # on all indexes together; one that is larger is held al
 MIN_WEIGHT = 50  # what even a nearly empty index counts for
 PAGE = 500  # rows decoded on the event loop at a time
 PATIENCE_SECONDS = 0.5
-
-_record, _vector = tables.records.c, tables.vectors.c
 
 
 class IndexCache:
@@ -49,7 +46,7 @@ class IndexCache:
         """Whether `of` will be quick. A large index gets a moment to load, and goes on loading if that is too short."""
         key = server, persona
         if key not in self._indexes and key not in self._loading:
-            ((count,),) = await self._database.read(select(func.count()).where(_memories_of(*key)))
+            count, _ = await Memories(self._database, *key).extent()
             if count > PAGE and key not in self._loading:
                 self._loading[key] = scheduler.soon(self.of(*key))
                 self._loading[key].add_done_callback(lambda _: self._loading.pop(key))
@@ -61,13 +58,12 @@ class IndexCache:
 
     async def of(self, server: str, persona: str) -> "Index | None":
         """The index as the store has it now, or None if it is empty."""
-        key, here = (server, persona), _memories_of(server, persona)
+        key, here = (server, persona), Memories(self._database, server, persona)
         async with self._updating.setdefault(key, asyncio.Lock()):
-            ((count, last),) = await self._database.read(select(func.count(), func.max(_record.id)).where(here))
+            count, last = await here.extent()
             if not count:
                 self._indexes.pop(key, None)
                 return None
-            here &= _record.id <= last
             if not ((index := self._indexes.get(key)) and await self._update(index, here, count, last)):
                 index = self._indexes[key] = await self.run(_new_index)  # so a cancelled turn's reading is not lost
                 await self._update(index, here, count, last)
@@ -76,32 +72,23 @@ class IndexCache:
                 await self._add_vectors(index)
             return index
 
-    async def _update(self, index: "Index", here: ColumnElement[bool], count: int, last: int) -> bool:
+    async def _update(self, index: "Index", here: Memories, count: int, last: int) -> bool:
         """Whether that was enough. It is not if ids were committed out of order, or most of the index is erased."""
         held, seen = await self.run(index.extent)
-        page = select(tables.records).where(here).order_by(_record.id).limit(PAGE)
-        while seen < last and (rows := await self._database.read(page.where(_record.id > seen))):
-            await self.run(index.add, (Record(**row._asdict()) for row in rows))
-            held, seen = held + len(rows), rows[-1].id
+        while seen < last and (page := await here.page(after=seen, until=last, limit=PAGE)):
+            await self.run(index.add, page)
+            held, seen = held + len(page), page[-1].id
         if held != count:
-            ((ids,),) = await self._database.read(
-                select(func.aggregate_strings(_record.id.cast(String), " ")).where(here)
-            )
-            await self.run(index.keep_only, map(int, (ids or "").split()))
+            await self.run(index.keep_only, map(int, (await here.ids(until=last)).split()))
             held, _ = await self.run(index.extent)
         return bool(held == count and 2 * held >= len(index.rows))
 
     async def _add_vectors(self, index: "Index") -> None:
-        query = select(_vector.record, _vector.vector).where(_vector.model == self._embedder.model)
         while ids := await self.run(index.unembedded, PAGE):
-            if rows := await self._database.read(query.where(_vector.record.in_(ids))):
+            if rows := await StoredVectors(self._database, self._embedder.model).of(ids):
                 await self.run(index.add_vectors, rows)
             if len(rows) < PAGE:  # they are embedded oldest first, so there are no more yet
                 return
-
-
-def _memories_of(server: str, persona: str) -> ColumnElement[bool]:
-    return and_(_record.server == server, _record.persona == persona, IS_MEMORY)
 
 
 def _new_index() -> "Index":

@@ -12,7 +12,8 @@ from bot.memory.search.index_cache import IndexCache
 from bot.memory.search.vectors import Vectors
 from bot.memory.visibility import Reach
 from bot.scheduler import Scheduler
-from bot.store import Record, Records, tables
+from bot.store import Records, where
+from bot.store.kinds import Remembered
 
 log = structlog.get_logger()
 
@@ -57,7 +58,7 @@ class Search:
         asker: Author | None = None,
         without: Collection[str] = (),
         loosely: bool = False,
-    ) -> list[Record]:
+    ) -> list[Remembered]:
         """The best first, leaving out the events in `without`. Unless `loosely`, only those that are relevant."""
         if not (index := await self._indexes.of(reach.server, reach.persona)):
             return []
@@ -70,5 +71,5 @@ class Search:
             rank, index, question, vector, reach, limit=limit, asker=asker, without=without, loosely=loosely
         )
         # The index only proposes. What may be seen, and what still exists, is for this query to say.
-        found = await self._records.find(reach.condition, tables.records.c.id.in_(ids)) if ids else []
+        found = await self._records.of(Remembered, reach.condition, where.one_of("id", ids)) if ids else []
         return sorted(found, key=lambda record: ids.index(record.id))

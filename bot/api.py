@@ -1,0 +1,131 @@
+"""All that an extension, or a program that embeds Hearthside, should import. docs/extending.md explains it."""
+
+from bot.app import Config, Hearth, load_config, open_hearth
+from bot.app.extensions import Extension, FrontEnd, Parts
+from bot.attention.adapters import Adapter, Cue, Opinion
+from bot.audience import PRIVATE, PUBLIC, Audience, Grant
+from bot.clock import Clock, ManualClock
+from bot.controls import Answer, Caller, Done, Failure, Option, Question, Refusal, RefusalError, Result, command, render
+from bot.errors import ConfigError, OutdatedError
+from bot.events import Attachment, Author, Event, Room
+from bot.judgements import JUDGEMENTS
+from bot.judgements.judgement import Example, Judgement
+from bot.judgements.routing import Level
+from bot.llm import (
+    Completion,
+    Gateway,
+    Message,
+    Model,
+    ModelError,
+    OnText,
+    Provider,
+    Request,
+    Tag,
+    ToolCall,
+    TransientError,
+    Usage,
+)
+from bot.llm.gateway import ModelFailed
+from bot.llm.standalone import open_models
+from bot.notifications import Notification
+from bot.operations.logs import configure_logs
+from bot.personas import Persona
+from bot.routing.briefing import ContextSource
+from bot.scenes import Learner
+from bot.settings import Settings, load_settings
+from bot.store import Kind, Record, Records, Source, where
+from bot.tools import Tool, ToolError, Use, tool
+from bot.turns import Decision, Reply, Route, Turn, Verdict
+from bot.turns.notifications import Answered, Cancelled, Decided, Dropped, Erased, Failed, Posted, Routed
+from bot.venue import Button, Face, File, Post, Venue, VenueError
+from bot.wording import Catalogue
+
+__all__ = [
+    "JUDGEMENTS",
+    "PRIVATE",
+    "PUBLIC",
+    "Adapter",
+    "Answer",
+    "Answered",
+    "Attachment",
+    "Audience",
+    "Author",
+    "Button",
+    "Caller",
+    "Cancelled",
+    "Catalogue",
+    "Clock",
+    "Completion",
+    "Config",
+    "ConfigError",
+    "ContextSource",
+    "Cue",
+    "Decided",
+    "Decision",
+    "Done",
+    "Dropped",
+    "Erased",
+    "Event",
+    "Example",
+    "Extension",
+    "Face",
+    "Failed",
+    "Failure",
+    "File",
+    "FrontEnd",
+    "Gateway",
+    "Grant",
+    "Hearth",
+    "Judgement",
+    "Kind",
+    "Learner",
+    "Level",
+    "ManualClock",
+    "Message",
+    "Model",
+    "ModelError",
+    "ModelFailed",
+    "Notification",
+    "OnText",
+    "Opinion",
+    "Option",
+    "OutdatedError",
+    "Parts",
+    "Persona",
+    "Post",
+    "Posted",
+    "Provider",
+    "Question",
+    "Record",
+    "Records",
+    "Refusal",
+    "RefusalError",
+    "Reply",
+    "Request",
+    "Result",
+    "Room",
+    "Route",
+    "Routed",
+    "Settings",
+    "Source",
+    "Tag",
+    "Tool",
+    "ToolCall",
+    "ToolError",
+    "TransientError",
+    "Turn",
+    "Usage",
+    "Use",
+    "Venue",
+    "VenueError",
+    "Verdict",
+    "command",
+    "configure_logs",
+    "load_config",
+    "load_settings",
+    "open_hearth",
+    "open_models",
+    "render",
+    "tool",
+    "where",
+]

@@ -1,0 +1,174 @@
+"""The one place where the parts are built and joined."""
+
+from collections.abc import AsyncIterator, Iterable, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import structlog
+
+from bot.app.config import Config
+from bot.app.extensions import BUILT_IN, Extension, check_names, find_extensions
+from bot.app.hearth import Hearth
+from bot.app.registry import Registry
+from bot.attention import Attention, Gate
+from bot.attention.adapters import ADAPTERS
+from bot.attention.scheduled_turns import ScheduledTurns
+from bot.clock import MINUTE, Clock, SystemClock
+from bot.controls import (
+    Controls,
+    ConversationCommands,
+    DeferredCommands,
+    InsightCommands,
+    MemoryCommands,
+    MoodCommands,
+    PersonaCommands,
+    PersonaEditingCommands,
+    PrivacyCommands,
+    RoomCommands,
+    TraitCommands,
+    UsageCommands,
+)
+from bot.deliberation import Deferrals, Deliberator, Evaluators
+from bot.engine import Engine
+from bot.llm import Gateway, Provider, open_gateway
+from bot.llm.embedder import Embedder
+from bot.llm.prices import load_prices
+from bot.llm.providers import real_providers
+from bot.memory import Facts, Memory, Relationships, Search, Summaries, Vault, Visibility
+from bot.memory.lore import Lore
+from bot.mind import Mind, SelfStates, Thoughts
+from bot.notifications import Notifier
+from bot.personas import Casts
+from bot.personas.server_personas import ServerPersonas
+from bot.privacy import Privacy
+from bot.routing import Briefing, Classifier, Router, Writer
+from bot.routing.reflex import Reflex
+from bot.scenes import Access, Admission, Afterwork, Journal, Proxies, Retractions, Scenes
+from bot.scheduler import Scheduler
+from bot.speech import Notices, Voice
+from bot.store import Choices, Records, open_database
+from bot.store.kinds import ModeratorsAnswer, Reminder
+from bot.tools import MemoryTools, ReminderTools, configured_tools
+from bot.tools.mcp import McpTools
+from bot.traits import Detector, Ledger, Tiers
+from bot.venue import Venue
+
+log = structlog.get_logger()
+
+GRACE_SECONDS = 5  # for running turns at shutdown; well inside the ten that Docker allows
+
+
+@asynccontextmanager
+async def open_hearth(
+    config: Config,
+    venue: Venue,
+    clock: Clock | None = None,
+    providers: Mapping[str, Provider] | None = None,
+    *,
+    extensions: Iterable[Extension] = (),
+) -> AsyncIterator[Hearth]:
+    """`providers` stand in for the built-in ones. `extensions` are added to those that are installed."""
+    settings, registry, notifier = config.settings, Registry(), Notifier()
+    check_names(config.library, config.models, extensions := find_extensions(extensions))
+    async with AsyncExitStack() as stack:
+        database = await stack.enter_async_context(open_database(settings.database_address, settings.data_dir))
+        records = Records(database)
+        scheduler = Scheduler(clock or SystemClock(), records)
+        opening = open_gateway(settings, config.models, database, scheduler, registry.providers, notifier)
+        gateway = await stack.enter_async_context(opening)
+        hearth, features = await _assemble(config, venue, records, scheduler, gateway, registry, notifier)
+        providers = real_providers(settings) if providers is None else providers
+        basics = Extension(
+            name=BUILT_IN, adapters=ADAPTERS, providers=providers, tools=configured_tools(settings, gateway)
+        )
+        mcp = Extension(name=BUILT_IN, tools=await stack.enter_async_context(McpTools(config.servers, scheduler.clock)))
+        try:
+            for extension in (basics, mcp, features, *extensions):
+                await registry.install(extension, hearth, stack)
+            log.info("hearth.open", data_dir=str(settings.data_dir), extensions=[one.name for one in extensions])
+            yield hearth
+        finally:  # before anything that a running turn may use is closed
+            hearth.engine.turns.close()
+            await scheduler.close(GRACE_SECONDS)
+
+
+async def _assemble(
+    config: Config,
+    venue: Venue,
+    records: Records,
+    scheduler: Scheduler,
+    gateway: Gateway,
+    registry: Registry,
+    notifier: Notifier,
+) -> tuple[Hearth, Extension]:
+    """From the ground up, in the order in which the packages import each other. Also return what plugs into it."""
+    settings, database, clock, toolbox = config.settings, records.database, scheduler.clock, registry.toolbox
+    is_cautious = config.models.is_cautious
+
+    choices, access, server_personas = Choices(database), Access(settings, database), ServerPersonas(records)
+    for stored in (choices, access, server_personas):
+        await stored.load()
+    casts, journal = Casts(config.library, choices, server_personas), Journal(records, choices)
+    lively = await journal.rooms_active_since(clock.now() - 10 * MINUTE)
+    scenes = Scenes(venue, Admission(database, choices, access), scheduler, lively, records.retracted)
+    retractions = Retractions(journal, scenes, scheduler, notifier)
+
+    visibility, relationships = Visibility(database, venue), Relationships(database)
+    embedder = Embedder(settings.embedding_model)
+    search, summaries = Search(records, embedder), Summaries(records, choices, gateway)
+    facts = Facts(records, choices, visibility, relationships, gateway, scheduler)
+    memory = Memory(
+        records, visibility, search, facts, summaries, relationships, scenes, retractions, gateway, choices, scheduler
+    )
+    vault = Vault(records, choices, venue, settings.secret_key, settings.data_dir / "secret.key")
+
+    ledger, thoughts = Ledger(records, choices, clock), Thoughts(records, choices, gateway)
+    states = SelfStates(database, thoughts, visibility, clock)
+    await states.load()
+    may_think = settings.enable_thoughts and not is_cautious
+    mind = Mind(states, thoughts, visibility, casts, scenes, gateway, clock, may_think)
+
+    gate = None if is_cautious else Gate(gateway, clock, mind)
+    attention = Attention(settings, scheduler, casts, scenes, journal, states, gate, registry.adapters, notifier)
+    deferrals = Deferrals(records, choices, scheduler, venue)
+    deliberator = Deliberator(Evaluators(gateway, clock), deferrals, toolbox, gateway, casts, scenes, clock)
+    classifier = Classifier(gateway, clock, casts, scenes, Reflex(embedder))
+    briefing = Briefing(gateway, clock, casts, scenes, ledger, registry.context)
+    writer = Writer(gateway, clock, toolbox, deliberator)
+    router = Router(classifier, briefing, writer, scenes, venue, notifier, settings.enable_reflective_mode, is_cautious)
+    voice, notices = Voice(venue, scheduler, scenes, notifier), Notices(venue, clock, notifier)
+    afterwork = Afterwork(journal, scheduler, registry.learners, notifier)
+    engine = Engine(Proxies(), scenes, attention, router, voice, notices, afterwork, retractions, scheduler, notifier)
+
+    turns, tiers = engine.turns, Tiers(gateway, classifier.accepts)
+    scheduled = ScheduledTurns(venue, casts, attention, turns, clock)
+    scheduler.on_timer(Reminder.kind, scheduled.remind)
+    scheduler.on_timer(ModeratorsAnswer.kind, scheduled.pass_on)
+    privacy = Privacy(
+        settings, venue, records, choices, server_personas, access, scenes, turns, states, scheduler, notifier
+    )
+    screen, detector = None if is_cautious else classifier.accepts, Detector(tiers, ledger, casts, scenes, venue)
+    features = Extension(
+        name=BUILT_IN,
+        tools=[*MemoryTools(memory, vault, casts, venue).tools, *ReminderTools(records, scheduler).tools],
+        context=[Lore(casts, scenes).brief, memory.brief, mind.brief],
+        learners=[memory.learn, vault.keep, mind.reflect, *([] if is_cautious else [detector.listen])],
+        commands=[
+            InsightCommands(casts, scenes, journal, attention, clock),
+            ConversationCommands(engine, journal, casts, choices, venue),
+            TraitCommands(casts, ledger, screen, venue),
+            MemoryCommands(memory, vault, clock),
+            MoodCommands(mind, casts),
+            PersonaCommands(casts, choices),
+            PersonaEditingCommands(casts, venue, clock, screen),
+            RoomCommands(casts, choices, turns, clock),
+            DeferredCommands(deferrals, choices, venue),
+            PrivacyCommands(privacy, gateway, casts, toolbox),
+            UsageCommands(settings, load_prices(settings.data_dir), database, casts, clock),
+        ],
+    )
+    controls = Controls(casts, access, ())
+    hearth = Hearth(
+        settings, engine, controls, venue, casts, choices, gateway, records, scheduler, tiers, memory, toolbox, privacy,
+        notifier=notifier,
+    )  # fmt: skip
+    return hearth, features

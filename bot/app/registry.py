@@ -1,0 +1,54 @@
+"""Where the parts of every extension go, the built-in ones included. The engine looks them up here as it runs."""
+
+from collections import ChainMap
+from collections.abc import MutableMapping
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext
+from dataclasses import dataclass, field, replace
+from typing import cast
+
+from bot.app.extensions import BUILT_IN, Extension, Parts, blaming
+from bot.app.hearth import Hearth
+from bot.attention.adapters import Adapter
+from bot.llm import Provider
+from bot.routing.briefing import ContextSource
+from bot.scenes import Learner
+from bot.tools import Tool, Toolbox
+
+
+@dataclass
+class Registry:
+    adapters: ChainMap[str, Adapter] = field(default_factory=ChainMap)
+    providers: dict[str, Provider] = field(default_factory=dict)
+    toolbox: Toolbox = field(default_factory=Toolbox)
+    context: list[ContextSource] = field(default_factory=list)
+    learners: list[Learner] = field(default_factory=list)
+
+    async def install(self, extension: Extension, hearth: Hearth, closing: AsyncExitStack) -> None:
+        """Raise a ConfigError that names the extension, if it cannot be."""
+        with nullcontext() if extension.name == BUILT_IN else blaming(extension.name):
+            if adapters := cast(MutableMapping[str, Adapter], extension.by_full_name(extension.adapters)):
+                self.adapters.maps = [*filter(None, self.adapters.maps), adapters]
+            self.providers.update(extension.by_full_name(extension.providers))
+            more = extension.setup and extension.setup(hearth)
+            if isinstance(more, AbstractAsyncContextManager):
+                more = await closing.enter_async_context(more)
+            for parts in filter(None, (extension, more)):
+                self._add(parts, extension.name, hearth)
+
+    def _add(self, parts: Parts, extension: str, hearth: Hearth) -> None:
+        if not isinstance(parts, Parts):
+            raise TypeError("its setup should return Parts or None, or be an async context manager that yields one")
+        if not all(map(callable, (*parts.context, *parts.learners))):
+            raise TypeError("each source of context, and each learner, should be an async function")
+        self.toolbox.add(parts.tools if extension == BUILT_IN else [self._own(one, extension) for one in parts.tools])
+        self.context += parts.context
+        self.learners += parts.learners
+        for group in parts.commands:
+            hearth.controls.add(group)
+
+    def _own(self, tool: Tool, extension: str) -> Tool:
+        if not isinstance(tool, Tool):
+            raise TypeError(f"{getattr(tool, '__name__', tool)} should be under @tool")
+        if any(tool.spec.name == other.spec.name for other in self.toolbox):
+            raise ValueError(f"there is a tool called {tool.spec.name} already")
+        return replace(tool, groups=(*tool.groups, extension))

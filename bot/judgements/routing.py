@@ -1,0 +1,52 @@
+"""How much work a message needs, and whether a wording may stand in a prompt."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import BaseModel
+
+from bot.judgements.judgement import Judgement
+from bot.llm import Message, Request, estimate_tokens
+from bot.prompts import Chat, render
+
+
+class Level(StrEnum):
+    SIMPLE = "SIMPLE"
+    COMPLEX_LOW = "COMPLEX_LOW"
+    COMPLEX_MID = "COMPLEX_MID"
+    COMPLEX_HIGH = "COMPLEX_HIGH"
+    MANIPULATION = "MANIPULATION"
+
+
+class Classification(BaseModel):
+    complexity: Level
+    intents: list[Literal["voice", "image_self", "image_other", "search", "memory"]] = []
+
+
+@dataclass(frozen=True, slots=True)
+class Incoming:
+    chat: Chat
+    principles: Sequence[str] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Instruction:
+    wording: str
+    principles: Sequence[str] = ()
+
+
+def _classify(case: Incoming, tokens: int) -> Request:
+    system = render("classifier", principles=case.principles)
+    chat = case.chat.within(tokens - estimate_tokens(system))
+    return Request(system=system, messages=(chat,), temperature=0, max_tokens=60)
+
+
+def _screen(case: Instruction, _tokens: int) -> Request:
+    system, asked = render("classifier", principles=case.principles), render("trait_screen", wording=case.wording)
+    return Request(system=system, messages=(Message("user", asked),), temperature=0, max_tokens=60)
+
+
+CLASSIFIER = Judgement("classifier", _classify, Classification)
+SCREEN = Judgement("screen", _screen, Classification)

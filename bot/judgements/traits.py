@@ -1,0 +1,80 @@
+"""The three tiers: whether a message asks for a change, which change, and which trait that is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel
+from ruamel.yaml import YAML
+
+from bot.judgements.judgement import Example, Judgement
+from bot.llm import Request
+from bot.prompts import clip, rehearsed, render
+
+MESSAGE_TOKENS = 400
+
+
+class RequestCheck(BaseModel):
+    has_request: bool
+    confidence: Literal["high", "medium", "low"]
+
+
+class RequestedChange(BaseModel):
+    behavior_name: str
+    current_state: str
+    requested_change: str
+    evidence: str
+
+
+class TraitDraft(BaseModel):
+    name: str
+    description: str
+    strength: float
+    is_new: bool
+
+
+class KnownTrait(NamedTuple):
+    name: str
+    description: str
+    strength: float
+
+
+@dataclass(frozen=True, slots=True)
+class TraitRequest:
+    sentence: str
+    behavior: str
+    traits: Sequence[KnownTrait] = ()
+
+
+def labelled_lines() -> list[tuple[str, str, bool]]:
+    """Each line with its group, and whether it is a request."""
+    labelled = YAML(typ="safe").load(Path(__file__).parent / "examples" / "requests.yaml")
+    return [
+        (text, group, label == "requests")
+        for label, groups in labelled.items()
+        for group, texts in groups.items()
+        for text in texts
+    ]
+
+
+def _check(text: str, _tokens: int) -> Request:
+    return rehearsed("trait_tier_1", clip(text, MESSAGE_TOKENS), max_tokens=40)
+
+
+def _name_the_change(text: str, _tokens: int) -> Request:
+    return rehearsed("trait_tier_2", clip(text, MESSAGE_TOKENS), max_tokens=200)
+
+
+def _word_the_trait(case: TraitRequest, _tokens: int) -> Request:
+    question = render("trait_request", traits=case.traits, sentence=case.sentence, behavior=case.behavior)
+    return rehearsed("trait_tier_3", question, max_tokens=150)
+
+
+def _examples() -> list[Example[str]]:
+    return [Example(text, {"has_request": is_request}) for text, _, is_request in labelled_lines()]
+
+
+TIER_1 = Judgement("tier 1", _check, RequestCheck, examples=_examples)
+TIER_2 = Judgement("tier 2", _name_the_change, RequestedChange)
+TIER_3 = Judgement("tier 3", _word_the_trait, TraitDraft)

@@ -1,0 +1,34 @@
+"""A message in its context, for a model that judges it from outside."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from bot.events import Event
+from bot.llm import Message, estimate_tokens
+from bot.personas import Cast
+from bot.prompts.templates import render
+from bot.prompts.transcript import clip, fitting, line
+
+
+@dataclass(frozen=True, slots=True)
+class Chat:
+    """Each line is `name: text`."""
+
+    message: str
+    earlier: Sequence[str] = ()
+    is_adult: bool = False
+
+    @classmethod
+    def of(cls, event: Event, earlier: Sequence[Event], cast: Cast) -> Self:
+        return cls(line(event, cast, with_quote=True), [line(past, cast) for past in earlier], event.room.is_adult)
+
+    def within(self, tokens: int) -> Message:
+        """The message, after as many earlier ones as fit."""
+        message = clip(self.message, tokens)
+        earlier = "\n".join(fitting(reversed(self.earlier), tokens - estimate_tokens(message))[::-1])
+        return Message("user", render("message_in_context", is_adult=self.is_adult, earlier=earlier, message=message))
+
+
+def in_context(event: Event, earlier: Sequence[Event], cast: Cast, tokens: int) -> tuple[Message, ...]:
+    return (Chat.of(event, earlier, cast).within(tokens),)

@@ -1,0 +1,77 @@
+"""One room's recent events, and why each was or was not answered. It lives in memory only."""
+
+import asyncio
+from collections import deque
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from bot.events import Event
+from bot.store import Retracted
+from bot.text.echoes import Passage
+from bot.turns import Trace
+
+WINDOW = 50
+
+
+class Answering(NamedTuple):
+    post: str
+    events: tuple[str, ...]
+
+
+class Scene:
+    __slots__ = ("events", "posts", "refill", "removed", "traces", "version")
+
+    def __init__(self) -> None:
+        self.events: deque[Event] = deque(maxlen=WINDOW)
+        self.traces: deque[Trace] = deque(maxlen=WINDOW)
+        self.posts: tuple[Answering, ...] = ()  # the cast's latest, hidden ones included
+        self.removed: tuple[str, ...] = ()  # the latest, which a refill under way might bring back
+        self.refill: asyncio.Task[None] | None = None
+        self.version = 0  # of what has been taken back, when it last looked
+
+    def find(self, event_id: str | None) -> Event | None:
+        return next((event for event in reversed(self.events) if event.id == event_id), None)
+
+    def before(self, fragments: Sequence[Event]) -> list[Event]:
+        """What led up to these: earlier events, and whatever the cast has said since about earlier events."""
+        own = {fragment.id for fragment in fragments}
+        events = list(self.events)
+        if len(own) == 1 and events and events[-1].id in own:
+            return events[:-1]
+        end = next((index for index, event in enumerate(events) if event.id == fragments[-1].id), None)
+        if end is None:
+            end = sum(event.at <= fragments[-1].at for event in events)
+        later = own.union(event.id for event in events[end:])
+        since = (event for event in events[end:] if event.author.persona and event.reply_to not in later)
+        return [event for event in (*events[:end], *since) if event.id not in own]
+
+    def put(self, event: Event) -> None:
+        """In place of the event with its id, or else last."""
+        if old := self.find(event.id):
+            self.events[self.events.index(old)] = event
+        else:
+            self.events.append(event)
+
+    def with_answers(self, event_ids: Collection[str]) -> set[str]:
+        return {*event_ids, *(one.id for one in self.events if one.author.persona and one.reply_to in event_ids)}
+
+    def remove(self, event_ids: Collection[str]) -> None:
+        self.removed = (*self.removed, *event_ids)[-WINDOW:]
+        self.events = deque((event for event in self.events if event.id not in event_ids), WINDOW)
+
+    def delete(self, event_ids: Collection[str]) -> None:
+        """The answers go too, and the reasons."""
+        self.remove(self.with_answers(event_ids))
+        self.traces = deque((one for one in self.traces if not any(key in event_ids for key in one.events)), WINDOW)
+        self.posts = tuple(one for one in self.posts if one.post not in event_ids)
+
+    def note_post(self, post_id: str, answering: Sequence[Event]) -> None:
+        self.posts = (*self.posts, Answering(post_id, tuple(event.id for event in answering)))[-WINDOW:]
+
+    def drop_echoes(self, retracted: Retracted) -> None:
+        """Of words that were taken back, in this room or another."""
+        self.version = retracted.version
+        if posts := [event.id for event in self.events if event.echoes and retracted.takes_post(event)]:
+            self.remove(posts)
+        for trace in [one for one in self.traces if one.echoes and retracted.takes(Passage("", one.echoes))]:
+            self.traces.remove(trace)

@@ -1,0 +1,201 @@
+"""Every kind of record that Hearthside itself keeps."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+from bot.clock import DAY
+from bot.events import Event
+from bot.settings import Settings
+from bot.store.record import Kind, Source
+
+
+@dataclass(frozen=True, kw_only=True)
+class Remembered(Kind):
+    """What recall searches."""
+
+    event: str | None
+    speaker: str
+    character: str | None  # what was said in character belongs to that character
+
+
+@dataclass(frozen=True, kw_only=True)
+class Line(Remembered):
+    """One half of an exchange."""
+
+    kind: str = "line"
+    to: str | None = None  # whom the persona answered; None for a person's line
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fact(Remembered):
+    kind: str = "fact"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary(Kind):
+    kind: str = "summary"
+    until: int  # the id of the last line that it takes in
+
+
+@dataclass(frozen=True, kw_only=True)
+class Thought(Kind):
+    kind: str = "thought"
+    preoccupation: str
+    train: int  # how many thoughts have followed one from another
+
+    @property
+    def words(self) -> str:
+        return f"{self.text}\n{self.preoccupation}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Secret(Kind):
+    """Its text is a whole message, encrypted."""
+
+    kind: str = "secret"
+    is_masked = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredTrace(Kind):
+    """Why a turn was answered, with the reply as its text. The details are those of `Trace`."""
+
+    kind: str = "decision"
+    events: Sequence[str]
+    decisions: Sequence[tuple[str, str, str, str, float, float, bool, bool]]
+    route: str | None
+    is_small_talk: bool = False
+    intents: Sequence[str] = ()
+    tools: Sequence[str] = ()
+    findings: Sequence[tuple[str, bool | None, Sequence[str], str]] = ()
+    actions: Sequence[str] = ()
+    context: Sequence[str] = ()
+    posts: Sequence[str] = ()
+    usage: Mapping[str, int] | None = None
+    seconds: float = 0
+    mishap: str | None = None
+
+    @classmethod
+    def seconds_kept(cls, settings: Settings) -> float:
+        return settings.keep_decisions_days * DAY
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lasting(Kind):
+    """What somebody asked for. It holds beyond its room, and correcting a typo in the request does not undo it."""
+
+    goes_with_room = False
+
+    def after_edit(self, text: str, *, has_lost_words: bool) -> Self | None:
+        return None if has_lost_words else self
+
+
+@dataclass(frozen=True, kw_only=True)
+class TraitChange(Lasting):
+    """A row of the ledger. Its text is the trait's description, and its account whom it holds for."""
+
+    kind: str = "trait"
+    action: Literal["set", "remove", "reset", "undo"]
+    by: str
+    undoes: int
+    name: str
+    strength: float
+    masks: bool
+    request: str
+
+    @property
+    def words(self) -> str:
+        return f"{self.name}\n{self.text}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Zone(Lasting):
+    kind: str = "zone"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ToAnswerLater(Kind):
+    """Holds enough of an event to come back to it, perhaps after a restart."""
+
+    event: str
+    parent: str | None
+    is_dm: bool
+    name: str
+    character: str | None
+
+    @classmethod
+    def to(cls, event: Event, persona: str, text: str, **more: Any) -> Self:
+        room, author = event.room, event.author
+        return cls(
+            server=room.server,
+            room=room.id,
+            persona=persona,
+            account=author.id,
+            at=event.at,
+            text=text,
+            event=event.id,
+            parent=room.parent,
+            is_dm=room.is_dm,
+            name=author.name,
+            character=author.character,
+            **{"sources": [Source(event.id, author.id)], **more},
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reminder(ToAnswerLater):
+    """Kept until it is due."""
+
+    kind: str = "reminder"
+    due: float
+    turn: str = ""  # the one that set it
+    goes_with_room = False  # it can still come by DM
+
+    def after_edit(self, text: str, *, has_lost_words: bool) -> Self:
+        return replace(self, text=text) if has_lost_words else self
+
+
+@dataclass(frozen=True, kw_only=True)
+class Deferral(ToAnswerLater):
+    """A question that waits for a moderator, until it is settled or lapses."""
+
+    kind: str = "deferral"
+    asked: str  # the persona's name
+    notes: Sequence[str]
+
+    @property
+    def words(self) -> str:
+        return "\n".join([self.text, *self.notes])
+
+    def after_edit(self, text: str, *, has_lost_words: bool) -> Self:
+        return replace(self, text=text, notes=() if has_lost_words else self.notes)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModeratorsAnswer(ToAnswerLater):
+    """A deferred question with its answer, on the way to being spoken."""
+
+    kind: str = "moderators' answer"
+    guidance: str
+
+    @classmethod
+    def giving(cls, guidance: str, question: Deferral) -> Self:
+        changes = {"kind": cls.kind, "details": {**question.details, "notes": (), "guidance": guidance}}
+        return cls.read(**question.columns() | changes, sources=[Source(question.event, question.account)])
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServerPersona(Kind):
+    """Its text is the persona as JSON, in which a mask would corrupt a picture or a pattern."""
+
+    kind: str = "persona"
+    needs_source = goes_with_room = is_masked = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Departure(Kind):
+    """The bot was removed from this server, whose data goes when this is due."""
+
+    kind: str = "departure"
+    needs_source = goes_with_room = False

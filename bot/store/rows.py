@@ -1,0 +1,88 @@
+"""The small tables that hold no words, each read and written as its own type."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Generic, TypeVar
+
+from sqlalchemy import Table, delete, select
+
+from bot.store import tables
+from bot.store.database import Database
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Place:
+    """A room that holds memories."""
+
+    room: str
+    server: str
+    parent: str | None
+    judged_by: str  # the room whose audience stands for it
+
+
+@dataclass(frozen=True, slots=True)
+class StoredMind:
+    server: str
+    persona: str
+    mood: Mapping[str, Any]
+    exchanges: int
+    thought_at: float
+
+
+@dataclass(frozen=True, slots=True)
+class OptOut:
+    account: str
+
+
+@dataclass(frozen=True, slots=True)
+class Erasure:
+    digest: str  # of the account's id, which is itself erased
+    at: float
+
+
+class Rows(Generic[T]):
+    """One table, whose columns are the fields of a dataclass."""
+
+    def __init__(self, database: Database, table: Table, row: type[T]) -> None:
+        self._database = database
+        self._table = table
+        self._row = row
+
+    async def find(self, **equal: object) -> list[T]:
+        return [self._row(**row._asdict()) for row in await self._database.read(select(self._table).filter_by(**equal))]
+
+    async def above(self, column: str, floor: float) -> list[T]:
+        rows = await self._database.read(select(self._table).where(self._table.c[column] > floor))
+        return [self._row(**row._asdict()) for row in rows]
+
+    async def put(self, row: T, *, keep: Sequence[str] = ()) -> None:
+        """In place of the one with its key, whose columns in `keep` stay as they are."""
+        await self._database.upsert(self._table, asdict(row), keep=keep)  # type: ignore[call-overload]
+
+    async def change(self, changes: Mapping[str, object], **equal: object) -> None:
+        await self._database.write(self._table.update().filter_by(**equal).values(changes))
+
+    async def delete(self, **equal: object) -> None:
+        await self._database.write(delete(self._table).filter_by(**equal))
+
+
+def places(database: Database) -> Rows[Place]:
+    return Rows(database, tables.places, Place)
+
+
+def minds(database: Database) -> Rows[StoredMind]:
+    return Rows(database, tables.minds, StoredMind)
+
+
+def opt_outs(database: Database) -> Rows[OptOut]:
+    return Rows(database, tables.opt_outs, OptOut)
+
+
+def erasures(database: Database) -> Rows[Erasure]:
+    return Rows(database, tables.erasures, Erasure)
+
+
+def relationships(database: Database, row: type[T]) -> Rows[T]:
+    return Rows(database, tables.relationships, row)

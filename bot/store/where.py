@@ -1,0 +1,62 @@
+"""Conditions on records. Join them with & and |."""
+
+from collections.abc import Collection
+from typing import Any
+
+from sqlalchemy import ColumnElement, and_, bindparam, false, or_, select
+
+from bot.store import tables
+from bot.store.record import Kind
+
+Condition = ColumnElement[bool]
+
+_record, _source = tables.records.c, tables.sources.c
+
+
+def among(column: ColumnElement[Any], values: Collection[object]) -> Condition:
+    """`in_` for a list of any length. Neither database takes more than about 32,000 parameters."""
+    return column.in_(bindparam(None, list(values), column.type, expanding=True, literal_execute=len(values) > 10_000))
+
+
+def equal(**columns: object) -> Condition:
+    return and_(*(_record[name] == value for name, value in columns.items()))
+
+
+def one_of(column: str, values: Collection[object]) -> Condition:
+    return among(_record[column], values)
+
+
+def of_kind(kind: type[Kind]) -> Condition:
+    names = kind.names()
+    return _record.kind == names[0] if len(names) == 1 else _record.kind.in_(names)
+
+
+def detail(name: str, value: str | None) -> Condition:
+    """None also matches a record that has no such detail."""
+    column: ColumnElement[str] = _record.details[name].as_string()
+    return column.is_(None) if value is None else column == value
+
+
+def since(at: float) -> Condition:
+    return _record.at >= at
+
+
+def newer_than(record_id: int) -> Condition:
+    return _record.id > record_id
+
+
+def drawn_from(*, events: Collection[str] = (), account: str | None = None) -> Condition:
+    """The record comes from one of these events, or from or is about this account."""
+    named = or_(among(_source.event, events), _source.account == account if account else false())
+    return or_(_record.id.in_(select(_source.record).where(named)), _record.account == account if account else false())
+
+
+def made_from(event_id: str) -> Condition:
+    """The record comes from this event as a whole, and does not just repeat a word of it."""
+    return _record.id.in_(select(_source.record).where(_source.event == event_id, _source.word.is_(None)))
+
+
+def in_room(server: str, room_id: str) -> Condition:
+    """Or in one of its threads."""
+    threads = select(tables.places.c.room).filter_by(parent=room_id)
+    return (_record.server == server) & ((_record.room == room_id) | _record.room.in_(threads))

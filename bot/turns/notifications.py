@@ -1,0 +1,72 @@
+"""What the engine publishes about turns. They hold people's words, so whoever keeps one must heed `Erased`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.events import Event
+from bot.llm import Usage
+from bot.notifications import Notification
+from bot.turns.trace import Decision
+from bot.turns.values import Reply, Route
+
+
+@dataclass(frozen=True, slots=True)
+class Decided(Notification):
+    """Each persona's verdict, silences included. Where one is `ask`, the gate's verdicts follow in another."""
+
+    event: Event
+    decisions: Sequence[Decision]
+
+
+@dataclass(frozen=True, slots=True)
+class Routed(Notification):
+    event: Event
+    route: Route
+
+
+@dataclass(frozen=True, slots=True)
+class Posted(Notification):
+    """One persona's whole reply."""
+
+    event: Event
+    reply: Reply
+    posts: Sequence[Event]
+
+
+@dataclass(frozen=True, slots=True)
+class Answered(Notification):
+    """The turn has ended, with one reply or more."""
+
+    event: Event
+    route: Route | None
+    seconds: float
+    usage: Usage
+
+
+@dataclass(frozen=True, slots=True)
+class Failed(Notification):
+    event: Event
+    error: Exception
+
+
+@dataclass(frozen=True, slots=True)
+class Cancelled(Notification):
+    event: Event
+    why: str
+
+
+@dataclass(frozen=True, slots=True)
+class Dropped(Notification):
+    """Too many turns were waiting."""
+
+    event: Event
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Erased(Notification):
+    """The store no longer holds what came from these events, or from this account, room or server."""
+
+    events: Sequence[str] = ()
+    account: str | None = None
+    room: str | None = None
+    server: str | None = None

@@ -1,0 +1,151 @@
+"""A turn as a value. A stage that finds something out returns a new one, and all share the parts that only grow."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, Self, TypeVar
+
+from bot.events import Event, Room, joined
+from bot.llm import Image, Tag
+from bot.personas import Persona
+from bot.store import Record, Source
+from bot.turns.lifecycle import Lifecycle
+from bot.turns.reading import Reading
+from bot.turns.trace import Decision, Trace, Verdict
+from bot.turns.values import Outbox, Route
+from bot.venue import File
+
+R = TypeVar("R", bound=Record)
+Origin = Literal["message", "reroll", "errand", "greeting"]  # an errand is a scheduled turn
+
+
+@dataclass(frozen=True, eq=False)
+class _Frozen:
+    # What started it.
+    fragments: Sequence[Event]
+    trace: Trace
+    is_prompted: bool = True  # somebody is waiting for it
+    guidance: str = ""  # for the persona, from whatever started the turn
+    origin: Origin = "message"  # only from a message is anything learned
+    script: str = ""  # words that are already written, such as a greeting
+    not_before: float = 0
+
+    # What the stages have found.
+    decisions: Sequence[Decision] = ()  # those who speak come first, in their order
+    attached: str = ""  # the text of attached files, which anybody may have written
+    images: tuple[Image, ...] = ()
+    route: Route | None = None
+    context: tuple[str, ...] = ()  # the ids of the events in the speaker's prompt
+    outbox: Outbox = field(default_factory=Outbox)  # of the speaker
+
+    life: Lifecycle = field(default_factory=Lifecycle)
+    reading: Reading = field(default_factory=Reading)
+
+
+class Turn(_Frozen):
+    @cached_property
+    def said(self) -> Event:
+        """The author's own words."""
+        return joined(self.fragments)
+
+    @cached_property
+    def event(self) -> Event:
+        """What is to be answered."""
+        return replace(self.said, text=f"{self.said.text}\n{self.attached}") if self.attached else self.said
+
+    @property
+    def room(self) -> Room:
+        return self.fragments[-1].room
+
+    @property
+    def id(self) -> str:
+        return self.life.id
+
+    @property
+    def deadline(self) -> float:
+        return self.life.deadline
+
+    @property
+    def ended(self) -> asyncio.Event:
+        return self.life.ended
+
+    @property
+    def intents(self) -> tuple[str, ...]:
+        return self.route.intents if self.route else ()
+
+    @property
+    def replies(self) -> list[Event]:
+        """All that it has posted so far."""
+        return [post for spoken in self.life.spoken for post in spoken.posts]
+
+    @property
+    def answers_a_message(self) -> bool:
+        return self.origin in ("message", "reroll")
+
+    @property
+    def is_rejected(self) -> bool:
+        return any(spoken.reply.outcome == "rejected" for spoken in self.life.spoken)
+
+    @property
+    def is_hidden(self) -> bool:
+        return any(spoken.reply.is_hidden for spoken in self.life.spoken)
+
+    @property
+    def is_kept(self) -> bool:
+        return not self.life.is_withdrawn and not self.is_off_the_record
+
+    def who(self, verdict: Verdict) -> list[Decision]:
+        return [decision for decision in self.decisions if decision.verdict is verdict]
+
+    def tag(self, purpose: str, persona: Persona | None = None) -> Tag:
+        """For a model call, which raises OutdatedError in place of sending words that were taken back."""
+        return Tag(
+            server=self.room.server,
+            member=self.said.author.id if self.is_prompted else "",  # nobody pays for being overheard
+            persona=persona.id if persona else "",
+            purpose=purpose,
+            tally=self.trace.usage,
+            attempts=self.life.attempts,
+            deadline=self.deadline,
+            is_prompted=self.is_prompted,
+            check=None if self.outbox.is_off_the_record else self.reading.check,  # it was asked to forget those words
+        )
+
+    def as_reason(self, text: str) -> str:
+        """A model's words for the trace, which then goes with whatever they repeat. Empty if that has gone."""
+        if self.reading.has_lost(text):
+            return ""
+        self.trace.add(echoes=self.reading.echoes_in(text))
+        return text
+
+    def sourced(self, record: R) -> R:
+        """A model's words for the trace, which then goes with what they repeat. Empty if that has gone."""
+        sources = [Source(fragment.id, fragment.author.id) for fragment in self.fragments]
+        return replace(record, sources=sources, echoes=self.reading.echoes_in(record.words))
+
+    def afterwards(self) -> Self:
+        """For one job of after-work, which reads for itself."""
+        return replace(self, images=(), reading=Reading(self.reading.retracted))
+
+    # Tools that were written for the first release reach the outbox through these.
+
+    @property
+    def files(self) -> list[File]:
+        return self.outbox.files
+
+    @property
+    def footnotes(self) -> list[str]:
+        return self.outbox.citations
+
+    @footnotes.setter
+    def footnotes(self, citations: list[str]) -> None:
+        self.outbox.citations = citations
+
+    @property
+    def is_off_the_record(self) -> bool:
+        return self.outbox.is_off_the_record or any(spoken.reply.is_off_the_record for spoken in self.life.spoken)
+
+    @is_off_the_record.setter
+    def is_off_the_record(self, value: bool) -> None:
+        self.outbox.is_off_the_record = value
