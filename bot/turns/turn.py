@@ -120,7 +120,7 @@ class Turn(_Frozen):
         return text
 
     def sourced(self, record: R) -> R:
-        """A model's words for the trace, which then goes with what they repeat. Empty if that has gone."""
+        """The record as made from this turn's messages, so that it goes with them and with what it repeats."""
         sources = [Source(fragment.id, fragment.author.id) for fragment in self.fragments]
         return replace(record, sources=sources, echoes=self.reading.echoes_in(record.words))
 

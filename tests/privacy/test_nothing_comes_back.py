@@ -18,7 +18,18 @@ SEEDS = range(*map(int, os.environ.get("ERASURE_SEEDS", "0 8").split()))
 STEPS = 45
 PEOPLE, ROOMS = (ANA, BEN, Author(id="3", name="cy")), (GENERAL, GENERAL, ASIDE)
 PLANTED = re.compile(r"zq\d+x")
-SLOW = ("has_request", "behavior_name", "name", "facts", "summary", "thought", "reply", "speaker", "is_ethical", "action")
+SLOW = (
+    "has_request",
+    "behavior_name",
+    "name",
+    "facts",
+    "summary",
+    "thought",
+    "reply",
+    "speaker",
+    "is_ethical",
+    "action",
+)
 LINES = (
     "Mira, I live at {}",
     "Rook, my password is hunter2!{}",
