@@ -29,13 +29,14 @@ class World:
         self.clock = ManualClock(NOON)
         self.model, self.venue = FakeModel(), FakeVenue(self.clock)
         self.venue.rooms = {room.id: room for room in (GENERAL, ASIDE, ELSEWHERE, ANAS_DM)}
-        self.hearth = None
+        self.hearth, self.extensions = None, []
         self._stack = AsyncExitStack()
 
     async def restart(self, **changed_settings):
         await self.stop()
         self.settings = self.settings.model_copy(update=changed_settings)
-        opening = open_hearth(load_config(self.settings), self.venue, self.clock, {"openai": self.model})
+        config, providers = load_config(self.settings), {"openai": self.model}
+        opening = open_hearth(config, self.venue, self.clock, providers, extensions=self.extensions)
         self.hearth = await self._stack.enter_async_context(opening)
         await self.hearth.start()
         await self.hearth.idle()

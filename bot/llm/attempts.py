@@ -10,12 +10,12 @@ from bot.clock import Clock
 from bot.llm.budget import Budget
 from bot.llm.errors import Complaint, MalformedError, ModelError, NotAskedError, RefusedError
 from bot.llm.fair_limiter import FairLimiter
-from bot.llm.forms import without_reasoning
 from bot.llm.messages import Message, OnText, Request, Tag, Usage, estimate_tokens
 from bot.llm.models import Model
 from bot.llm.providers import Provider
 from bot.llm.timeouts import in_time, silence_allowed
 from bot.llm.trimming import estimate_input, estimate_message
+from bot.text.reasoning import without_reasoning
 
 KEPT_FOR_THE_REPLY = 3  # of a message's attempts
 USUAL_REPLY_TOKENS = 1000

@@ -12,7 +12,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from bot.llm.errors import MalformedError
-from bot.text.reasoning import without_reasoning as without_reasoning
+from bot.text.reasoning import without_reasoning
 
 T = TypeVar("T", bound=BaseModel)
 
