@@ -8,7 +8,7 @@ from sqlalchemy import func, select, text
 from bot.clock import ManualClock
 from bot.errors import ConfigError
 from bot.scheduler import Scheduler
-from bot.store import Record, Records, Source, drawn_from, open_database, tables
+from bot.store import Choices, Record, Records, Source, drawn_from, open_database, tables
 
 
 def note(text, *sources, account="", **fields):
@@ -115,3 +115,18 @@ async def test_postgres_without_its_extra_says_what_to_install(monkeypatch, tmp_
     with pytest.raises(ConfigError, match="--extra postgres"):
         async with open_database("postgres://127.0.0.1/db", tmp_path):
             pass
+
+
+async def test_a_bad_choice_is_refused_before_it_is_kept(records):
+    choices = Choices(records.database)
+    await choices.change("s", "r", lambda old: {"mode": "mention"})
+    with pytest.raises(ValueError, match="mode"):
+        await choices.change("s", "r", lambda old: {"mode": "loud"})
+    await choices.load()
+    assert choices.own("s", "r").mode == "mention"
+
+
+async def test_a_bad_choice_that_an_earlier_release_kept_costs_only_itself(records):
+    await records.database.upsert(tables.choices, {"server": "s", "room": "r", "chosen": {"mode": 3, "memory": False}})
+    await (choices := Choices(records.database)).load()
+    assert (choices.own("s", "r").mode, choices.own("s", "r").memory) == (None, False)
