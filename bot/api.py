@@ -7,13 +7,14 @@ from bot.audience import PRIVATE, PUBLIC, Audience, Grant
 from bot.clock import Clock, ManualClock
 from bot.controls import Answer, Caller, Done, Failure, Option, Question, Refusal, RefusalError, Result, command, render
 from bot.errors import ConfigError, OutdatedError
-from bot.events import Attachment, Author, Event, Room
+from bot.events import Attachment, Author, Echo, Event, Room
 from bot.judgements import JUDGEMENTS
 from bot.judgements.judgement import Example, Judgement
 from bot.judgements.routing import Level
 from bot.llm import (
     Completion,
     Gateway,
+    Image,
     Message,
     Model,
     ModelError,
@@ -22,6 +23,8 @@ from bot.llm import (
     Request,
     Tag,
     ToolCall,
+    ToolResult,
+    ToolSpec,
     TransientError,
     Usage,
 )
@@ -64,6 +67,7 @@ __all__ = [
     "Decision",
     "Done",
     "Dropped",
+    "Echo",
     "Erased",
     "Event",
     "Example",
@@ -76,6 +80,7 @@ __all__ = [
     "Gateway",
     "Grant",
     "Hearth",
+    "Image",
     "Judgement",
     "Kind",
     "Learner",
@@ -112,6 +117,8 @@ __all__ = [
     "Tool",
     "ToolCall",
     "ToolError",
+    "ToolResult",
+    "ToolSpec",
     "TransientError",
     "Turn",
     "Usage",

@@ -1,5 +1,6 @@
 """How the engine tells whoever listens what it has done. Each kind of notification is a frozen dataclass."""
 
+import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -21,6 +22,8 @@ class Notifier:
 
     def subscribe(self, kind: type[N], listener: Callable[[N], object]) -> Callable[[], None]:
         """The listener is called as things happen, so it must not wait for anything. Return how to unsubscribe."""
+        if inspect.iscoroutinefunction(listener):
+            raise TypeError(f"{listener!r} should be a plain function. To wait, call `hearth.scheduler.soon` from it")
         subscription = (kind, listener)
         self._listeners += (subscription,)
 

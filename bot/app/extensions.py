@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from bot.app.config import Config
 from bot.app.hearth import Hearth
+from bot.app.part_checks import check_commands, check_functions, check_mapping, check_provider, check_tools
 from bot.attention.adapters import Adapter
 from bot.errors import ConfigError
 from bot.files.problems import suggestion
@@ -34,6 +35,12 @@ class Parts:
     commands: Sequence[object] = ()  # objects with methods under @command
     learners: Sequence[Learner] = ()
 
+    def __post_init__(self) -> None:
+        check_tools(self.tools)
+        check_commands(self.commands)
+        check_functions("context", self.context, "turn, persona, tokens")
+        check_functions("learners", self.learners, "turn")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Extension(Parts):
@@ -47,6 +54,16 @@ class Extension(Parts):
     setup: Callable[[Hearth], Parts | AbstractAsyncContextManager[Parts | None] | None] | None = None
 
     def __post_init__(self) -> None:
+        if self.name == BUILT_IN:  # ours are held by mypy, and a caller's stand-in for a provider may be partial
+            return
+        super().__post_init__()
+        for name in ("adapters", "providers", "front_ends"):
+            check_mapping(name, getattr(self, name))
+        check_functions("adapters", self.adapters.values(), "cue, persona", is_async=False)
+        check_functions("front_ends", self.front_ends.values(), "config")
+        check_functions("setup", filter(None, [self.setup]), "hearth", is_async=False)
+        for provider in self.providers.values():
+            check_provider(provider)
         for name in (self.name, *self.adapters, *self.providers, *self.front_ends):
             if not re.fullmatch(r"[a-z][a-z0-9_-]*", name):
                 raise ValueError(f"{name!r} should be a name of lower-case letters, digits, - and _")
@@ -58,15 +75,20 @@ class Extension(Parts):
 def find_extensions(given: Iterable[Extension] = ()) -> list[Extension]:
     """Those that are installed, and then these. One that is given stands in for an installed one of its name."""
     found: dict[str, Extension] = {}
+    makers = {BUILT_IN: "the bot itself"}
     for point in sorted(entry_points(group=ENTRY_POINTS), key=lambda point: point.name):
         with blaming(f"{point.name} ({point.value})"):
             if not isinstance(extension := point.load(), Extension):
                 raise TypeError(f"it should be a bot.api.Extension, and is a {type(extension).__name__}")
-            _add(extension, found)
+            if extension.name in makers:
+                raise ValueError(f"its name, {extension.name!r}, is taken by {makers[extension.name]}")
+            found[extension.name], makers[extension.name] = extension, point.value
     own: dict[str, Extension] = {}
     for extension in given:
         with blaming(getattr(extension, "name", repr(extension))):
-            _add(extension, own)
+            if extension.name in (BUILT_IN, *own):
+                raise ValueError(f"the name {extension.name!r} is taken")
+            own[extension.name] = extension
     return list((found | own).values())
 
 
@@ -96,12 +118,6 @@ def blaming(extension: str) -> Iterator[None]:
         raise ConfigError(
             f"The extension {extension} is broken. {cause.rstrip('.')}. Mend it, or uninstall it."
         ) from error
-
-
-def _add(extension: Extension, found: dict[str, Extension]) -> None:
-    if extension.name in (BUILT_IN, *found):
-        raise ValueError(f"the name {extension.name!r} is taken")
-    found[extension.name] = extension
 
 
 def _unknown(place: str, name: str, known: list[str]) -> str:

@@ -26,6 +26,7 @@ class Registry:
     async def install(self, extension: Extension, hearth: Hearth, closing: AsyncExitStack) -> None:
         """Raise a ConfigError that names the extension, if it cannot be."""
         with nullcontext() if extension.name == BUILT_IN else blaming(extension.name):
+            # Linked and not copied, since a program may add to ADAPTERS while the bot runs.
             if adapters := cast(MutableMapping[str, Adapter], extension.by_full_name(extension.adapters)):
                 self.adapters.maps = [*filter(None, self.adapters.maps), adapters]
             self.providers.update(extension.by_full_name(extension.providers))
@@ -38,8 +39,6 @@ class Registry:
     def _add(self, parts: Parts, extension: str, hearth: Hearth) -> None:
         if not isinstance(parts, Parts):
             raise TypeError("its setup should return Parts or None, or be an async context manager that yields one")
-        if not all(map(callable, (*parts.context, *parts.learners))):
-            raise TypeError("each source of context, and each learner, should be an async function")
         self.toolbox.add(parts.tools if extension == BUILT_IN else [self._own(one, extension) for one in parts.tools])
         self.context += parts.context
         self.learners += parts.learners
@@ -47,8 +46,7 @@ class Registry:
             hearth.controls.add(group)
 
     def _own(self, tool: Tool, extension: str) -> Tool:
-        if not isinstance(tool, Tool):
-            raise TypeError(f"{getattr(tool, '__name__', tool)} should be under @tool")
-        if any(tool.spec.name == other.spec.name for other in self.toolbox):
-            raise ValueError(f"there is a tool called {tool.spec.name} already")
+        if other := next((one for one in self.toolbox if one.spec.name == tool.spec.name), None):
+            owner = f", in {other.groups[-1]}" if other.groups else ""
+            raise ValueError(f"there is a tool called {tool.spec.name} already{owner}")
         return replace(tool, groups=(*tool.groups, extension))

@@ -1,10 +1,13 @@
 """The commands that read the operator's files and connect to nothing."""
 
+import asyncio
 import json
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
@@ -35,6 +38,8 @@ def check() -> None:
 
         library, models, servers = load_library(settings), choose_models(settings), load_servers(settings.data_dir)
         extensions = {one.name: [tool.spec.name for tool in one.tools] for one in find_extensions()}
+        if extensions:
+            asyncio.run(_try_extensions(settings))
         for warning in _unknown_tools(library, servers, [*extensions, *chain(*extensions.values())]):
             typer.echo(f"Warning: {warning}", err=True)
         own_lore = sum(len(each.lorebook) for each in library.personas)
@@ -146,3 +151,15 @@ def file_problems() -> list[str]:
         if not problems:
             check_names(load_library(settings), choose_models(settings), extensions)
     return list(dict.fromkeys(problems))
+
+
+async def _try_extensions(settings: Settings) -> None:
+    """Clashes and `setup` show only when a hearth opens. This one has an empty database, and is never started."""
+    from bot.app import load_config, open_hearth
+    from bot.venue import Venue
+
+    config = load_config(settings)
+    with TemporaryDirectory() as scratch:
+        apart = settings.model_copy(update={"data_dir": Path(scratch), "database_url": None})
+        async with open_hearth(replace(config, settings=apart, servers={}), cast(Venue, None)):
+            pass

@@ -12,7 +12,7 @@ C = TypeVar("C")
 A = TypeVar("A", bound=BaseModel)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Example(Generic[C]):
     case: C
     expected: Mapping[str, object]  # the fields of the answer that matter, with their right values
@@ -21,7 +21,7 @@ class Example(Generic[C]):
         return all(getattr(answer, name) == value for name, value in self.expected.items())
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Judgement(Generic[C, A]):
     """A question about a case, which is plain data. It needs a gateway to be asked, and nothing else."""
 

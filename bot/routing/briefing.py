@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import structlog
 
-from bot.clock import Clock
+from bot.clock import Clock, deadline
 from bot.events import Event
 from bot.llm import Gateway, Message, Request, estimate_tokens
 from bot.personas import Casts, Persona
@@ -21,6 +21,7 @@ from bot.turns import Draft, Turn
 log = structlog.get_logger()
 
 AT_ONCE = 8  # each makes several reads, and hundreds together would all time out waiting for a connection
+SOURCE_SECONDS = 20
 TINY_EXCHANGES = 4
 
 ContextSource = Callable[[Turn, Persona, int], Awaitable[str]]
@@ -62,7 +63,7 @@ class Briefing:
         async with self._gathering:
             character, notes = await asyncio.gather(
                 self._ledger.character(Asker(turn.event.author, turn.room), persona, turn.reading),
-                asyncio.gather(*(_note(one, turn, persona, tokens // 5) for one in self._sources)),
+                asyncio.gather(*(self._note(one, turn, persona, tokens // 5) for one in self._sources)),
             )
         company = [other.name for other in cast if other.id != persona.id]
         # A tiny model recites rules and quoted examples back, but does carry on a conversation that it is shown.
@@ -105,13 +106,13 @@ class Briefing:
             replace(turn, context=tuple(event.id for event in events)), persona, request, frozenset({*others, *company})
         )
 
-
-async def _note(source: ContextSource, turn: Turn, persona: Persona, tokens: int) -> str:
-    try:
-        return await source(turn, persona, tokens)
-    except Exception:  # a forgetful answer is better than none
-        log.exception("informant.failed")
-        return ""
+    async def _note(self, source: ContextSource, turn: Turn, persona: Persona, tokens: int) -> str:
+        try:
+            async with deadline(self._clock, self._clock.now() + SOURCE_SECONDS):
+                return (await source(turn, persona, tokens)).strip()
+        except Exception:  # a forgetful answer is better than none
+            log.exception("informant.failed", source=f"{source.__module__}.{getattr(source, '__name__', '')}")
+            return ""
 
 
 def _rehearsal(portrait: Portrait, member: str) -> tuple[Message, ...]:

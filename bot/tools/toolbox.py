@@ -107,7 +107,8 @@ def tool(function: Callable[Concatenate[Use, ...], Awaitable[str]], **traits: An
         except ValidationError as error:
             problems = (" ".join([*map(str, problem["loc"]), problem["msg"]]) for problem in error.errors())
             raise ToolError(f"Bad arguments: {'; '.join(problems)}") from None
-        return await function(use, **dict(values))
+        result = function(use, **dict(values))
+        return await result if inspect.isawaitable(result) else result
 
     return Tool(spec=spec, run=run, **traits)
 
@@ -115,7 +116,10 @@ def tool(function: Callable[Concatenate[Use, ...], Awaitable[str]], **traits: An
 @lru_cache(maxsize=256)
 def _described(function: Callable[..., object], *, is_method: bool) -> tuple[type[BaseModel], ToolSpec]:
     hints = get_type_hints(function, include_extras=True)
-    parameters = list(inspect.signature(function).parameters.values())[1 + is_method :]
+    signature = list(inspect.signature(function).parameters.values())[is_method:]
+    if not signature or hints.get(signature[0].name) in (str, int, float, bool):
+        raise TypeError(f"the first parameter of the tool {function.__name__} should be a `Use`")
+    parameters = signature[1:]
     fields: dict[str, Any] = {p.name: (hints[p.name], ... if p.default is p.empty else p.default) for p in parameters}
     form = create_model(function.__name__, __config__=ConfigDict(coerce_numbers_to_str=True), **fields)
     schema = form.model_json_schema(schema_generator=_NoTitles)
@@ -136,7 +140,7 @@ async def run_calls(calls: Sequence[ToolCall], tools: Iterable[Tool], use: Use) 
             if position >= MAX_CALLS_PER_STEP:
                 raise ToolError(f"At most {MAX_CALLS_PER_STEP} calls run at once.")
             async with deadline(use.clock, use.clock.now() + offered[call.name].seconds):
-                text = await offered[call.name].run(use, call.arguments)
+                return ToolResult(call.id, _cut(await offered[call.name].run(use, call.arguments)))
         except ToolError as error:
             return ToolResult(call.id, _cut(str(error)), failed=True)
         except OutdatedError:
@@ -146,7 +150,6 @@ async def run_calls(calls: Sequence[ToolCall], tools: Iterable[Tool], use: Use) 
         except Exception:
             log.exception("tool.failed", tool=call.name)
             return ToolResult(call.id, "The tool failed.", failed=True)
-        return ToolResult(call.id, _cut(text))
 
     results = await asyncio.gather(*(run(position, call) for position, call in enumerate(calls)))
     use.turn.outbox.results += [f"{call.name}: {result.text}" for call, result in zip(calls, results, strict=True)]
@@ -154,4 +157,6 @@ async def run_calls(calls: Sequence[ToolCall], tools: Iterable[Tool], use: Use) 
 
 
 def _cut(text: str) -> str:
+    if not isinstance(text, str):
+        raise TypeError(f"a tool should return a str, and returned {type(text).__name__}")
     return text if len(text) <= MAX_RESULT_LENGTH else f"{text[:MAX_RESULT_LENGTH]}\n[cut short]"

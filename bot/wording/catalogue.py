@@ -38,7 +38,8 @@ class Catalogue:
         for folder in self._folders:
             if (entry := _entries(folder / f"{area}.toml").get(key)) is not None:
                 return entry
-        raise LookupError(f"There is no wording for {code!r}. Add `{key}` to {ENGLISH}/{area}.toml.")
+        remedy = f"Add `{key}` to {self._folders[-2] / area}.toml, or pass the catalogue that has it"
+        raise LookupError(f"There is no wording for {code!r}. {remedy}.")
 
     def _environment(self, *, bold: str) -> Environment:
         def say(code: str, /, **data: object) -> str:

@@ -1,4 +1,4 @@
-"""An example extension, with one part of each kind. docs/extending.md explains them."""
+"""An example extension. docs/extending.md explains its parts."""
 
 import asyncio
 import sys

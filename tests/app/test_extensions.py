@@ -3,11 +3,14 @@
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from importlib.metadata import EntryPoint
+from types import SimpleNamespace
 
 import pytest
+from typer.testing import CliRunner
 
 from bot import api
 from bot.app import extensions
+from bot.cli import app
 from bot.judgements.routing import SCREEN, Instruction
 from tests.fakes import NOON, FakeModel, use_tool
 from tests.world import ANA, BEN, speakers
@@ -59,7 +62,10 @@ async def test_a_source_of_context_that_fails_costs_only_its_own_paragraph(world
     async def broken(turn, persona, tokens):
         raise OSError
 
-    await install(world, context=[broken, fog])
+    async def wordless(turn, persona, tokens):
+        return ["fog"]
+
+    await install(world, context=[broken, wordless, fog])
 
     assert await world.say("Mira, hello")
     assert "Mira can see that it is foggy." in world.model.last_prompt
@@ -151,14 +157,44 @@ async def calculate(use: api.Use) -> str:
         ({"setup": lambda hearth: 1 / 0}, "ZeroDivisionError"),
         ({"setup": lambda hearth: "parts"}, "should return Parts"),
         ({"commands": [Clashing()]}, "why"),
-        ({"tools": [tide]}, "tide should be under @tool"),
         ({"tools": [api.tool(calculate)]}, "called calculate already"),
-        ({"context": ["fog"]}, "async function"),
     ],
 )
 async def test_a_broken_extension_is_named_at_start(world, parts, cause):
     with pytest.raises(api.ConfigError, match=f"The extension harbour is broken.*{cause}"):
         await install(world, **parts)
+
+
+class HalfAProvider:
+    async def complete(self, model, request, on_text): ...
+
+
+@pytest.mark.parametrize(
+    ("parts", "complaint"),
+    [
+        ({"tools": [tide]}, "tide should be under @tool"),
+        ({"commands": [Clashing]}, "Clashing should be an instance"),
+        ({"context": [tide]}, r"context: tide should be an async function of \(turn, persona, tokens\)"),
+        ({"learners": [lambda turn: None]}, "learners: <lambda> should be an async function"),
+        ({"adapters": {"tide": tide}}, "adapters: tide should be a plain function"),
+        ({"adapters": [tide]}, "adapters should be a dict"),
+        ({"providers": {"half": HalfAProvider()}}, "HalfAProvider.prepare should be an async function"),
+        ({"setup": calculate}, "setup: calculate should be a plain function"),
+    ],
+)
+def test_a_part_of_the_wrong_shape_is_refused_as_the_extension_loads(parts, complaint):
+    with pytest.raises(TypeError, match=complaint):
+        api.Extension(name="harbour", **parts)
+
+
+def test_check_finds_what_would_stop_the_start(settings, monkeypatch):
+    clashing = api.Extension(name="harbour", commands=[Clashing()])
+    point = SimpleNamespace(name="harbour", value="harbour:it", load=lambda: clashing)
+    monkeypatch.setattr(extensions, "entry_points", lambda group: [point])
+    monkeypatch.chdir(settings.personas_dir.parent)
+    result = CliRunner().invoke(app, ["check"], env={"OPENAI_BASE_URL": "http://127.0.0.1:9", "CHAT_MODEL": "openai:x"})
+
+    assert result.exit_code == 1 and "The extension harbour is broken" in result.output
 
 
 @pytest.mark.parametrize(("target", "cause"), [("no_such_module:it", "No module named"), ("os:sep", "is a str")])

@@ -59,7 +59,7 @@ def test_every_entry_that_is_asked_for_exists():
 
 
 def test_a_missing_entry_or_value_is_an_error_that_names_it():
-    with pytest.raises(LookupError, match=r"Add `nonsense` to en/rooms\.toml"):
+    with pytest.raises(LookupError, match=r"Add `nonsense` to .*en.rooms\.toml"):
         say("rooms.nonsense")
     with pytest.raises(UndefinedError, match="minutes"):
         say("rooms.muted")
