@@ -65,7 +65,7 @@ class Privacy:
             await self.access.note_erasure(account, self.scheduler.clock.now())
             await _ended(ending)  # so that what they still write, such as the tokens that they spent, comes first
             self.scenes.take_out(await self._posts.hide_account(account))
-            await self.records.erase(where.drawn_from(account=account))
+            await self.records.take_back(account=account)
             await Spending(self._database).disown(account)
             await holdings.erase_relationships(self._database, account)
         await self.states.reload()

@@ -33,6 +33,7 @@ async def with_attachments(turn: Turn, venue: Venue) -> Turn:
     contents = await asyncio.gather(*(_open(attachment, venue) for attachment in attachments))
     for (event, _), content in zip(files, contents, strict=True):
         if isinstance(content, str):
+            turn.reading.retracted.still_holds(event.id, content)
             turn.reading.add(Passage.said_by(event.author.id, event.id, content, event.at))
     images = tuple(content for content in contents if isinstance(content, Image))
     notes = [

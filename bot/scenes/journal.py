@@ -38,7 +38,7 @@ class Journal:
     async def forget(self, event_ids: Collection[str]) -> list[StoredPost]:
         """Erase all that came from these events, and return the posts that may no longer be read."""
         hidden = await self._posts.hide_drawn_from(event_ids)
-        await self._records.erase(where.drawn_from(events=event_ids))
+        await self._records.take_back(events=event_ids)
         return hidden
 
     async def revise(self, event_id: str, text: str) -> list[StoredPost]:
@@ -46,6 +46,12 @@ class Journal:
         hidden = await self._posts.hide_outdated(event_id, telling_words(text))
         await self._records.revise(event_id, text)
         return hidden
+
+    async def wording_of(self, event_id: str) -> str:
+        """What this message said, if it is remembered as a line of its own."""
+        lines = await self._records.of(Line, where.made_from(event_id), where.detail("event", event_id))
+        passages = await self._records.passages(lines)
+        return next((one.text for one in passages if any(echo.word == ANY_WORD for echo in one.echoes)), "")
 
     async def last_partner(self, event: Event) -> str | None:
         """The id of the persona that last answered this author on this server."""

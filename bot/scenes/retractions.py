@@ -67,5 +67,12 @@ class Retractions:
             self._scenes.take_out(await self._journal.forget(deleted))
         for event_id, text in changes.items():
             if text is not None:
+                await self._note_old_edit(event_id, text)
                 self._scenes.take_out(await self._journal.revise(event_id, text))
         self._notifier.publish(Erased(events=tuple(changes)))
+
+    async def _note_old_edit(self, event_id: str, text: str) -> None:
+        """No window knew what the message said, but a turn under way may have recalled it."""
+        retracted = self._scenes.retracted
+        if (old := await self._journal.wording_of(event_id)) and not retracted.has_changed(event_id):
+            retracted.edit(event_id, old, text)

@@ -1,6 +1,6 @@
 """Every kind of record that Hearthside itself keeps."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
@@ -8,6 +8,7 @@ from bot.clock import DAY
 from bot.events import Event
 from bot.settings import Settings
 from bot.store.record import Kind, Source
+from bot.text.echoes import blanked, telling_words
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -155,6 +156,9 @@ class Reminder(ToAnswerLater):
     def after_edit(self, text: str, *, has_lost_words: bool) -> Self:
         return replace(self, text=text) if has_lost_words else self
 
+    def without(self, words: Collection[str]) -> Self:
+        return replace(self, text=blanked(self.text, words))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Deferral(ToAnswerLater):
@@ -170,6 +174,10 @@ class Deferral(ToAnswerLater):
 
     def after_edit(self, text: str, *, has_lost_words: bool) -> Self:
         return replace(self, text=text, notes=() if has_lost_words else self.notes)
+
+    def without(self, words: Collection[str]) -> Self | None:
+        """Its text may hold a file that somebody else attached."""
+        return replace(self, notes=()) if telling_words(self.text).isdisjoint(words) else None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, delete, insert, or_, select, union
+from sqlalchemy import ColumnElement, Select, delete, insert, or_, select, union
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.events import Echo
@@ -63,9 +63,14 @@ class Posts:
             return await self._hide_posts(connection, among(_post.reply_to, event_ids))
 
     async def hide_drawn_from(self, event_ids: Collection[str]) -> list[StoredPost]:
-        """The answers to these events and the echoes of them, and whichever of them are posts themselves."""
+        """The answers to these events and the echoes of them, and whichever of them are posts themselves.
+
+        Those that were remembered are hidden too, or importing an older export would bring them back.
+        """
         echoing = _post.id.in_(select(_echo.post).where(among(_echo.event, event_ids)))
         async with self._database.transaction() as connection:
+            remembered = await connection.execute(_kept(among(tables.sources.c.event, event_ids)))
+            await self._hide(connection, [(server, event_id) for server, event_id in remembered])
             drawn = or_(among(_post.id, event_ids), among(_post.reply_to, event_ids), echoing)
             return await self._hide_posts(connection, drawn)
 
@@ -77,13 +82,12 @@ class Posts:
 
     async def hide_account(self, account: str) -> list[StoredPost]:
         """Its messages that were answered or repeated, with the answers and the echoes. Its id is left on no post."""
-        source, record = tables.sources.c, tables.records.c
         # A post knows only the last of the messages that it answered.
-        kept = select(record.server, source.event).join(tables.sources).where(source.account == account)
+        kept = _kept(tables.sources.c.account == account)
         answered = select(_post.server, _post.reply_to).where(_post.account == account)
         echoing = _post.id.in_(select(_echo.post).where(_echo.account == account))
         async with self._database.transaction() as connection:
-            said = await connection.execute(union(answered, kept.where(source.event.not_like("record:%"))))
+            said = await connection.execute(union(answered, kept))
             await self._hide(connection, [(server, event_id) for server, event_id in said])
             posts = await self._hide_posts(connection, or_(_post.account == account, echoing))
             await connection.execute(tables.posts.update().filter_by(account=account).values(account=""))
@@ -105,3 +109,10 @@ class Posts:
     async def _hide(self, connection: AsyncConnection, events: Iterable[tuple[str, str]]) -> None:
         if rows := [{"server": server, "event": event_id} for server, event_id in events]:
             await connection.execute(self._database.insert(tables.hidden).on_conflict_do_nothing(), rows)
+
+
+def _kept(sources: ColumnElement[bool]) -> Select[str, str]:
+    """The server and the id of each such event that a record came from."""
+    event = tables.sources.c.event
+    query = select(tables.records.c.server, event).join(tables.sources)
+    return query.where(sources, event.not_like("record:%")).distinct()

@@ -69,6 +69,10 @@ class Kind(Record):
         """What stays when a message that it came from is changed to `text`, with or without words that it repeats."""
         return None
 
+    def without(self, words: Collection[str]) -> Self | None:
+        """What stays when these telling words are taken back, which it repeats from a message that is not its own."""
+        return None
+
     def __init_subclass__(cls) -> None:
         if name := vars(cls).get("kind"):
             if name in KINDS and KINDS[name].__qualname__ != cls.__qualname__:

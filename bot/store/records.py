@@ -12,7 +12,7 @@ from bot.errors import OutdatedError
 from bot.events import ANY_WORD, Echo
 from bot.store import tables, where
 from bot.store.database import Database
-from bot.store.kinds import Line, Remembered
+from bot.store.kinds import Fact, Line, Remembered
 from bot.store.record import KINDS, Kind, Record, Source, typed
 from bot.store.retracted import Retracted
 from bot.store.where import Condition, among
@@ -77,7 +77,7 @@ class Records:
         echoes = defaultdict[int, list[Echo]](list)
         for row in await self.database.read(query) if records else ():
             echoes[row.record].append(Echo(row.word, row.event, row.account))
-        return [Passage(one.words, tuple(echoes[one.id] or _as_said(one)), one.at) for one in records]
+        return [Passage(one.words, _whose(one, echoes[one.id]), one.at) for one in records]
 
     async def source_events(self, record_id: int) -> list[str]:
         return await self.events_behind(_record.id == record_id)
@@ -95,10 +95,22 @@ class Records:
             await self.database.scrub()
         return ids
 
+    async def take_back(self, *, events: Collection[str] = (), account: str | None = None) -> None:
+        """Erase what was drawn from these. A record that only borrowed words may stay without them."""
+        async with self.database.transaction() as connection:
+            has_changed = await _spare(connection, where.naming(events=events, account=account))
+            drawn = where.drawn_from(events=events, account=account)
+            erased = await connection.execute(delete(tables.records).where(drawn))
+        if erased.rowcount or has_changed:
+            await self.database.scrub()
+
     async def revise(self, event_id: str, text: str) -> Sequence[int]:
         """A message now says this. Each record of it stays, changes or goes, as its kind says. Return the gone."""
-        words, erased, has_changed = telling_words(text), list[int](), False
+        words, erased = telling_words(text), list[int]()
+        made_from_it = select(_source.record).where(_source.event == event_id, _source.word.is_(None)).correlate(None)
+        borrowed = (_source.event == event_id) & _source.word.not_in(words) & _source.record.not_in(made_from_it)
         async with self.database.transaction() as connection:
+            has_changed = await _spare(connection, borrowed)
             ties = defaultdict[int, set[str | None]](set)
             for row in await connection.execute(select(tables.sources).filter_by(event=event_id)):
                 ties[row.record].add(row.word)
@@ -136,11 +148,28 @@ class Records:
         return kept
 
 
-def _as_said(record: Record) -> list[Echo]:
-    """With no echoes of its own, a record is its account's words, unless a persona said it."""
-    if not record.account or (isinstance(record, Line) and record.to):
-        return []
-    return [Echo(ANY_WORD, (isinstance(record, Remembered) and record.event) or record.reference, record.account)]
+def _whose(record: Record, echoes: Sequence[Echo]) -> tuple[Echo, ...]:
+    """With no echoes, a record is its account's words, unless a persona said it. A fact is theirs in any wording."""
+    if not record.account or (isinstance(record, Line) and record.to) or (echoes and not isinstance(record, Fact)):
+        return tuple(echoes)
+    event = (isinstance(record, Remembered) and record.event) or record.reference
+    return (*echoes, Echo(ANY_WORD, event, record.account))
+
+
+async def _spare(connection: AsyncConnection, lost: Condition) -> bool:
+    """Free records of these echoes, where their kind can do without the words. Return whether any could."""
+    words, has_changed = defaultdict[int, set[str]](set), False
+    for tie in await connection.execute(select(tables.sources).where(lost, _source.word.is_not(None))):
+        words[tie.record].add(tie.word)
+    for row in await connection.execute(select(tables.records).where(among(_record.id, words))) if words else ():
+        old = typed(Record(**row._asdict()))
+        if isinstance(old, Kind) and (new := old.without(words[old.id])):
+            await connection.execute(update(tables.records).filter_by(id=old.id).values(_checked(new).columns()))
+            await connection.execute(
+                delete(tables.sources).where(_source.record == old.id, lost, _source.word.is_not(None))
+            )
+            has_changed = True
+    return has_changed
 
 
 def _whole(record: Record) -> Passage:

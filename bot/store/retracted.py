@@ -27,6 +27,11 @@ class Retracted:
             self._lost[event_id] = (lost | telling_words(old)) - telling_words(new)
             self.version += 1
 
+    def still_holds(self, event_id: str, text: str) -> None:
+        """The message has these words as it stands, as in a file, even if an edit took them out of its text."""
+        if lost := self._lost.get(event_id):
+            self._lost[event_id] = lost - telling_words(text)
+
     @contextmanager
     def erasing(self, account: str) -> Iterator[None]:
         """Only while it lasts, since somebody who has erased their data may go on talking."""
@@ -36,6 +41,9 @@ class Retracted:
             yield
         finally:
             self._accounts.remove(account)
+
+    def has_changed(self, event_id: str) -> bool:
+        return event_id in self._lost
 
     def is_deleted(self, event_id: str) -> bool:
         return self._lost.get(event_id, ()) is None

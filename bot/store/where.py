@@ -45,9 +45,14 @@ def newer_than(record_id: int) -> Condition:
     return _record.id > record_id
 
 
+def naming(*, events: Collection[str] = (), account: str | None = None) -> Condition:
+    """On a source, not a record: it is one of these events, or this account."""
+    return or_(among(_source.event, events), _source.account == account if account else false())
+
+
 def drawn_from(*, events: Collection[str] = (), account: str | None = None) -> Condition:
     """The record comes from one of these events, or from or is about this account."""
-    named = or_(among(_source.event, events), _source.account == account if account else false())
+    named = naming(events=events, account=account)
     return or_(_record.id.in_(select(_source.record).where(named)), _record.account == account if account else false())
 
 

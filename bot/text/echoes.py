@@ -50,6 +50,14 @@ def echoes_in(text: str, passages: Iterable[Passage]) -> frozenset[Echo]:
     return frozenset(echo for found in said.values() for echo in found)
 
 
+def blanked(text: str, words: Collection[str]) -> str:
+    """A short text with an ellipsis for each of these telling words."""
+    kept: list[str] = []
+    for word in text.split():
+        kept.append(word if telling_words(" ".join([*kept, word])).isdisjoint(words) else "…")
+    return " ".join(kept)
+
+
 @lru_cache(maxsize=512)
 def telling_words(text: str) -> frozenset[str]:
     """Fingerprints of what could give something away: each uncommon word, and each pair of everyday ones."""

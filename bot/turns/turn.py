@@ -10,6 +10,7 @@ from bot.events import Event, Room, joined
 from bot.llm import Image, Tag
 from bot.personas import Persona
 from bot.store import Record, Source
+from bot.text.echoes import Passage, echoes_in
 from bot.turns.lifecycle import Lifecycle
 from bot.turns.reading import Reading
 from bot.turns.trace import Decision, Trace, Verdict
@@ -122,7 +123,9 @@ class Turn(_Frozen):
     def sourced(self, record: R) -> R:
         """The record as made from this turn's messages, so that it goes with them and with what it repeats."""
         sources = [Source(fragment.id, fragment.author.id) for fragment in self.fragments]
-        return replace(record, sources=sources, echoes=self.reading.echoes_in(record.words))
+        # A word of these messages is their author's, even if the persona had it first.
+        own = echoes_in(record.words, map(Passage.of, self.fragments))
+        return replace(record, sources=sources, echoes=own | self.reading.echoes_in(record.words))
 
     def afterwards(self) -> Self:
         """For one job of after-work, which reads for itself."""
