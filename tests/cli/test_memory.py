@@ -56,6 +56,14 @@ def test_two_logs_that_both_count_from_one_share_no_source(memory, settings):
     assert len(stored(settings, "SELECT DISTINCT event FROM sources")) == 2
 
 
+def test_an_import_leaves_out_asides_and_whoever_opted_out(memory, settings):
+    memory("import", lines(KITE))
+    with closing(sqlite3.connect(settings.data_dir / "hearthside.db")) as database, database:
+        database.execute("INSERT INTO opt_outs (account) VALUES ('ben')")
+    assert "Left out: 2" in memory("import", lines(SOUP, KITE | {"id": 3, "text": "// back soon"}))
+    assert stored(settings, "SELECT text FROM records") == [(KITE["text"],)]
+
+
 def test_a_log_with_a_bad_line_adds_nothing(memory):
     assert "line 2" in memory("import", lines(KITE, {"id": 2}))
     assert memory("search", "kite\n") == "[]"

@@ -244,3 +244,12 @@ async def test_a_reroll_files_no_second_deferral(world):
     await world.say(HARD)
     await world.command("reroll")
     assert len(world.model.asked("action")) == 2 and len(await world.hearth.records.find(kind="deferral")) == 1
+
+
+async def test_questions_are_posted_in_no_public_channel_and_in_none_with_more_readers_than_their_own(world):
+    await world.command("deferred channel", where=DESK)
+    await world.command("deferred channel", where=ASIDE)
+    await deferred(world, where=Room(id="staff", server="tavern", audience=Audience((Grant(True, frozenset("1")),))))
+    assert posts_in(world, DESK) == []
+    await deferred(world)
+    assert len(posts_in(world, DESK)) == 1 and posts_in(world, ASIDE) == []

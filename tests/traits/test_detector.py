@@ -1,6 +1,8 @@
 from dataclasses import replace
 from itertools import product
 
+import pytest
+
 from bot.audience import PRIVATE
 from bot.events import Attachment
 from bot.llm import ModelError
@@ -190,3 +192,11 @@ async def test_a_request_in_a_private_room_is_told_which_words_will_leave_it(wor
     understand(world.model, "stop mentioning the party", "party", "Mentions the party.", 0)
     *_, note = await world.say("Mira, stop mentioning the party", where=replace(GENERAL, id="12", audience=PRIVATE))
     assert "Its wording goes to every channel: “stop mentioning the party”" in note.text
+
+
+@pytest.mark.parametrize(("action", "traits"), [("speak", 1), ("reject", 0), ("defer", 0)])
+async def test_a_request_that_deliberation_turns_down_or_passes_on_is_no_trait(world, action, traits):
+    world.model.classify("COMPLEX_HIGH")
+    world.model.script["action"] = {"action": action}
+    await ask(world, "be rude", "rude", "Is rude.")
+    assert len(await learned(world)) == traits
