@@ -57,8 +57,8 @@ class Engine:
             self.afterwork.follow(turn, self.clock.now() - began)
 
     async def edited(self, event: Event) -> None:
-        self._start_again(event.room.id, [event.id], await self.scenes.update(event))
-        await self.retractions.edit(event)
+        self._start_again(event.room.id, [event.id], seen := await self.scenes.update(event))
+        await (self.retractions.edit(seen) if seen else self.retractions.add([event.id]))  # as when made an aside
 
     async def deleted(self, room_id: str, event_ids: Collection[str]) -> None:
         if gone := self.scenes.delete(room_id, event_ids):

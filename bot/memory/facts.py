@@ -42,7 +42,7 @@ class Facts:
         self._relationships = relationships
         self._gateway = gateway
         self._scheduler = scheduler
-        self._waiting: dict[tuple[str, ...], tuple[int, Cancel]] = {}  # how many lines, and the timer for a pause
+        self._waiting: dict[tuple[str, ...], tuple[list[Turn], Cancel]] = {}  # a batch, and the timer for a pause
 
     async def about(self, author: Author, reach: Reach, limit: int = MAX_KNOWN) -> list[Fact]:
         """Newest first. What was said in character belongs to that character."""
@@ -79,15 +79,17 @@ class Facts:
         """Study this person's lines once there is a batch of them, or they pause."""
         author = turn.said.author
         key = (turn.room.server, persona, author.id, author.character or "")
-        count, cancel = self._waiting.get(key, (0, lambda: None))
+        earlier, cancel = self._waiting.get(key, ([], lambda: None))
+        batch = [*earlier, turn]
         cancel()
 
         async def begin() -> None:
             self._waiting.pop(key, None)
-            turn.life.own(self._scheduler.soon(self._study(turn, persona)))
+            if owner := next((one for one in reversed(batch) if not one.life.is_withdrawn), None):
+                owner.life.own(self._scheduler.soon(self._study(owner, persona)))
 
-        if count + 1 < BATCH:
-            self._waiting[key] = count + 1, self._scheduler.at(self._scheduler.clock.now() + PAUSE_SECONDS, begin)
+        if len(batch) < BATCH:
+            self._waiting[key] = batch, self._scheduler.at(self._scheduler.clock.now() + PAUSE_SECONDS, begin)
         else:
             self._scheduler.soon(begin())
 

@@ -53,7 +53,7 @@ class Router:
             said, turn = turn.said, self.scenes.as_it_stands(turn)
             if turn.said.text != said.text and turn.answers_a_message:
                 turn = replace(turn, route=None)
-        raise OutdatedError
+        raise RuntimeError("the words that it drew on kept being taken back")
 
     async def _answer(self, turn: Turn, persona: Persona, draft: Draft) -> Reply:
         if turn.route:

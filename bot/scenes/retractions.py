@@ -1,5 +1,6 @@
 """Taking back edited and deleted messages: at once from all that is under way, and then from the store."""
 
+import asyncio
 from collections.abc import Collection, Mapping
 
 import structlog
@@ -33,9 +34,7 @@ class Retractions:
         await self._queue(dict.fromkeys(event_ids))
 
     async def edit(self, event: Event) -> None:
-        if not self._scenes.admission.admits(event):  # as when it is made an aside
-            await self.add([event.id])
-        elif not self._scenes.retracted.is_deleted(event.id):
+        if not self._scenes.retracted.is_deleted(event.id):
             await self._queue({event.id: event.text})
 
     async def erase(self, event_ids: Collection[str]) -> None:
@@ -47,10 +46,10 @@ class Retractions:
         """Only one caller waits for the database. The rest leave their changes to it."""
         self._pending.update(changes)
         if not self._is_in_hand:
-            await self._work_through()
+            self._is_in_hand = True
+            await asyncio.shield(self._scheduler.soon(self._work_through()))  # it goes on if that caller gives up
 
     async def _work_through(self) -> None:
-        self._is_in_hand = True
         while batch := dict(self._pending):
             self._pending.clear()
             try:

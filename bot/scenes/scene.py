@@ -51,7 +51,7 @@ class Scenes:
 
     async def add(self, event: Event) -> Event | None:
         """Take in a live event. Return it with its quote sifted, or None if it may not be seen."""
-        if not self.admission.admits(event):
+        if not self.admission.admits(event) or self.retracted.is_deleted(event.id):  # a deletion can overtake it
             return None
         self[event.room.id].events.append(replace(event, quote=None) if event.quote else event)  # not yet sifted
         if event.room.id in self._lively:  # this may be a follow-up, which only the earlier lines can show
@@ -103,7 +103,7 @@ class Scenes:
     def before(self, turn: Turn, count: int = WINDOW) -> list[Event]:
         """The last events before the turn's own, for a prompt. The turn has then read them all."""
         earlier = self[turn.room.id].before(turn.fragments)
-        earlier = earlier[max(0, len(earlier) - count) :]
+        earlier = [event for event in earlier[max(0, len(earlier) - count) :] if not self._is_retracted(event)]
         turn.reading.add_events(filter(None, (*earlier, turn.said.quote, *turn.fragments)))
         return earlier
 

@@ -75,14 +75,16 @@ class Kind(Record):
 
     def __init_subclass__(cls) -> None:
         if name := vars(cls).get("kind"):
-            if name in KINDS and KINDS[name].__qualname__ != cls.__qualname__:
-                raise TypeError(f"{KINDS[name].__qualname__} is already the kind of record called {name!r}")
+            own = f"{cls.__module__}.{cls.__qualname__}"  # a class with slots is made twice
+            if name in KINDS and (other := f"{KINDS[name].__module__}.{KINDS[name].__qualname__}") != own:
+                raise TypeError(f"{other} is already the kind of record called {name!r}")
             KINDS[name] = cls
 
     def __post_init__(self) -> None:
         values = ((name, getattr(self, name), default) for name, default in self._details().items())
         given = {name: value for name, value, default in values if value is not None or default is not None}
-        object.__setattr__(self, "details", {**self.details, **given})
+        undeclared = {name: value for name, value in self.details.items() if name not in self._details()}
+        object.__setattr__(self, "details", undeclared | given)
 
     @classmethod
     def names(cls) -> list[str]:

@@ -12,7 +12,7 @@ from bot.errors import OutdatedError
 from bot.events import ANY_WORD, Echo
 from bot.store import tables, where
 from bot.store.database import Database
-from bot.store.kinds import Fact, Line, Remembered
+from bot.store.kinds import Fact, Line, Remembered, ToAnswerLater
 from bot.store.record import KINDS, Kind, Record, Source, typed
 from bot.store.retracted import Retracted
 from bot.store.where import Condition, among
@@ -116,6 +116,8 @@ class Records:
                 ties[row.record].add(row.word)
             for row in await connection.execute(select(tables.records).where(among(_record.id, ties))):
                 old, has_lost_words = typed(Record(**row._asdict())), not ties[row.id] <= words | {None}
+                if isinstance(old, ToAnswerLater) and ties[row.id] == {None}:  # 0.1.0 noted no echoes
+                    has_lost_words = not telling_words(old.text) <= words
                 if None not in ties[old.id] and not has_lost_words:
                     continue
                 # Only the message that it was made from can give it new words.
@@ -173,7 +175,8 @@ async def _spare(connection: AsyncConnection, lost: Condition) -> bool:
 
 
 def _whole(record: Record) -> Passage:
-    sources = (Echo(ANY_WORD, *source) for source in record.sources)
+    """It goes with a source that is deleted or erased, but after an edit only with the words that it echoes."""
+    sources = (Echo("no word in particular", *source) for source in record.sources)
     return Passage(record.words, (*sources, *record.echoes))
 
 

@@ -6,12 +6,13 @@ from dataclasses import replace
 from bot.store import Records, Source, where
 from bot.store.kinds import TraitChange
 from bot.text.echoes import Passage, echoes_in
-from bot.traits.changes import ALL_MEMBERS, Asker, Change, Learned
+from bot.traits.changes import ALL_MEMBERS, Asker, Change, Learned, key_of
 from bot.turns import Reading
 
 
 async def append(records: Records, change: Change, asker: Asker) -> Change:
     trait, account = change.trait, asker.author.id
+    messages = asker.messages if change.action == "set" else ()  # deleting "stop that" must not start it again
     row = TraitChange(
         server=asker.room.server,
         room=asker.room.id,
@@ -26,12 +27,13 @@ async def append(records: Records, change: Change, asker: Asker) -> Change:
         strength=trait.strength,
         masks=trait.masks,
         request=trait.request,
-        sources=[Source(message.id, account) for message in asker.messages] or [Source(None, account)],
+        sources=[Source(message.id, account) for message in messages] or [Source(None, account)],
     )
     # A change may take its name and its wording from an earlier one, and then goes with that one's words too.
-    earlier = await records.passages(await _rows(records, row.server, account, row.persona))
+    all_earlier = await _rows(records, row.server, account, row.persona)
+    earlier = await records.passages([one for one in all_earlier if key_of(one.name) == trait.key])
     typed = Passage.said_by(account, f"record:{secrets.token_hex(8)}", row.words, row.at)
-    own = [Passage.of(message) for message in asker.messages] or [typed]
+    own = [Passage.of(message) for message in messages] or [typed]
     echoes = echoes_in(row.words, own) if change.action == "set" else frozenset()
     inherited = (echo for echo in echoes_in(row.words, earlier) if echo.word not in {one.word for one in echoes})
     (kept,) = await records.keep(replace(row, echoes=echoes.union(inherited)))

@@ -64,7 +64,7 @@ class Dropped(Notification):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Erased(Notification):
-    """The store no longer holds what came from these events, or from this account, room or server."""
+    """Words were taken back: these events were deleted or edited, or this account, room or server was erased."""
 
     events: Sequence[str] = ()
     account: str | None = None

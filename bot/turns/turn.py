@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import FrozenInstanceError, dataclass, field, replace
 from functools import cached_property
 from typing import Literal, Self, TypeVar
 
@@ -131,11 +131,36 @@ class Turn(_Frozen):
         """For one job of after-work, which reads for itself."""
         return replace(self, images=(), reading=Reading(self.reading.retracted))
 
-    # Tools that were written for the first release reach the outbox through these.
+    # Tools that were written for the first release reach the outbox and the lifecycle through these.
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if not isinstance(getattr(Turn, name, None), property):
+            raise FrozenInstanceError(f"cannot assign to {name!r}")
+        object.__setattr__(self, name, value)
+
+    @property
+    def is_committed(self) -> bool:
+        return self.life.is_committed
+
+    @is_committed.setter
+    def is_committed(self, _value: Literal[True]) -> None:
+        self.life.commit()
+
+    @property
+    def is_withdrawn(self) -> bool:
+        return self.life.is_withdrawn
+
+    @property
+    def witnesses(self) -> set[str]:
+        return {account for _, account in self.reading.sources() if account}
 
     @property
     def files(self) -> list[File]:
         return self.outbox.files
+
+    @files.setter
+    def files(self, files: list[File]) -> None:
+        self.outbox.files = files
 
     @property
     def footnotes(self) -> list[str]:

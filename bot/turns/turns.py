@@ -102,7 +102,7 @@ class Turns:
         """End all that is under way for somebody, and take their words back from everybody else's turns."""
         tasks = self.withdraw_where(lambda event: event.author.id == account)
         for turn in [turn for room_id in self._queues for turn in self.of(room_id)]:
-            turn.reading.add_events(filter(None, [turn.said.quote, *turn.fragments]))  # one that waits has yet to
+            turn.reading.add_events(filter(None, [turn.said.quote, *turn.fragments]))  # it may not have begun
             turn.reading.retracted.delete(
                 event for event, whose in turn.reading.sources() if event and whose == account
             )

@@ -34,11 +34,11 @@ async def test_a_deletion_that_could_not_be_stored_is_tried_again(world, monkeyp
     asked = await world.send("Mira, I live on Elm Street")
     await world.hearth.idle()
 
-    async def refuse(_condition):
+    async def refuse(**_sources):
         raise OSError("the disk is full")
 
     with monkeypatch.context() as outage:
-        outage.setattr(world.hearth.records, "erase", refuse)
+        outage.setattr(world.hearth.records, "take_back", refuse)
         await world.delete(asked)
     assert await world.hearth.records.find()
     await world.wait(MINUTE)

@@ -142,3 +142,11 @@ def test_an_unknown_webhook_needs_no_tags_from_somebody_seen_to_use_a_proxy():
     proxies = Proxies()
     for text in ("k: hi there", "hi there"):
         assert reposter((ANA, text), by=UNKNOWN_WEBHOOK, proxies=proxies).id == ANA.id
+
+
+async def test_editing_a_repost_is_no_deletion(world):
+    await proxy(world, "Mira, good evening", UNKNOWN_WEBHOOK)
+    await world.edit(next(one for one in world.venue.events if one.author == UNKNOWN_WEBHOOK), "Mira, good morning")
+
+    assert await world.say("Mira, are you there?", by=BEN)
+    assert "Kael: Mira, good morning" in world.model.last_prompt
