@@ -5,7 +5,7 @@ import pytest
 from bot.clock import HOUR, MINUTE
 from bot.events import Attachment
 from tests.fakes import use_tool
-from tests.traits.script import understand
+from tests.traits.script import SURE, understand
 from tests.world import ANA, ASIDE, BEN, OWNER
 
 HOME = "I live in Quillhaven"
@@ -132,16 +132,31 @@ async def test_a_slow_turn_sends_no_more_of_a_deleted_line(world):
     assert not any("Quillhaven" in call.prompt for call in world.model.calls)
 
 
+async def test_a_slow_tool_call_stores_nothing_of_a_deleted_line(world):
+    said = await exchange(world, HOME, by=BEN)
+    world.model.classify("COMPLEX_LOW")
+    setting = use_tool("remind", about="visit Quillhaven", in_minutes=60)
+    world.model.script["reply"] = lambda call: setting if HOME in call.prompt and call.request.tools else "Of what?"
+    finish = world.model.hold("reply")
+    await world.send("Rook, remind me of that")
+    await world.until(lambda: any(call.request.tools for call in world.model.asked("reply")))
+    await world.delete(said)
+    finish.set()
+    assert "Quillhaven" not in await kept(world)
+
+
 @by_each(delete, edit, opt_out)
 async def test_slow_after_work_ends_with_its_message(world, take_back):
     understand(world.model, "be brief", "brief", "Is brief.")
+    awaited = []
+    world.model.script["has_request"] = lambda call: awaited.append(call) or SURE
     finish = world.model.hold("has_request")
     said = await world.send("Mira, be brief")
     await world.until(lambda: world.model.asked("has_request"))
     await take_back(world, said)
     world.model.calls.clear()
     finish.set()
-    assert "brief" not in await kept(world) and world.model.calls == []
+    assert "brief" not in await kept(world) and world.model.calls == awaited == []
 
 
 @by_each(delete, edit, erase)
