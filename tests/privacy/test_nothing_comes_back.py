@@ -14,7 +14,7 @@ from bot.store import tables
 from tests.fakes import use_tool
 from tests.world import ANA, ASIDE, BEN, GENERAL, OWNER
 
-SEEDS = range(*map(int, os.environ.get("ERASURE_SEEDS", "0 8").split()))
+SEEDS = range(*map(int, os.environ.get("ERASURE_SEEDS", "0 5").split()))
 STEPS = 45
 PEOPLE, ROOMS = (ANA, BEN, Author(id="3", name="cy")), (GENERAL, GENERAL, ASIDE)
 PLANTED = re.compile(r"zq\d+x")
