@@ -31,6 +31,8 @@ class Room:
     is_adult: bool = False
     can_post: bool = True
     server_size: int = 0
+    server_name: str = ""
+    topic: str = ""  # a thread has its parent's
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -94,4 +94,6 @@ def _describe(channel: GuildChannel | discord.Thread) -> Room:
         is_adult=getattr(home, "nsfw", False),
         can_post=_can_post(channel),
         server_size=channel.guild.member_count or 0,
+        server_name=channel.guild.name or "",  # absent while a server is unavailable
+        topic=getattr(home, "topic", None) or "",
     )
