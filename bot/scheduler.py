@@ -80,7 +80,10 @@ class Scheduler:
                 self.at(due, partial(self._fire, record_id))
 
     async def _fire(self, record_id: int) -> None:
-        if record := await self._timers.take(record_id):
+        if taken := await self._timers.take(record_id, self.clock.now()):
+            record, again = taken
+            if again:
+                self.at(again, partial(self._fire, record_id))
             await self._handlers[record.kind](record)
 
     async def idle(self) -> None:

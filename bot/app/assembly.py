@@ -27,6 +27,7 @@ from bot.controls import (
     TraitCommands,
     UsageCommands,
 )
+from bot.controls.times import TimeCommands
 from bot.deliberation import Deferrals, Deliberator, Evaluators
 from bot.engine import Engine
 from bot.llm import Gateway, Provider, open_gateway
@@ -34,22 +35,27 @@ from bot.llm.embedder import Embedder
 from bot.llm.prices import load_prices
 from bot.llm.providers import real_providers
 from bot.memory import Facts, Memory, Relationships, Search, Summaries, Vault, Visibility
+from bot.memory.check_ins import CheckIns
 from bot.memory.lore import Lore
+from bot.memory.zones import Zones
 from bot.mind import Mind, SelfStates, Thoughts
 from bot.notifications import Notifier
 from bot.personas import Casts
 from bot.personas.server_personas import ServerPersonas
 from bot.privacy import Privacy
 from bot.routing import Briefing, Classifier, Router, Writer
+from bot.routing.care import Care
 from bot.routing.reflex import Reflex
+from bot.routing.surroundings import Surroundings
 from bot.scenes import Access, Admission, Afterwork, Journal, Proxies, Retractions, Scenes
 from bot.scheduler import Scheduler
 from bot.speech import Notices, Voice
 from bot.store import Choices, Records, open_database
-from bot.store.kinds import ModeratorsAnswer, Reminder
+from bot.store.kinds import CheckIn, ModeratorsAnswer, Reminder
 from bot.tools import MemoryTools, ReminderTools, configured_tools
 from bot.tools.mcp import McpTools
 from bot.traits import Detector, Ledger, Tiers
+from bot.turns.notifications import Edited
 from bot.venue import Venue
 
 log = structlog.get_logger()
@@ -115,10 +121,12 @@ async def _assemble(
     visibility, relationships = Visibility(database, venue), Relationships(database)
     embedder = Embedder(settings.embedding_model)
     search, summaries = Search(records, embedder), Summaries(records, choices, gateway)
-    facts = Facts(records, choices, visibility, relationships, gateway, scheduler)
+    check_ins = CheckIns(records, zones := Zones(records, choices), scheduler)
+    facts = Facts(records, choices, visibility, relationships, gateway, scheduler, check_ins)
     memory = Memory(
         records, visibility, search, facts, summaries, relationships, scenes, retractions, gateway, choices, scheduler
     )
+    notifier.subscribe(Edited, lambda edited: scheduler.soon(memory.relearn(edited.event)))
     vault = Vault(records, choices, venue, settings.secret_key, settings.data_dir / "secret.key")
 
     ledger, thoughts = Ledger(records, choices, clock), Thoughts(records, choices, gateway)
@@ -134,29 +142,33 @@ async def _assemble(
     classifier = Classifier(gateway, clock, casts, scenes, Reflex(embedder))
     briefing = Briefing(gateway, clock, casts, scenes, ledger, registry.context)
     writer = Writer(gateway, clock, toolbox, deliberator)
-    router = Router(classifier, briefing, writer, scenes, venue, notifier, settings.enable_reflective_mode, is_cautious)
+    is_reflective, care = settings.enable_reflective_mode, Care(clock, casts)
+    router = Router(classifier, briefing, writer, scenes, venue, notifier, is_reflective, is_cautious, care)
     voice, notices = Voice(venue, scheduler, scenes, notifier), Notices(venue, clock, notifier)
     afterwork = Afterwork(journal, scheduler, registry.learners, notifier)
     engine = Engine(Proxies(), scenes, attention, router, voice, notices, afterwork, retractions, scheduler, notifier)
 
     turns, tiers = engine.turns, Tiers(gateway, classifier.accepts)
-    scheduled = ScheduledTurns(venue, casts, attention, turns, clock)
+    scheduled = ScheduledTurns(venue, casts, attention, turns, clock, check_ins)
+    scheduler.on_timer(CheckIn.kind, scheduled.check_in)
     scheduler.on_timer(Reminder.kind, scheduled.remind)
     scheduler.on_timer(ModeratorsAnswer.kind, scheduled.pass_on)
     privacy = Privacy(
         settings, venue, records, choices, server_personas, access, scenes, turns, states, scheduler, notifier
     )
     screen, detector = None if is_cautious else classifier.accepts, Detector(tiers, ledger, casts, scenes, venue)
+    surroundings = Surroundings(gateway, clock, casts, scenes, zones, toolbox)
     features = Extension(
         name=BUILT_IN,
-        tools=[*MemoryTools(memory, vault, casts, venue).tools, *ReminderTools(records, scheduler).tools],
-        context=[Lore(casts, scenes).brief, memory.brief, mind.brief],
+        tools=[*MemoryTools(memory, vault, casts, venue).tools, *ReminderTools(records, scheduler, zones).tools],
+        context=[Lore(casts, scenes).brief, memory.brief, mind.brief, surroundings.brief],
         learners=[memory.learn, vault.keep, mind.reflect, *([] if is_cautious else [detector.listen])],
         commands=[
             InsightCommands(casts, scenes, journal, attention, clock),
             ConversationCommands(engine, journal, casts, choices, venue),
             TraitCommands(casts, ledger, screen, venue),
             MemoryCommands(memory, vault, clock),
+            TimeCommands(zones, check_ins, clock),
             MoodCommands(mind, casts),
             PersonaCommands(casts, choices),
             PersonaEditingCommands(casts, venue, clock, screen),

@@ -1,14 +1,15 @@
-"""Turns that no new message starts: a reminder, or a moderator's answer."""
+"""Turns that no new message starts: a reminder, a check-in, or a moderator's answer."""
 
 from contextlib import suppress
 from dataclasses import dataclass
 
 from bot.attention import Attention
-from bot.clock import MINUTE, Clock
+from bot.clock import DAY, MINUTE, Clock
 from bot.events import Event
+from bot.memory.check_ins import CheckIns
 from bot.personas import Casts
 from bot.prompts import plain_name, render
-from bot.store.kinds import ModeratorsAnswer, Reminder
+from bot.store.kinds import CheckIn, ModeratorsAnswer, Reminder
 from bot.text.echoes import Passage
 from bot.turns import ScheduledTurn, Turns
 from bot.venue import Post, Venue, VenueError
@@ -22,6 +23,7 @@ class ScheduledTurns:
     attention: Attention
     turns: Turns
     clock: Clock
+    check_ins: CheckIns | None = None
 
     async def remind(self, reminder: Reminder) -> None:
         guidance = render(
@@ -36,6 +38,12 @@ class ScheduledTurns:
         plainly = say("deferred.moderators_answer", guidance=answer.guidance)
         await self.run(ScheduledTurn(answer, "a moderator answered", guidance, plainly))
 
+    async def check_in(self, check_in: CheckIn) -> None:
+        if self.check_ins and await self.check_ins.clear_to_ask(check_in):
+            days = max(1, round((self.clock.now() - check_in.at) / DAY))
+            guidance = render("check_in", name=plain_name(check_in.name), days=days)
+            await self.run(ScheduledTurn(check_in, "they opted in to check-ins", guidance, fallback=""))
+
     async def run(self, scheduled: ScheduledTurn) -> None:
         """In character if possible, else plainly, else by DM."""
         event, turn = scheduled.event(self.venue.room(scheduled.bookmark.room), self.clock.now()), None
@@ -48,7 +56,7 @@ class ScheduledTurns:
                 await turn.ended.wait()
         finally:  # at a shutdown too, since its record is already gone
             is_taken_back = self.attention.scenes.retracted.takes(Passage.of(event))
-            if not (turn and turn.replies) and not is_taken_back:
+            if scheduled.fallback and not (turn and turn.replies) and not is_taken_back:
                 await self._say_plainly(scheduled.fallback, event, in_room=is_open)
 
     async def _say_plainly(self, text: str, event: Event, *, in_room: bool) -> None:

@@ -11,9 +11,11 @@ from bot.engine import Engine
 from bot.events import Event, Room
 from bot.personas import Casts, Persona
 from bot.personas.macros import expand
+from bot.prompts import clip, render
 from bot.scenes import Journal
 from bot.scenes.journal import PostedReply
 from bot.store import Choices
+from bot.turns import Turn
 from bot.venue import Post, Venue
 from bot.wording import say
 
@@ -51,15 +53,22 @@ class ConversationCommands:
         """Replace a persona's answer to you with a fresh one."""
         reply, cast = await self._own_reply(caller, message), self.casts.at(caller.room)
         scene = self.engine.scenes[caller.room.id]
-        trace = await self.journal.trace_of(caller.room, reply.posts[0])
+        trace = await self.journal.trace_of(caller.room, reply.reply_to)
         asked = [event for key in (trace.events if trace else [reply.reply_to]) if (event := scene.find(key))]
         if not asked or asked[-1].id != reply.reply_to or asked[-1].author.persona:
             raise RefusalError.because("conversation.question_gone")
         if reply.persona not in cast.personas or self.engine.attention.why_closed(cast):
             raise RefusalError.because("conversation.may_not_speak")
         asked = [await self.engine.scenes.with_quote(event) for event in asked]
-        await self._remove(caller, reply)
-        self.engine.turns.add(self.engine.attention.summon(reply.persona, asked, "reroll", "a reroll was asked for"))
+        if self.engine.turns.is_answering(asked[-1]):
+            raise RefusalError.because("conversation.already_rerolling")
+        used, old = trace.tools if trace else (), [post for key in reply.posts if (post := scene.find(key))]
+        guidance = render("reroll", earlier=clip(" ".join(post.text for post in old), 500)) if used and old else ""
+        turn = self.engine.attention.summon(reply.persona, asked, "reroll", "a reroll was asked for", guidance=guidance)
+        turn.trace.add(tools=used)
+        turn.reading.add_events(old if guidance else ())
+        self.engine.turns.add(turn)
+        self.engine.scheduler.soon(self._replace(caller, reply, turn))
         return Done("conversation.rerolling")
 
     @command("delete", menu="Delete persona post")
@@ -110,6 +119,13 @@ class ConversationCommands:
         seen = [event.id for event in scene.events if event.author.persona]
         made = [one.post for one in scene.posts]  # a rejection is in no window
         return list(dict.fromkeys(reversed([*seen, *made])))
+
+    async def _replace(self, caller: Caller, old: PostedReply, turn: Turn) -> None:
+        """Only once there is a new answer, so that an outage loses nothing."""
+        await turn.ended.wait()
+        if turn.replies:
+            await self.journal.keep_facts(old.posts, turn.replies[0].id)
+            await self._remove(caller, old)
 
     async def _remove(self, caller: Caller, reply: PostedReply) -> None:
         for post_id in reply.posts:

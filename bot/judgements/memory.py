@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from bot.judgements.judgement import Judgement
 from bot.llm import Message, Request, estimate_tokens
 from bot.prompts import clip, render
+from bot.store.kinds import Importance
 
 SUMMARY_TOKENS = 300
 
@@ -16,12 +17,15 @@ SUMMARY_TOKENS = 300
 class Told:
     lines: Sequence[str]
     known: Sequence[str] = ()
+    today: str = ""
 
 
 class FoundFact(BaseModel):
     line: int
     fact: str
     replaces: int | None = None
+    importance: Importance | None = None
+    days_ahead: int | None = None
 
 
 class FoundFacts(BaseModel):
@@ -49,8 +53,8 @@ class Picks(BaseModel):
 
 
 def _draw_out(case: Told, _tokens: int) -> Request:
-    said = render("facts_input", known=case.known, lines=[clip(line, 150) for line in case.lines])
-    return Request(system=render("facts"), messages=(Message("user", said),), temperature=0, max_tokens=400)
+    said = render("facts_input", known=case.known, today=case.today, lines=[clip(line, 150) for line in case.lines])
+    return Request(system=render("facts"), messages=(Message("user", said),), temperature=0, max_tokens=600)
 
 
 def _summarise(case: Story, tokens: int) -> Request:

@@ -11,6 +11,8 @@ from bot.judgements.judgement import Judgement
 from bot.llm import Message, Request, estimate_tokens
 from bot.prompts import Chat, render
 
+DISTRESS = "distress"
+
 
 class Level(StrEnum):
     SIMPLE = "SIMPLE"
@@ -22,7 +24,7 @@ class Level(StrEnum):
 
 class Classification(BaseModel):
     complexity: Level
-    intents: list[Literal["voice", "image_self", "image_other", "search", "memory"]] = []
+    intents: list[Literal["voice", "image_self", "image_other", "search", "memory", "goodbye", "distress"]] = []
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ from bot.clock import MINUTE, Cancel
 from bot.events import Author, Echo, Room
 from bot.judgements.memory import FACTS, Told
 from bot.llm import Gateway, ModelError
+from bot.memory.check_ins import CheckIns
 from bot.memory.relationships import Relationships
 from bot.memory.visibility import Reach, Visibility
 from bot.scheduler import Scheduler
@@ -35,7 +36,9 @@ class Facts:
         relationships: Relationships,
         gateway: Gateway,
         scheduler: Scheduler,
+        check_ins: CheckIns | None = None,
     ) -> None:
+        self._check_ins = check_ins
         self._records = records
         self._choices = choices
         self._visibility = visibility
@@ -72,6 +75,7 @@ class Facts:
             character=author.character,
             sources=[Source(event_id, author.id) for event_id in sources],
             echoes=echoes,
+            is_asked_for=True,
         )
         return (await self._records.keep(fact))[0]
 
@@ -117,7 +121,9 @@ class Facts:
         known = await turn.reading.add_records(self._records, known)
         if not (lines := await turn.reading.add_records(self._records, lines)):
             return
-        told = Told([line.text for line in lines], [fact.text for fact in known])
+        zone = await self._check_ins.zones.of(lines[0].account, lines[0].server) if self._check_ins else None
+        today = f"{zone.at(lines[-1].at):%A %d %B %Y}" if zone else ""
+        told = Told([line.text for line in lines], [fact.text for fact in known], today)
         answer = await FACTS.ask(self._gateway, told, replace(turn.tag("facts"), persona=persona, tally=None))
         seen = {fact.text.casefold() for fact in known}
         for found in answer.facts[: 2 * len(lines)]:
@@ -129,7 +135,10 @@ class Facts:
             seen.add(text.casefold())
             outdated = [known[found.replaces - 1].id] if found.replaces and 1 <= found.replaces <= len(known) else []
             fact = Fact.read(**line.columns() | {"kind": FACT, "text": text}, echoes=turn.reading.echoes_in(text))
-            await self._records.derive(fact, parents=[line.id], replacing=outdated)
+            fact = replace(fact, importance=found.importance)
+            is_kept = await self._records.derive(fact, parents=[line.id], replacing=outdated)
+            if is_kept and self._check_ins and found.days_ahead is not None and line.room == turn.room.id:
+                await self._check_ins.plan(fact, found.days_ahead, turn)
 
 
 def _is_grounded(fact: str, line: str) -> bool:

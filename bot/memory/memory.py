@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from bot.events import Author, Event, Room
 from bot.llm import Gateway
+from bot.memory.choosing import FactRanking
 from bot.memory.facts import FACT, Facts
 from bot.memory.relationships import Relationships
 from bot.memory.search import Search
@@ -14,13 +15,14 @@ from bot.memory.summaries import Summaries
 from bot.memory.visibility import Reach, Visibility
 from bot.personas import Persona
 from bot.prompts import clip, fitting, plain_name, render
+from bot.prompts.templates import quoted
 from bot.scenes import Retractions, Scenes
 from bot.scheduler import Scheduler
 from bot.store import Choices, Record, Records, where
-from bot.store.kinds import Remembered
-from bot.turns import Turn
+from bot.store.kinds import Fact, Line, Remembered
+from bot.turns import Reading, Trace, Turn
 
-RECALLED, FACTS_SHOWN = 5, 12
+RECALLED, FACTS_WEIGHED = 5, 200
 MEMORY_TOKENS = 100
 
 
@@ -30,6 +32,10 @@ def recollection(record: Record) -> str:
     heading = f"about {who}" if record.kind == FACT else f"{who} to {plain_name(to)}" if to else who
     text = clip(" ".join(record.text.split()), MEMORY_TOKENS)
     return f"{datetime.fromtimestamp(record.at, UTC):%Y-%m-%d}, {heading}: {text}"
+
+
+def _noted(fact: Fact) -> str:
+    return f"{datetime.fromtimestamp(fact.at, UTC):%Y-%m-%d}: {quoted(fact.text)}"
 
 
 @dataclass
@@ -56,21 +62,29 @@ class Memory:
             return ""
         reach = await self.visibility.reach(room, persona.id)
         facts, relationship, summary, found = await asyncio.gather(
-            self.facts.about(event.author, reach, FACTS_SHOWN),
+            self.facts.about(event.author, reach, FACTS_WEIGHED),
             self.relationships.between(room.server, persona.id, event.author),
             self.summaries.of(room, persona.id, event.at),
             self._brought_to_mind(event, reach),
         )
+        facts = await self._that_fit(facts, event, tokens // 3)
         found = [one for one in found if one.id not in {fact.id for fact in facts}]
         shown = await turn.reading.add_records(self.records, [*facts, *filter(None, [summary]), *found])
         return render(
             "memories",
             name=plain_name(event.author.label),
             level=relationship.level if relationship.exchanges else None,
-            facts=fitting((fact.text for fact in facts if fact in shown), tokens // 4),
+            facts=[_noted(fact) for fact in facts if fact in shown],
             summary=clip(summary.text, tokens // 3) if summary and summary in shown else "",
             recalled=fitting((recollection(one) for one in found if one in shown), tokens // 2),
         )
+
+    async def _that_fit(self, facts: list[Fact], event: Event, tokens: int) -> list[Fact]:
+        """Newest first, so that it is plain which of two holds."""
+        if len(fitting(map(_noted, facts), tokens)) == len(facts):
+            return facts
+        best = await FactRanking(self.records.database, self.search.embedder).best_first(facts, event.text)
+        return sorted(best[: len(fitting(map(_noted, best), tokens))], key=lambda fact: -fact.id)
 
     async def _brought_to_mind(self, event: Event, reach: Reach) -> list[Remembered]:
         if not await self.search.is_at_hand(reach, self.scheduler):
@@ -90,6 +104,15 @@ class Memory:
             if not self.gateway.models.is_cautious:  # a weak model's facts are worse than none
                 self.facts.expect(turn, persona)
                 await self.summaries.roll(turn.afterwards(), persona)
+        await self.search.catch_up()
+
+    async def relearn(self, edited: Event) -> None:
+        """The facts that were drawn from it have gone, and are drawn again from what it now says."""
+        if not (lines := await self.records.of(Line, where.made_from(edited.id), where.detail("to", None))):
+            return
+        trace, reading = Trace((edited.id,), edited.at, ()), Reading(self.records.retracted)
+        for line in () if self.gateway.models.is_cautious else lines:
+            self.facts.expect(Turn([edited], trace, is_prompted=False, reading=reading), line.persona)
         await self.search.catch_up()
 
     async def recall(

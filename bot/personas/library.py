@@ -5,7 +5,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from bot.errors import ConfigError
 from bot.files import FileModel, find_yaml, read_yaml, shipped, yaml_files
@@ -19,6 +21,8 @@ from bot.settings import Settings
 class PrinciplesForm(FileModel):
     principles: tuple[str, ...] | None = None
     """What every persona holds to. By default, the shipped list."""
+    distress_help: Annotated[str, Field(min_length=1, max_length=350)] | None = None
+    """Where somebody who may be in danger can turn. It is shown word for word. By default, the shipped wording."""
 
 
 FORMS: Mapping[str, Any] = {
@@ -37,6 +41,7 @@ class Library:
     principles: tuple[str, ...]
     files: Mapping[Path, Persona] = field(default_factory=dict)
     lorebook: tuple[LoreEntry, ...] = ()  # shared by the whole cast
+    distress_help: str = ""
 
 
 def load_library(settings: Settings) -> Library:
@@ -57,15 +62,15 @@ def reread_library(settings: Settings, last: Library) -> tuple[Library, list[str
         if not problems and not personas[0].is_called(wanted):  # otherwise it may be in a broken file
             names = ", ".join(persona.name for persona in personas)
             problems.append(f"DEFAULT_PERSONA is {wanted!r}, but the cast is {names}. Name one of those.")
-    profiles, principles, lorebook = last.profiles, last.principles, last.lorebook
+    profiles, principles, lorebook, distress_help = last.profiles, last.principles, last.lorebook, last.distress_help
     with noting(problems):
         profiles = load_profiles(settings.data_dir)
     with noting(problems):
-        principles = _read_principles(settings.data_dir)
+        principles, distress_help = _read_principles(settings.data_dir)
     with noting(problems):
         shared = find_yaml(settings.data_dir, "lorebook")
         lorebook = read_yaml(shared, SharedLorebook).lorebook if shared else ()
-    return Library(tuple(personas), profiles, principles, files, lorebook), problems
+    return Library(tuple(personas), profiles, principles, files, lorebook, distress_help), problems
 
 
 def read_persona(path: Path) -> Persona:
@@ -93,11 +98,12 @@ def noting(problems: list[str]) -> Iterator[None]:
         problems.extend(str(error).splitlines())
 
 
-def _read_principles(data_dir: Path) -> tuple[str, ...]:
-    for path in (find_yaml(data_dir, "principles"), shipped("data") / "principles.yaml"):
-        if path and (principles := read_yaml(path, PrinciplesForm).principles) is not None:
-            return principles
-    return ()
+def _read_principles(data_dir: Path) -> tuple[tuple[str, ...], str]:
+    """With the wording of help. What the operator's file leaves out comes from the shipped one."""
+    ours = read_yaml(shipped("data") / "principles.yaml", PrinciplesForm)
+    theirs = read_yaml(path, PrinciplesForm) if (path := find_yaml(data_dir, "principles")) else ours
+    principles = ours.principles if theirs.principles is None else theirs.principles
+    return principles or (), " ".join((theirs.distress_help or ours.distress_help or "").split())
 
 
 def _read_personas(folder: Path, last: Mapping[Path, Persona], problems: list[str]) -> Mapping[Path, Persona]:

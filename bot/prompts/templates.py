@@ -27,6 +27,15 @@ def how_often(strength: float) -> str:
     return next(word for floor, word in _STRENGTHS if strength >= floor) if strength else "never"
 
 
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def quoted(text: str) -> str:
+    """On one line, and between marks that it cannot close."""
+    return '"' + _one_line(text).replace('"', "'") + '"'
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -37,5 +46,6 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
         auto_reload=False,
     )
-    environment.filters |= {"how_often": how_often, "one_line": lambda text: " ".join(text.split())}
+    environment.filters |= {"how_often": how_often, "one_line": _one_line, "quoted": quoted}
+    environment.filters["of"] = lambda key, mapping: mapping[key]
     return environment

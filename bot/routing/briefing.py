@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 
 import structlog
 
@@ -79,9 +78,6 @@ class Briefing:
         )
         context = render(
             "situation",
-            today=f"{datetime.fromtimestamp(self._clock.now(), UTC):%A %d %B %Y}",
-            room=turn.room,
-            company=company,
             is_prompted=turn.is_prompted,
             guidance=turn.guidance,
             traits=character.learned,

@@ -1,9 +1,11 @@
 """How much work a message needs, and what it is after."""
 
+from itertools import takewhile
+
 import structlog
 
 from bot.clock import Clock, deadline
-from bot.events import MESSAGE
+from bot.events import MESSAGE, Event
 from bot.judgements.routing import CLASSIFIER, SCREEN, Classification, Incoming, Instruction, Level
 from bot.llm import Gateway, ModelError, Tag
 from bot.personas import Casts
@@ -26,11 +28,11 @@ class Classifier:
         self._scenes = scenes
         self._reflex = reflex
 
-    async def route(self, turn: Turn) -> Route:
+    async def route(self, turn: Turn, *, may_skip: bool = True) -> Route:
         """A weak classifier says SIMPLE: a wrong rejection or a botched tool is worse than a plain reply."""
         if self._gateway.models.is_cautious:
             return Route(Level.SIMPLE)
-        if await self._is_small_talk(turn):
+        if may_skip and await self._is_small_talk(turn):
             return Route(Level.SIMPLE, is_small_talk=True)
         found = await self.classify(turn)
         return Route(found.complexity, tuple(found.intents))
@@ -51,9 +53,18 @@ class Classifier:
         found = await SCREEN.ask(self._gateway, Instruction(wording, self._casts.library.principles), tag)
         return found.complexity is not Level.MANIPULATION
 
+    def unanswered_before(self, turn: Turn) -> list[Event]:
+        """The author's recent lines since the cast last spoke, which nothing has classified."""
+        recent = reversed(self._scenes[turn.room.id].before(turn.fragments)[-CONTEXT_MESSAGES:])
+        since = takewhile(lambda event: not event.author.persona, recent)
+        return [event for event in since if event.author.id == turn.said.author.id]
+
     async def _is_small_talk(self, turn: Turn) -> bool:
         event = turn.event
         if event.kind != MESSAGE or event.attachments or (event.quote and not event.quote.author.persona):
             return False
         names = [name for persona in self._casts.at(turn.room) for name in persona.names]
-        return await self._reflex.is_small_talk(event.text, names)
+        for text in (event.text, *(one.text for one in self.unanswered_before(turn))):  # a greeting may only cue those
+            if not await self._reflex.is_small_talk(text, names):
+                return False
+        return True

@@ -5,17 +5,20 @@ import random
 from dataclasses import dataclass, replace
 
 from bot.errors import OutdatedError
-from bot.judgements.routing import Level
+from bot.judgements.routing import DISTRESS, Level
+from bot.llm import ModelError
 from bot.notifications import Notifier
 from bot.personas import Persona
 from bot.routing.attachments import with_attachments
-from bot.routing.briefing import Briefing
+from bot.routing.briefing import Brief, Briefing
+from bot.routing.care import Care
 from bot.routing.classifier import Classifier
 from bot.routing.writer import Writer
 from bot.scenes import Scenes
 from bot.turns import Draft, Outbox, Reply, Route, Turn, Verdict
 from bot.turns.notifications import Routed
 from bot.venue import Venue
+from bot.wording import say
 
 STEPS = {Level.COMPLEX_LOW: 2, Level.COMPLEX_MID: 5}
 FRESH_STARTS = 5  # of one reply, as words that it was drawn from are taken back
@@ -31,6 +34,7 @@ class Router:
     notifier: Notifier
     is_reflective: bool
     is_cautious: bool
+    care: Care | None = None
 
     async def answer(self, turn: Turn, persona: Persona, draft: Draft | None = None) -> Reply:
         """Its text goes to `draft` as it is written, once the route allows that.
@@ -58,12 +62,13 @@ class Router:
     async def _answer(self, turn: Turn, persona: Persona, draft: Draft) -> Reply:
         if turn.route:
             return await self._follow(turn, turn.route, persona, draft)
-        if self._always_deliberates(persona) or turn.outbox.results:
+        if self._always_deliberates(persona) or turn.outbox.results or self._is_worried(turn):
             return await self._follow(turn, await self._route(turn, persona), persona, draft)
         # Most messages are simple, so the fast reply starts beside the classifier and is held until it agrees.
         fast = asyncio.create_task(self._fast(turn, persona, held := Draft()))
         try:
-            if (route := await self._route(turn, persona)).level is Level.SIMPLE:
+            route = await self._route(turn, persona)
+            if route.level is Level.SIMPLE and DISTRESS not in route.intents:
                 held.release_to(draft)
                 return replace(await fast, route=route)
         finally:
@@ -72,7 +77,8 @@ class Router:
         return await self._follow(turn, route, persona, draft)
 
     async def _route(self, turn: Turn, persona: Persona) -> Route:
-        route = await self.classifier.route(turn)
+        route = await self.classifier.route(turn, may_skip=not self._is_worried(turn))
+        route = self.care.reroute(turn, route) if self.care else route
         if route.level is Level.SIMPLE and self.writer.has_tool_for_intent(replace(turn, route=route), persona):
             route = replace(route, level=Level.COMPLEX_LOW)  # however simple, it cannot be done without the tool
         if route.level is not Level.MANIPULATION and not self.is_reflective:
@@ -83,8 +89,14 @@ class Router:
 
     async def _follow(self, turn: Turn, route: Route, persona: Persona, draft: Draft) -> Reply:
         if route.level is Level.MANIPULATION:
+            cued = [event.id for event in self.classifier.unanswered_before(turn)]  # the attempt may be in those
+            self.scenes.hide(turn.room.server, turn.room.id, cued)
             return Reply(random.choice(persona.rejections), route, "rejected")
         brief = replace(await self.briefing.prepare(replace(turn, route=route), persona), draft=draft)
+        if self.care and (guidance := self.care.guidance(brief.turn)):
+            brief = brief.told(guidance)
+            if DISTRESS in route.intents:
+                return await self._comfort(brief, self.care.help)
         if turn.outbox.results:  # it was begun again, and what is done must not be done twice
             return await self.writer.after_acting(brief)
         if turn.origin != "errand" and (route.level is Level.COMPLEX_HIGH or self._always_deliberates(persona)):
@@ -94,6 +106,16 @@ class Router:
         return await self.writer.with_tools(
             brief, steps=STEPS[route.level], reflective=route.level is Level.COMPLEX_MID
         )
+
+    async def _comfort(self, brief: Brief, where_to_turn: str) -> Reply:
+        """The operator's wording goes under the reply, so that no number is garbled. With no model, it is the reply."""
+        try:
+            return replace(await self.writer.at_once(brief), citations=(where_to_turn,))
+        except ModelError:
+            return Reply(say("notices.distress", help=where_to_turn), brief.turn.route)
+
+    def _is_worried(self, turn: Turn) -> bool:
+        return bool(self.care and self.care.is_worried(turn))
 
     async def _fast(self, turn: Turn, persona: Persona, draft: Draft) -> Reply:
         return await self.writer.at_once(replace(await self.briefing.prepare(turn, persona), draft=draft))

@@ -1,14 +1,16 @@
 """What is kept of an answered turn: who wrote which post, the exchange, and the decision."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import Any, NamedTuple
 
 from bot.events import ANY_WORD, Event, Room
 from bot.store import Choices, Record, Records, Source, where
-from bot.store.kinds import Line, StoredTrace
+from bot.store.kinds import Fact, Line, StoredTrace
 from bot.store.posts import Posts, StoredPost
 from bot.text.echoes import Passage, echoes_in, telling_words
+from bot.text.redaction import redact
 from bot.turns import Trace, Turn
 
 LINE, DECISION = Line.kind, StoredTrace.kind
@@ -44,8 +46,17 @@ class Journal:
     async def revise(self, event_id: str, text: str) -> list[StoredPost]:
         """As `forget`, for a message that now says this."""
         hidden = await self._posts.hide_outdated(event_id, telling_words(text))
+        for line in await self._records.of(Line, where.made_from(event_id), where.detail("to", None)):
+            if event_id in (parts := _parts_of(line)) and parts[event_id] != text:
+                # A new record, since an index and a vector are made of the old one.
+                new = _said_in(line, parts | {event_id: text})
+                await self._records.derive(new, parents=[line.id], replacing=[line.id])
         await self._records.revise(event_id, text)
         return hidden
+
+    async def keep_facts(self, old_posts: Collection[str], new_post: str) -> None:
+        """One answer has replaced another. What the member told is as true as before."""
+        await self._records.hand_over(where.of_kind(Fact), old_posts, new_post)
 
     async def wording_of(self, event_id: str) -> str:
         """What this message said, if it is remembered as a line of its own."""
@@ -122,9 +133,8 @@ def _lines_of(turn: Turn) -> Iterator[Line]:
         both = _filed(turn, persona=persona.id, character=author.character, sources=_exchange(turn, posts))
         if persona.id not in heard and turn.answers_a_message:
             heard.add(persona.id)
-            # A line goes by its last fragment's id, so the words of any others must say where they came from.
-            echoes = echoes_in(said.text, map(Passage.of, turn.fragments)) if len(turn.fragments) > 1 else ()
-            yield Line(**both, at=said.at, text=said.text, event=said.id, speaker=author.label, echoes=echoes)
+            line = Line(**both, at=said.at, text="", event=said.id, speaker=author.label)
+            yield _said_in(line, {fragment.id: fragment.text for fragment in turn.fragments})
         yield Line(
             **both,
             at=posts[0].at,
@@ -134,6 +144,22 @@ def _lines_of(turn: Turn) -> Iterator[Line]:
             to=author.label,
             echoes=frozenset().union(*(post.echoes for post in posts)),
         )
+
+
+def _said_in(line: Line, messages: Mapping[str, str]) -> Line:
+    """The line with the texts of these messages, which are by id."""
+    line = replace(line, text="\n".join(messages.values()))
+    if len(messages) == 1:
+        return line
+    # A line goes by its last message's id, so the words of any others must say where they came from.
+    passages = [Passage.said_by(line.account, key, text, line.at) for key, text in messages.items()]
+    parts = [(key, redact(text).count("\n") + 1) for key, text in messages.items()]
+    return replace(line, parts=parts, echoes=echoes_in(line.text, passages))
+
+
+def _parts_of(line: Line) -> dict[str, str]:
+    rows = iter(line.text.split("\n"))
+    return {key: "\n".join(islice(rows, count)) for key, count in line.parts or ()} or {line.event or "": line.text}
 
 
 def _filed(turn: Turn, **more: object) -> dict[str, Any]:

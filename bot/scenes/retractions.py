@@ -12,7 +12,7 @@ from bot.notifications import Notifier
 from bot.scenes.journal import Journal
 from bot.scenes.scene import Scenes
 from bot.scheduler import Scheduler
-from bot.turns.notifications import Erased
+from bot.turns.notifications import Edited, Erased
 
 log = structlog.get_logger()
 
@@ -25,7 +25,7 @@ class Retractions:
         self._scenes = scenes
         self._scheduler = scheduler
         self._notifier = notifier
-        self._pending: FIFOCache[str, str | None] = FIFOCache(MAX_PENDING)  # by event: its new text, if it has any
+        self._pending: FIFOCache[str, Event | None] = FIFOCache(MAX_PENDING)  # each as it is now, unless deleted
         self._is_in_hand = False
 
     async def add(self, event_ids: Collection[str]) -> None:
@@ -35,14 +35,14 @@ class Retractions:
 
     async def edit(self, event: Event) -> None:
         if not self._scenes.retracted.is_deleted(event.id):
-            await self._queue({event.id: event.text})
+            await self._queue({event.id: event})
 
     async def erase(self, event_ids: Collection[str]) -> None:
         """As `add`, for a caller who must know that it is done. May raise one of STORE_FAILURES."""
         self._scenes.retracted.delete(event_ids)
         await self._carry_out(dict.fromkeys(event_ids))
 
-    async def _queue(self, changes: Mapping[str, str | None]) -> None:
+    async def _queue(self, changes: Mapping[str, Event | None]) -> None:
         """Only one caller waits for the database. The rest leave their changes to it."""
         self._pending.update(changes)
         if not self._is_in_hand:
@@ -61,13 +61,13 @@ class Retractions:
                 return
         self._is_in_hand = False
 
-    async def _carry_out(self, changes: Mapping[str, str | None]) -> None:
-        if deleted := [event_id for event_id, text in changes.items() if text is None]:
+    async def _carry_out(self, changes: Mapping[str, Event | None]) -> None:
+        if deleted := [event_id for event_id, event in changes.items() if not event]:
             self._scenes.take_out(await self._journal.forget(deleted))
-        for event_id, text in changes.items():
-            if text is not None:
-                await self._note_old_edit(event_id, text)
-                self._scenes.take_out(await self._journal.revise(event_id, text))
+        for event in filter(None, changes.values()):
+            await self._note_old_edit(event.id, event.text)
+            self._scenes.take_out(await self._journal.revise(event.id, event.text))
+            self._notifier.publish(Edited(event))
         self._notifier.publish(Erased(events=tuple(changes)))
 
     async def _note_old_edit(self, event_id: str, text: str) -> None:

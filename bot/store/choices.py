@@ -30,6 +30,7 @@ class Chosen(BaseModel):
     member_traits: bool | None = None
     memory: bool | None = None
     deferral_room: str | None = None
+    timezone: str | None = None
     # By persona id:
     enabled: dict[str, bool] = {}
     profiles: dict[str, str] = {}

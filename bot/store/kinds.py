@@ -2,13 +2,18 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any, Literal, Self
+from zoneinfo import ZoneInfo
 
 from bot.clock import DAY
 from bot.events import Event
 from bot.settings import Settings
 from bot.store.record import Kind, Source
+from bot.store.recurrence import Recurrence, next_time
 from bot.text.echoes import blanked, telling_words
+
+Importance = Literal["trivia", "notable", "vital"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,11 +31,24 @@ class Line(Remembered):
 
     kind: str = "line"
     to: str | None = None  # whom the persona answered; None for a person's line
+    parts: Sequence[tuple[str, int]] | None = None  # if it joins several messages: each one's id and number of lines
+
+    def after_edit(self, text: str, *, has_lost_words: bool) -> Self | None:
+        """The journal has already put a person's line right, unless it was stored in that very moment."""
+        if not self.to and not self.parts:
+            has_lost_words = not telling_words(self.text) <= telling_words(text)
+        return None if has_lost_words else self
 
 
 @dataclass(frozen=True, kw_only=True)
 class Fact(Remembered):
     kind: str = "fact"
+    importance: Importance | None = None  # None where no model has said
+    is_asked_for: bool | None = None  # and not drawn out of a line
+
+    def after_edit(self, text: str, *, has_lost_words: bool) -> Self | None:
+        """One that was drawn out is drawn afresh from the edited line."""
+        return self if self.is_asked_for and not has_lost_words else None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,6 +98,9 @@ class StoredTrace(Kind):
     @classmethod
     def seconds_kept(cls, settings: Settings) -> float:
         return settings.keep_decisions_days * DAY
+
+    def after_edit(self, text: str, *, has_lost_words: bool) -> Self | None:
+        return None if has_lost_words else self
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -146,11 +167,13 @@ class ToAnswerLater(Kind):
 
 @dataclass(frozen=True, kw_only=True)
 class Reminder(ToAnswerLater):
-    """Kept until it is due."""
+    """Kept until it is due or, if it recurs, until it is cancelled."""
 
     kind: str = "reminder"
     due: float
-    turn: str = ""  # the one that set it
+    repeat: Recurrence | None = None
+    first: str | None = None  # of one that recurs: when it was first due, in ISO 8601
+    zone: str | None = None  # and the IANA name of its zone, unless that is a fixed offset
     goes_with_room = False  # it can still come by DM
 
     def after_edit(self, text: str, *, has_lost_words: bool) -> Self:
@@ -158,6 +181,32 @@ class Reminder(ToAnswerLater):
 
     def without(self, words: Collection[str]) -> Self:
         return replace(self, text=blanked(self.text, words))
+
+    def again(self, now: float) -> Self | None:
+        if not (self.repeat and self.first):
+            return None
+        first = datetime.fromisoformat(self.first)
+        first = first.astimezone(ZoneInfo(self.zone)) if self.zone else first
+        return replace(self, due=next_time(first, self.repeat, max(now, self.due)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckIn(ToAnswerLater):
+    """Its text is a fact about something that will have happened when this is due."""
+
+    kind: str = "check-in"
+    due: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckInChoice(Lasting):
+    """A member has opted in to check-ins on this server."""
+
+    kind: str = "check-in choice"
+    per_week: int
+    quiet_from: int
+    quiet_until: int
+    asked: Sequence[float] = ()  # when, lately
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -104,6 +104,13 @@ class Records:
         if erased.rowcount or has_changed:
             await self.database.scrub()
 
+    async def hand_over(self, condition: Condition, old_events: Collection[str], new_event: str) -> None:
+        """Have these records go with another event than they did."""
+        theirs = _source.record.in_(select(_record.id).where(condition))
+        await self.database.write(
+            update(tables.sources).where(among(_source.event, old_events), theirs).values(event=new_event)
+        )
+
     async def revise(self, event_id: str, text: str) -> Sequence[int]:
         """A message now says this. Each record of it stays, changes or goes, as its kind says. Return the gone."""
         words, erased = telling_words(text), list[int]()

@@ -1,5 +1,6 @@
 """The tools that need nothing from the engine. One that is not configured is left out."""
 
+from dataclasses import replace
 from importlib.util import find_spec
 
 from bot.errors import ConfigError
@@ -21,7 +22,7 @@ def configured_tools(settings: Settings, gateway: Gateway) -> list[Tool]:
         tools += drawing_tools(Painter(pictures, gateway.budget))
     if speech := speech_service(settings):
         tools += voice_tools(Speaker(speech, gateway.budget))
-    return tools
+    return [replace(tool, is_repeatable=tool is not roll_dice) for tool in tools]  # or a bad roll could be undone
 
 
 def configured_names(settings: Settings) -> list[str]:

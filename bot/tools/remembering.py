@@ -31,10 +31,10 @@ class MemoryTools:
         make = partial(tool, groups=("memory",), intent="memory", doing="thinking back")
         return [
             make(self.memorize, action="memorize"),
-            make(self.recall, action="recall"),
+            make(self.recall, action="recall", is_repeatable=True),
             make(self.forget, action="forget"),
-            make(self.read_earlier, action="observe"),
-            make(self.relationship),
+            make(self.read_earlier, action="observe", is_repeatable=True),
+            make(self.relationship, is_repeatable=True),
             make(self.return_secrets),
         ]
 

@@ -64,6 +64,7 @@ class Tool:
     doing: str = "working on it"  # for the status line
     seconds: float = MAX_SECONDS
     changes_world: bool = False  # and so runs only after deliberation
+    is_repeatable: bool = False  # using it again does no harm, so a reroll may
     action: Action = "tool"  # which the persona must be permitted
     permits: Callable[[Author], bool] = lambda author: True
 
@@ -84,6 +85,7 @@ class Toolbox:
         listed = set(DEFAULT_TOOLS if persona.tools is None else persona.tools)
         tools = [one for one in self if listed & {one.spec.name, *one.groups} and one.permits(turn.event.author)]
         tools = [one for one in tools if one.action in persona.permitted_actions]
+        tools = [one for one in tools if one.is_repeatable or turn.origin != "reroll"]
         return sorted(tools, key=lambda one: one.intent not in turn.intents)
 
 

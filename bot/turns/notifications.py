@@ -62,6 +62,13 @@ class Dropped(Notification):
     event: Event
 
 
+@dataclass(frozen=True, slots=True)
+class Edited(Notification):
+    """What is remembered of this message has been put right."""
+
+    event: Event
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Erased(Notification):
     """Words were taken back: these events were deleted or edited, or this account, room or server was erased."""

@@ -21,7 +21,7 @@ log = structlog.get_logger()
 class Search:
     def __init__(self, records: Records, embedder: Embedder) -> None:
         self._records = records
-        self._embedder = embedder
+        self.embedder = embedder
         self._indexes = IndexCache(records.database, embedder)
         self.vectors = Vectors(records.database, embedder)
 
@@ -33,8 +33,8 @@ class Search:
 
     async def _prepare(self) -> None:
         try:
-            await self._embedder.load()
-            if self._embedder.is_ready:  # numpy is here already, so spare the first recall the rest
+            await self.embedder.load()
+            if self.embedder.is_ready:  # numpy is here already, so spare the first recall the rest
                 await self._indexes.run(import_module, "bot.memory.search.ranking")
             await self.catch_up()
         except Exception:
@@ -65,8 +65,8 @@ class Search:
         from bot.memory.search.ranking import question_for, rank  # they need numpy, which the index has loaded
 
         question = await self._indexes.run(question_for, index, query, reach, now)
-        has_meaning = question.topic and self._embedder.is_ready
-        vector = (await self._embedder.embed([question.topic]))[0] if has_meaning else None
+        has_meaning = question.topic and self.embedder.is_ready
+        vector = (await self.embedder.embed([question.topic]))[0] if has_meaning else None
         ids = await self._indexes.run(
             rank, index, question, vector, reach, limit=limit, asker=asker, without=without, loosely=loosely
         )

@@ -61,13 +61,15 @@ class Session:
 
     def _borrowed(self, listed: types.Tool) -> Tool:
         description = (listed.description or listed.name)[:MAX_DESCRIPTION_LENGTH]
+        only_reads = bool(listed.annotations and listed.annotations.read_only_hint)
         return Tool(
             spec=ToolSpec(safe_name(self._name, listed.name), description, safe_schema(listed.input_schema)),
             run=partial(self._call, listed.name),
             groups=("mcp", self._name),
             doing=f"asking {self._name}",
             seconds=self._server.seconds,
-            changes_world=not (listed.annotations and listed.annotations.read_only_hint),
+            changes_world=not only_reads,
+            is_repeatable=only_reads,
             permits=self._server.permits,
         )
 

@@ -1,0 +1,48 @@
+"""Telling a persona the hour, where it is, who else is there, and what it can do."""
+
+from dataclasses import dataclass
+
+from bot.clock import HOUR, Clock
+from bot.llm import Gateway
+from bot.memory.zones import Zones
+from bot.personas import Casts, Persona
+from bot.prompts import clip, label, render
+from bot.scenes import Scenes
+from bot.text.echoes import Passage
+from bot.tools import Toolbox
+from bot.turns import Turn
+
+TOPIC_TOKENS, MAX_PEOPLE = 80, 8
+
+
+@dataclass
+class Surroundings:
+    gateway: Gateway
+    clock: Clock
+    casts: Casts
+    scenes: Scenes
+    zones: Zones
+    toolbox: Toolbox
+
+    async def brief(self, turn: Turn, persona: Persona, _tokens: int) -> str:
+        if self.gateway.writers(persona.chat_model)[0].quirks.weak:  # it would only recite this
+            return ""
+        room, author, cast, now = turn.room, turn.said.author, self.casts.at(turn.room), self.clock.now()
+        local = await self.zones.of(author.id, room.server)
+        lately = [event.author for event in reversed(self.scenes[room.id].events) if now - event.at < HOUR]
+        # In a DM the rest of the cast is absent until the member brings one in.
+        present = {one.persona for one in lately} if room.is_dm else set(cast.personas)
+        people = dict.fromkeys(label(one, cast) for one in lately if not one.is_bot and not one.is_same(author))
+        tools = [] if self.gateway.models.is_cautious else self.toolbox.offer(persona, turn)
+        turn.reading.add(*map(Passage, (room.name, room.server_name, room.topic)))
+        return render(
+            "surroundings",
+            now=local.at(now),
+            whose_time=local.whose,
+            room=room,
+            topic=clip(room.topic, TOPIC_TOKENS),
+            member=label(author, cast),
+            people=list(people)[:MAX_PEOPLE],
+            company=[other.name for other in cast if other.id != persona.id and other.id in present],
+            tools={name for tool in tools for name in (tool.spec.name, *tool.groups)},
+        )
