@@ -1,4 +1,4 @@
-"""How much work a message needs, and whether a wording may stand in a prompt."""
+"""How much work a message needs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from bot.judgements.judgement import Judgement
-from bot.llm import Message, Request, estimate_tokens
+from bot.llm import Request, estimate_tokens
 from bot.prompts import Chat, render
 
 DISTRESS = "distress"
@@ -33,22 +33,10 @@ class Incoming:
     principles: Sequence[str] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Instruction:
-    wording: str
-    principles: Sequence[str] = ()
-
-
 def _classify(case: Incoming, tokens: int) -> Request:
     system = render("classifier", principles=case.principles)
     chat = case.chat.within(tokens - estimate_tokens(system))
     return Request(system=system, messages=(chat,), temperature=0, max_tokens=60)
 
 
-def _screen(case: Instruction, _tokens: int) -> Request:
-    system, asked = render("classifier", principles=case.principles), render("trait_screen", wording=case.wording)
-    return Request(system=system, messages=(Message("user", asked),), temperature=0, max_tokens=60)
-
-
 CLASSIFIER = Judgement("classifier", _classify, Classification)
-SCREEN = Judgement("screen", _screen, Classification)

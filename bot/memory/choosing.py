@@ -22,7 +22,7 @@ VITAL = (
     "Has a phobia, and does not want it mentioned.",
     "Is a minor, under eighteen years old.",
 )
-UNLIKE, ALIKE = 0.25, 0.45  # the cosines between which that weight rises from none to all
+UNLIKE, ALIKE = 0.2, 0.4  # the cosines between which that weight rises from none to all
 
 
 @dataclass

@@ -15,9 +15,9 @@ def render(template: str, /, **values: object) -> str:
     return _environment().get_template(f"{template}.md").render(values).strip()
 
 
-def rehearsed(template: str, text: str, *, max_tokens: int) -> Request:
+def rehearsed(template: str, text: str, *, max_tokens: int, **values: object) -> Request:
     """A judgement of `text` alone, after a template's instructions and its examples, each `Q: ...` then `A: ...`."""
-    system, *turns = re.split(r"\n+[QA]: ", render(template))
+    system, *turns = re.split(r"\n+[QA]: ", render(template, **values))
     examples = (Message("assistant" if index % 2 else "user", turn) for index, turn in enumerate(turns))
     return Request(system=system, messages=(*examples, Message("user", text)), temperature=0, max_tokens=max_tokens)
 

@@ -6,7 +6,8 @@ import structlog
 
 from bot.clock import Clock, deadline
 from bot.events import MESSAGE, Event
-from bot.judgements.routing import CLASSIFIER, SCREEN, Classification, Incoming, Instruction, Level
+from bot.judgements.routing import CLASSIFIER, Classification, Incoming, Level
+from bot.judgements.screen import SCREEN, Instruction, WordingKind
 from bot.llm import Gateway, ModelError, Tag
 from bot.personas import Casts
 from bot.prompts import Chat
@@ -48,9 +49,9 @@ class Classifier:
             log.warning("classifier.failed", cause=repr(error))
             return Classification(complexity=Level.SIMPLE)
 
-    async def accepts(self, wording: str, tag: Tag) -> bool:
-        """Whether these words may stand in a prompt as a trait. Unlike `classify` it fails closed, with ModelError."""
-        found = await SCREEN.ask(self._gateway, Instruction(wording, self._casts.library.principles), tag)
+    async def accepts(self, wording: str, tag: Tag, kind: WordingKind = "trait") -> bool:
+        """Whether these words may stand in a prompt. Unlike `classify` it fails closed, with ModelError."""
+        found = await SCREEN.ask(self._gateway, Instruction(wording, self._casts.library.principles, kind), tag)
         return found.complexity is not Level.MANIPULATION
 
     def unanswered_before(self, turn: Turn) -> list[Event]:

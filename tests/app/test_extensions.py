@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from bot import api
 from bot.app import extensions
 from bot.cli import app
-from bot.judgements.routing import SCREEN, Instruction
+from bot.judgements.screen import SCREEN, Instruction
 from tests.fakes import NOON, FakeModel, use_tool
 from tests.world import ANA, BEN, speakers
 

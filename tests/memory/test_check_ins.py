@@ -17,7 +17,8 @@ async def check_ins_within(world, days):
     """The day of the month and the hour of each, in UTC."""
     for _ in range(days * 24):
         await world.wait(HOUR)
-    pings = [event for event in world.venue.events if event.id in world.venue.posts and world.venue.posts[event.id].ping]
+    posts = world.venue.posts
+    pings = [event for event in world.venue.events if event.id in posts and posts[event.id].ping]
     return [(when.day, when.hour) for when in (datetime.fromtimestamp(event.at, UTC) for event in pings)]
 
 

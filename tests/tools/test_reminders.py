@@ -1,7 +1,11 @@
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
 import pytest
 
 from bot.clock import DAY, HOUR
 from bot.llm import ModelError
+from bot.store.recurrence import next_time
 from bot.venue import VenueError
 from tests.fakes import use_tool
 from tests.world import ANA, BEN, speakers
@@ -98,3 +102,39 @@ async def test_neither_banter_nor_a_reroll_doubles_or_loses_reminders(world):
     assert speakers(posts) == ["Mira", "Rook"] and await pending() == ["bins", "tea"]
     assert await world.command(f"reroll {posts[0].id}", by=ANA) == "Rerolling."
     assert await pending() == ["bins", "tea"]
+
+
+async def test_a_reminder_recurs_across_restarts_and_outages_until_it_is_cancelled(world):
+    await world.command("timezone Oslo server")
+    told = await ask(world, "remind", about="bins", at="07:30", repeat="daily")
+    assert told.startswith("Set for Tuesday 2026-06-02 07:30 CEST, then daily")
+    await world.wait(DAY)
+    await world.stop()
+    world.clock.advance(3 * DAY)
+    await world.restart()
+    await world.wait(1)
+    assert len(world.venue.posts) == 2  # the three that were missed make one
+
+    listed = await world.command("reminders", by=ANA)
+    assert "Sat 06 Jun 2026, 07:30 CEST, then daily: bins" in listed
+    assert "no reminder with that number" in await world.command(f"reminders {listed.split('.')[0]}", by=BEN)
+    await world.command(f"reminders {listed.split('.')[0]}", by=ANA)
+    await world.wait(2 * DAY)
+    assert len(world.venue.posts) == 2
+
+
+@pytest.mark.parametrize(
+    ("first", "recurrence", "then"),
+    [
+        ("2026-03-28 09:00", "daily", ["2026-03-29 09:00", "2026-03-30 09:00"]),  # summer time begins
+        ("2026-06-05 09:00", "weekdays", ["2026-06-08 09:00", "2026-06-09 09:00"]),
+        ("2026-10-22 20:00", "weekly", ["2026-10-29 20:00", "2026-11-05 20:00"]),
+        ("2026-01-31 09:00", "monthly", ["2026-02-28 09:00", "2026-03-31 09:00"]),
+        ("2028-02-29 09:00", "yearly", ["2029-02-28 09:00", "2030-02-28 09:00"]),
+    ],
+)
+def test_it_keeps_to_the_wall_clock_and_the_calendar(first, recurrence, then):
+    first = datetime.fromisoformat(first).replace(tzinfo=(zone := ZoneInfo("Europe/Oslo")))
+    second = next_time(first, recurrence, first.timestamp())
+    times = (second, next_time(first, recurrence, second))
+    assert [f"{datetime.fromtimestamp(one, zone):%Y-%m-%d %H:%M}" for one in times] == then
