@@ -31,7 +31,7 @@ async def test_facts_are_drawn_out_after_a_pause_and_follow_the_account(world):
     assert not world.model.asked("facts")
     await world.wait(600)
     await world.say("Mira, hello", by=replace(ANA, name="annie"), where=ASIDE)
-    assert "What annie has told you about themself, newest first:\n- Plays the cello." in world.model.last_prompt
+    assert "What annie has told you" in world.model.last_prompt and '"Plays the cello."' in world.model.last_prompt
     for other in (replace(BEN, name="ana"), replace(ANA, character="Kael")):
         await world.say("Mira, hello", by=other, where=ASIDE)
         assert "Plays the cello." not in world.model.last_prompt

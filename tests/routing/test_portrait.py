@@ -22,7 +22,7 @@ async def test_a_cards_texts_reach_the_prompt_expanded_and_chat_does_not(world):
     prompt = world.model.last_prompt
     assert [field for field in FIELDS if f"{field} of Odile for ana" not in prompt] == []
     assert "Fond of ana" in prompt and "ana owes a fare" in prompt and "what is {{char}}?" in prompt
-    assert "system_prompt of Odile for ana Match their length" in prompt and "backstage" not in prompt
+    assert "system_prompt of Odile for ana Where nothing above" in prompt and "backstage" not in prompt
     assert world.hearth.casts.library.principles[0] in prompt
 
 

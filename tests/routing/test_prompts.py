@@ -31,9 +31,9 @@ async def test_a_prompt_suits_the_personas_own_model(world):
     await world.extend("mira", "chat_model: [openai:big]\n")
     await world.restart(chat_model=("openai:smollm2",))
     await world.say("Rook, hello")
-    assert "Today is" not in world.model.last_prompt
+    assert "Monday 01 June" not in world.model.last_prompt
     await world.say("Mira, hello")
-    assert "ana: Rook, hello" in world.model.last_prompt and "Today is" in world.model.last_prompt
+    assert "ana: Rook, hello" in world.model.last_prompt and "Monday 01 June" in world.model.last_prompt
 
 
 async def test_the_opening_of_the_prompt_is_the_same_from_turn_to_turn(world):
