@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 
 from bot.clock import Clock
@@ -70,7 +70,7 @@ class Sender:
             written = told.output_tokens or (request.max_tokens if completion.ran_out else estimate_message(message))
             self.budget.spend(tag, model, Usage(told.input_tokens or prompt, written))
         if message.tool_calls or (without_reasoning(message.text) if completion.ran_out else message.text).strip():
-            return message
+            return replace(message, ran_out=completion.ran_out)
         empty = MalformedError("the answer is all reasoning" if completion.ran_out else "the answer is empty")
         empty.complaint = Complaint(("reasoning_room",)) if completion.ran_out else None
         raise empty

@@ -48,6 +48,7 @@ class Message:
     tool_calls: tuple[ToolCall, ...] = ()  # on an assistant message
     tool_results: tuple[ToolResult, ...] = ()  # on the user message that follows it
     native: object = None  # what its provider needs back in a tool loop, such as signed reasoning
+    ran_out: bool = False  # the model stopped at the output limit
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -12,12 +12,17 @@ from bot.llm.trimming import estimate_message
 from bot.personas import Persona
 from bot.prompts import clip, render
 from bot.routing.briefing import Brief
+from bot.routing.repeats import is_repeat
+from bot.routing.thinkers import Thinkers
 from bot.speech import clean
+from bot.speech.artifacts import without_fenced_calls
+from bot.speech.sentences import rounded_off
 from bot.tools import Tool, Toolbox, Use, run_calls
-from bot.turns import Reply, Turn, Unfinished
+from bot.turns import Draft, Reply, Turn, Unfinished
 from bot.wording import say
 
 SECONDS_TO_ANSWER = 25  # of the turn's deadline are kept back from tools
+SECONDS_TO_POST = 10  # are kept back from a second try
 TOOL_PROMPTS = 2  # what a tool loop may add to its prompt, in whole prompts
 LEAST_RESULT_TOKENS = 50
 
@@ -27,7 +32,7 @@ class Writer:
         self._gateway = gateway
         self._clock = clock
         self._toolbox = toolbox
-        self._thinks_aloud = False  # the model reasons with no opening tag, so no draft can be told from reasoning
+        self._thinkers = Thinkers()
         self._deliberator = deliberator
 
     async def at_once(self, brief: Brief) -> Reply:
@@ -61,8 +66,8 @@ class Writer:
                 for _ in range(steps):
                     message = await self._write(brief, request)
                     if not message.tool_calls:
-                        if text := _cleaned(brief, message.text):
-                            return _reply(brief, text)
+                        if text := _cleaned(brief, request, message):
+                            return _reply(brief, await self._fresh(brief, request, text))
                         break
                     if halt := await self._objection(brief, message.tool_calls, tools):
                         break
@@ -74,9 +79,7 @@ class Writer:
                         break
         if halt:
             return await self._carry_out(brief, halt)
-        *earlier, last = request.messages
-        nudged = replace(last, text=f"{last.text}\n{render('answer_now')}".strip())
-        return await self._answer(brief, replace(request, messages=(*earlier, nudged), may_call_tools=False))
+        return await self._answer(brief, _nudged(request, "answer_now"))
 
     async def _objection(self, brief: Brief, calls: Sequence[ToolCall], tools: Sequence[Tool]) -> Resolution | None:
         """Each call that would change the world is weighed first. One that is not cleared ends the turn."""
@@ -108,19 +111,32 @@ class Writer:
         return replace(reply, outcome="deferred", citations=(*reply.citations, passed_on))
 
     async def _write(self, brief: Brief, request: Request) -> Message:
+        models, room = brief.persona.chat_model, brief.turn.room.id
+        thinks_aloud, tools = self._thinkers.thinks_aloud(models, room), [tool.name for tool in request.tools]
+
         def pass_on(text: str) -> None:
-            if not self._thinks_aloud:
-                brief.draft.write(Unfinished(text, brief.persona.names, brief.others))
+            if not thinks_aloud or "</think>" in text:
+                brief.draft.write(Unfinished(without_fenced_calls(text, tools), brief.persona.names, brief.others))
 
         tag = brief.turn.tag("reply", brief.persona)
-        message = await self._gateway.write(request, tag, on_text=pass_on, models=brief.persona.chat_model)
-        self._thinks_aloud |= "</think" in message.text and "<think" not in message.text
+        message = await self._gateway.write(request, tag, on_text=pass_on, models=models)
+        self._thinkers.note(models, room, message.text)
         return message
+
+    async def _fresh(self, brief: Brief, request: Request, text: str) -> str:
+        """A repeat is written once more. Whatever comes of that, there is a reply."""
+        if not is_repeat(text, request.messages):
+            return text
+        with suppress(ModelError, TimeoutError):
+            async with deadline(self._clock, brief.turn.deadline - SECONDS_TO_POST):
+                unseen = replace(brief, draft=Draft())  # or a post that is showing would shrink and grow again
+                return _cleaned(brief, request, await self._write(unseen, _nudged(request, "repeated"))) or text
+        return text
 
     async def _answer(self, brief: Brief, request: Request) -> Reply:
         for _ in range(2):
-            if text := _cleaned(brief, (await self._write(brief, request)).text):
-                return _reply(brief, text)
+            if text := _cleaned(brief, request, await self._write(brief, request)):
+                return _reply(brief, await self._fresh(brief, request, text))
         raise MalformedError("nothing was left of the reply once it was cleaned")
 
 
@@ -143,5 +159,16 @@ def _within(tokens: int, results: Sequence[ToolResult]) -> Message:
     return Message("user", tool_results=tuple(replace(result, text=clip(result.text, each)) for result in results))
 
 
-def _cleaned(brief: Brief, text: str) -> str:
-    return clean(text, own_names=brief.persona.names, others=brief.others)
+def _nudged(request: Request, template: str) -> Request:
+    """With a last word that asks for the reply itself."""
+    *earlier, last = request.messages
+    nudged = replace(last, text=f"{last.text}\n{render(template)}".strip())
+    return replace(request, messages=(*earlier, nudged), may_call_tools=False)
+
+
+def _cleaned(brief: Brief, request: Request, message: Message) -> str:
+    written = without_fenced_calls(message.text, [tool.name for tool in request.tools])
+    text = clean(written, own_names=brief.persona.names, others=brief.others)
+    # What ran out may be a part that cleaning drops, such as lines for somebody else.
+    was_cut = message.ran_out and text and message.text.rstrip().endswith(text[-10:])
+    return rounded_off(text) if was_cut else text

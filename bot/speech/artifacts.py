@@ -2,6 +2,9 @@
 
 import json
 import re
+from collections.abc import Collection
+
+from bot.speech.code import Block, code_blocks
 
 _ROLE_START = r"(?:<\|(?:im_start|start|start_header_id)\|>|<start_of_turn>)"
 _ANOTHER_TURN = re.compile(
@@ -39,6 +42,22 @@ def without_artifacts(prose: str) -> str:
     if "<s>" not in prose.lstrip()[1:]:  # opened in mid-text, it is HTML
         prose = _SEQUENCE_MARK.sub("", prose)
     return _without_json_calls(prose)
+
+
+def without_fenced_calls(text: str, tools: Collection[str]) -> str:
+    """Only those of a tool on offer, since any other may be an example that somebody asked for."""
+    for block in reversed(list(code_blocks(text))) if tools and "```" in text else ():
+        if _may_be_call(block, text[block.code_start : block.code_end].strip(), tools):
+            text = text[: block.start] + text[block.end :]
+    return text
+
+
+def _may_be_call(block: Block, code: str, tools: Collection[str]) -> bool:
+    if re.fullmatch(_TOOL_TAG, block.language):
+        return True
+    if not block.is_closed:  # it is still being written, so there is no telling yet
+        return block.language in ("", "json") and code[:1] in "{[<"
+    return any(f'"{name}"' in code for name in tools) and not without_artifacts(code).strip()
 
 
 def _without_json_calls(prose: str) -> str:

@@ -25,6 +25,11 @@ def clean(text: str, *, own_names: Iterable[str], others: Iterable[str]) -> str:
     return _CROWD_PING.sub("@\N{ZERO WIDTH SPACE}", text)
 
 
+def opens_with_reasoning(text: str) -> bool:
+    """Whether it closes a thought that it never opened."""
+    return any(match["unopened"] for match in _CODE_OR_REASONING.finditer(text))
+
+
 def _clean_once(text: str, own_names: Iterable[str], others: Iterable[str]) -> str:
     prose, code = _prose_and_code(text)
     prose = _SMALL_PRINT.sub(r"\1", without_artifacts(prose))

@@ -52,3 +52,10 @@ def code_blocks(text: str) -> Iterator[Block]:
                 language=match["language"] or "",
                 is_closed=bool(match["closer"]),
             )
+
+
+def with_last_block_closed(text: str) -> str:
+    for block in code_blocks(text):
+        if not block.is_closed and block.code_start < block.code_end:
+            return re.sub(r"\n[ \t]*`{1,2}\Z", "", text) + block.closing  # the text may stop halfway through a fence
+    return text

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
-from bot.speech.code import Block, code_blocks
+from bot.speech.code import Block, code_blocks, with_last_block_closed
 
 # Each matches where a part may end. None ends before `-#`, which would turn into small print at the start of a post.
 _PARAGRAPH = re.compile(r"\S(?=[^\S\n]*+\n[^\S\n]*+\n)")
 _LINE = re.compile(r"\S(?=[^\S\n]*+\n)")
 _SENTENCE = re.compile(
     r"""
-    (?: (?<!\bMr)(?<!\bMs)(?<!\bMrs)(?<!\bDr)(?<!\bSt) [.!?…؟।] ["'”’)\]*_]*+ (?=\s++[^a-z])
+    (?: (?<!\bMr)(?<!\bMs)(?<!\bMrs)(?<!\bDr)(?<!\bSt) [.!?…؟।] ["'”’)\]*_~|]*+ (?=\s++[^a-z])
       | [。！？] [」』）”]*+ (?![。！？])
     ) (?!\s*-\#)
     """,
@@ -33,7 +33,7 @@ def split(text: str, limit: int) -> list[str]:
     """
     if limit < 1:
         raise ValueError(f"A part cannot be {limit} characters long.")
-    text = _with_last_block_closed(text.rstrip())
+    text = with_last_block_closed(text.rstrip())
     blocks = [block for block in code_blocks(text) if _can_be_reopened(block, limit)]
     parts = []
     start = _next_start(text, 0, blocks)
@@ -45,13 +45,6 @@ def split(text: str, limit: int) -> list[str]:
             parts.append(opening + words + closing)
         start = _next_start(text, end, blocks)
     return parts
-
-
-def _with_last_block_closed(text: str) -> str:
-    for block in code_blocks(text):
-        if not block.is_closed and block.code_start < block.code_end:
-            return re.sub(r"\n[ \t]*`{1,2}\Z", "", text) + block.closing  # the text may stop halfway through a fence
-    return text
 
 
 def _can_be_reopened(block: Block, limit: int) -> bool:

@@ -1,7 +1,6 @@
 """Posting as a persona: all at once or, if the reply is slow, as its sentences finish."""
 
 import asyncio
-import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
@@ -13,7 +12,8 @@ from bot.personas import Persona
 from bot.scenes import Scenes
 from bot.scheduler import Scheduler
 from bot.speech.cleaning import clean
-from bot.speech.splitting import split
+from bot.speech.layout import laid_out
+from bot.speech.sentences import finished_sentences
 from bot.speech.status import status_line
 from bot.turns import Draft, Reply, Spoken, Turn, Unfinished
 from bot.turns.notifications import Posted
@@ -22,8 +22,6 @@ from bot.venue import Face, Post, Venue, VenueError
 
 PATIENCE_SECONDS = 1.5
 REST_SECONDS = 0.25  # after text with no finished sentence, since cleaning it again for each token would be slow
-
-_FINISHED = re.compile(r""".*(?:[^\d\s][.!?…]["'”’)*]*(?=\s)|[。！？\n])""", re.DOTALL)
 
 
 @dataclass
@@ -132,7 +130,7 @@ class Speech:
 
     def _posts(self, text: str, footnote: str = "") -> list[Post]:
         face = Face(self._persona.name, self._persona.avatar)
-        posts = [Post(text=part, face=face) for part in split(text, self._venue.max_length - len(footnote))]
+        posts = [Post(text=part, face=face) for part in laid_out(text, self._venue.max_length - len(footnote))]
         if self._turn.origin == "errand":
             posts[0] = replace(posts[0], ping=self._turn.said.author.id)
         return [*posts[:-1], replace(posts[-1], footnote=footnote)]
@@ -147,4 +145,4 @@ class Speech:
 def _finished_sentences(draft: Unfinished) -> str:
     # Cleaning trims the end, which is how a finished sentence is known.
     text = clean(draft.text, own_names=draft.own_names, others=draft.others) + draft.text[len(draft.text.rstrip()) :]
-    return finished[0].strip() if (finished := _FINISHED.match(text)) else ""
+    return finished_sentences(text)
