@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from bot.attention import Attention
 from bot.events import Event
 from bot.notifications import Notifier
-from bot.routing import Router
+from bot.routing import Router, VoiceMessages
 from bot.scenes import Afterwork, Proxies, Retractions, Scenes
 from bot.scheduler import Scheduler
 from bot.speech import Notices, Voice
@@ -25,6 +25,7 @@ class Engine:
     retractions: Retractions
     scheduler: Scheduler
     notifier: Notifier
+    voice_messages: VoiceMessages
 
     def __post_init__(self) -> None:
         self.clock, self.turns = self.scheduler.clock, Turns(self.scheduler, self.notifier, self._take)
@@ -46,6 +47,7 @@ class Engine:
             async with turn.life.in_time(self.clock):
                 await self.scenes.fill(turn.room)
                 turn = await self.attention.ask_gate(turn)
+                turn = await self.voice_messages.transcribed(turn)
                 for persona in self.attention.speakers(turn):
                     async with self.voice.speaking(turn, persona) as speech:
                         reply = await self.router.answer(turn, persona, speech.draft)
@@ -58,7 +60,18 @@ class Engine:
 
     async def edited(self, event: Event) -> None:
         self._start_again(event.room.id, [event.id], seen := await self.scenes.update(event))
+        if not seen and self.scenes.admission.may_quote(event):  # another bot's, which a reply may yet show
+            seen = event
         await (self.retractions.edit(seen) if seen else self.retractions.add([event.id]))  # as when made an aside
+
+    def previewed(self, event: Event) -> None:
+        """What it shows has changed, with no edit. An answer that somebody waits for starts again, if it still can."""
+        for turn in self.turns.of(event.room.id) if self.scenes.show(event) else ():
+            is_open = turn.origin == "message" and turn.is_prompted and not turn.life.is_committed
+            if is_open and any(one.id == event.id for one in turn.fragments):
+                self.turns.cancel(turn, "a link preview arrived")
+                fragments = [replace(one, shown=event.shown) if one.id == event.id else one for one in turn.fragments]
+                self.attention.consider(fragments, self._start, is_new=False)
 
     async def deleted(self, room_id: str, event_ids: Collection[str]) -> None:
         if gone := self.scenes.delete(room_id, event_ids):

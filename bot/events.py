@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bot.audience import PUBLIC, Audience
 
 MESSAGE = "message"
+OPENER = "began this thread"  # the kind of its first message, as prompts for later ones show it
 TERMINAL = "terminal"  # the server of whoever sits at the machine
 ANY_WORD = ""
 
@@ -17,6 +18,13 @@ class Echo(NamedTuple):
     word: str  # its fingerprint; ANY_WORD where every word may be
     event: str | None
     account: str | None
+
+
+class Shown(NamedTuple):
+    """Words that an event shows but that are not its author's own, so they call on nobody and teach nothing."""
+
+    kind: str  # "link preview"
+    text: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -42,6 +50,7 @@ class Author:
     character: str | None = None  # set where the account speaks through a proxy
     persona: str | None = None  # set on the posts of our own cast
     is_bot: bool = False
+    is_own: bool = False  # set on whatever this bot posted, where a front end reads it back
     is_manager: bool = False
     roles: frozenset[str] = frozenset()
 
@@ -60,6 +69,7 @@ class Attachment:
     media_type: str
     size: int
     url: str
+    spoken_seconds: float | None = None  # set where it is a voice message that its author recorded
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -77,6 +87,7 @@ class Event:
     pings_bot: bool = False
     pinged: tuple[str, ...] = ()  # the other people and groups that it pings, as the text names them after an @
     attachments: tuple[Attachment, ...] = ()
+    shown: tuple[Shown, ...] = ()
     echoes: frozenset[Echo] = field(default=frozenset(), compare=False)  # the engine sets them, on the cast's posts
 
 
@@ -93,4 +104,5 @@ def joined(fragments: Sequence[Event]) -> Event:
         pings_bot=any(fragment.pings_bot for fragment in fragments),
         pinged=tuple(name for fragment in fragments for name in fragment.pinged),
         attachments=tuple(attachment for fragment in fragments for attachment in fragment.attachments),
+        shown=tuple(shown for fragment in fragments for shown in fragment.shown),
     )

@@ -61,6 +61,9 @@ class Settings(BaseSettings):
     speech_base_url: str | None = None
     speech_api_key: SecretStr | None = None
     speech_voice: str | None = None
+    transcription_model: str | None = None
+    transcription_base_url: str | None = None
+    transcription_api_key: SecretStr | None = None
 
     personas_dir: Path = Field(default_factory=_default_personas_dir)
     data_dir: Path = Path("data")
@@ -87,6 +90,7 @@ class Settings(BaseSettings):
     daily_tokens_total: int = Field(5_000_000, ge=0)
     daily_pictures_per_server: int = Field(20, ge=0)
     daily_speech_characters_per_server: int = Field(20_000, ge=0)
+    daily_transcribed_seconds_per_server: int = Field(1800, ge=0)
 
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["text", "json"] = "text"
@@ -119,7 +123,9 @@ class Settings(BaseSettings):
     def _absolute(cls, path: Path) -> Path:
         return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (pathlib's raises on an unknown ~user)
 
-    @field_validator("openai_base_url", "anthropic_base_url", "image_base_url", "speech_base_url")
+    @field_validator(
+        "openai_base_url", "anthropic_base_url", "image_base_url", "speech_base_url", "transcription_base_url"
+    )
     @classmethod
     def _is_address(cls, url: str | None) -> str | None:
         if url and not url.startswith(("http://", "https://")):

@@ -12,7 +12,7 @@ from cogs.upkeep import Upkeep
 from cogs.venue import NO_PINGS, DiscordVenue
 from cogs.webhooks import Webhooks
 
-INTENTS = discord.Intents(guilds=True, messages=True, message_content=True, webhooks=True)
+INTENTS = discord.Intents(guilds=True, messages=True, message_content=True, webhooks=True, expressions=True)
 PERMISSIONS = discord.Permissions(
     view_channel=True,
     read_message_history=True,

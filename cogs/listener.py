@@ -11,7 +11,7 @@ from bot.app import Hearth
 from bot.events import Event
 from cogs.client import HearthBot
 from cogs.failures import FAILURES, describe
-from cogs.translator import is_conversation
+from cogs.translator import is_conversation, is_quotable
 
 log = structlog.get_logger()
 
@@ -44,7 +44,7 @@ class Listener(Cog):
         if message.id in self._heard:  # Discord may deliver an event more than once
             return
         self._heard[message.id] = None
-        if event := await self._event(message):
+        if is_conversation(message) and (event := await self._event(message)):
             await self._hearth.engine.hear(event)
 
     @Cog.listener()
@@ -52,11 +52,14 @@ class Listener(Cog):
         message = update.message
         # A link preview or a pin is an update too, but leaves the time of the last edit as it was.
         version = hash((message.edited_at, message.content))
-        if message.edited_at is None or self._edits.get(message.id) == version:
+        if is_edit := message.edited_at is not None and self._edits.get(message.id) != version:
+            self._edits[message.id] = version
+        if not is_quotable(message) or not (event := await self._event(message)):
             return
-        self._edits[message.id] = version
-        if event := await self._event(message):
+        if is_edit:
             await self._hearth.engine.edited(event)
+        else:
+            self._hearth.engine.previewed(event)
 
     @Cog.listener()
     async def on_raw_message_delete(self, deletion: discord.RawMessageDeleteEvent) -> None:
@@ -68,7 +71,7 @@ class Listener(Cog):
 
     async def _event(self, message: discord.Message) -> Event | None:
         rooms, translator = self._bot.rooms, self._bot.translator
-        if not is_conversation(message) or translator.is_ours(message):
+        if translator.is_ours(message):
             return None
         try:
             room = rooms.of(message) or await rooms.fetch(message.channel.id)

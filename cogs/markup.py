@@ -1,6 +1,7 @@
-"""Discord's markup for mentions and emoji, turned into the words that a reader sees."""
+"""Discord's markup for mentions, emoji and times, turned into the words that a reader sees."""
 
 import re
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 import discord
@@ -12,6 +13,7 @@ _TOKEN = re.compile(
     | <@&(?P<role>\d{1,20})>
     | <\#(?P<channel>\d{1,20})>
     | <a?(?P<emoji>:\w+:)\d+>
+    | <t:(?P<time>-?\d{1,11})(?::[a-zA-Z])?>
     | <(?P<command>/[\w -]+):\d+>
     | (?<![\w/])@(?P<crowd>everyone|here)\b
     """,
@@ -21,6 +23,7 @@ _TOKEN = re.compile(
 _BOT = "\ufdd0"
 _OPENING_ADDRESS = re.compile(rf"\A(?:\s*{_BOT}(?!['’]))+(?:[,:]|[!?.]+(?=\s))?\s*")
 _CLOSING_ADDRESS = re.compile(rf"(?<![,\s])(?:[,\s]*{_BOT})+(?=[\s!?.]*\Z)")
+_EPOCH, _EARLIEST = datetime.fromtimestamp(0, UTC), -62_135_596_800  # the first second of the year 1
 
 
 class Reading(NamedTuple):
@@ -59,6 +62,8 @@ def read(text: str, message: discord.Message, me: discord.abc.User, *, addresses
             case "channel":
                 channel = guild.get_channel_or_thread(int(value)) if guild else None
                 return f"#{channel.name if channel else 'unknown'}"
+            case "time":  # each reader sees it in their own zone
+                return f"{_EPOCH + timedelta(seconds=max(int(value), _EARLIEST)):%A %d %B %Y, %H:%M} UTC"
             case "crowd":
                 return ping(value)
         return value

@@ -1,16 +1,18 @@
 """Messages as Events. This runs for every line of chat, so the common case does as little as it can."""
 
-from collections.abc import Iterable
+from dataclasses import replace
 
 import discord
 from discord.utils import DISCORD_EPOCH
 
-from bot.events import Attachment, Author, Event, Room
+from bot.events import Attachment, Author, Event, Room, Shown
 from cogs import markup
+from cogs.extras import extras_of, noted
 from cogs.framing import unframe
 from cogs.webhooks import Webhooks
 
 _CONVERSATION = (discord.MessageType.default, discord.MessageType.reply)
+_COMMAND_ANSWERS = (discord.MessageType.chat_input_command, discord.MessageType.context_menu_command)
 _PROXY_APPLICATIONS = (466378653216014359, 431544605209788416)  # PluralKit and Tupperbox
 _MANAGING = discord.Permissions(manage_guild=True, administrator=True).value
 
@@ -18,6 +20,11 @@ _MANAGING = discord.Permissions(manage_guild=True, administrator=True).value
 def is_conversation(message: discord.Message) -> bool:
     """Join notices, pins, boosts and the like are not."""
     return message.type in _CONVERSATION
+
+
+def is_quotable(message: discord.Message) -> bool:
+    """So is a bot's answer to a command."""
+    return message.type in _CONVERSATION or message.type in _COMMAND_ANSWERS
 
 
 class Translator:
@@ -31,41 +38,40 @@ class Translator:
         return message.application_id == self._client.application_id or self._webhooks.owns(message.webhook_id)
 
     def event(self, message: discord.Message, room: Room) -> Event:
-        speaker, content = None, message.content
-        is_bot = message.author.bot or message.webhook_id is not None
-        is_foreign_webhook = message.webhook_id is not None
-        if is_bot and self.is_ours(message):
-            is_foreign_webhook = False
+        content, event_id, shown = message.content, str(message.id), tuple[Shown, ...]()
+        if (message.author.bot or message.webhook_id is not None) and self.is_ours(message):
             speaker, content = unframe(content, labelled=message.webhook_id is None)
+            author = replace(author_of(message.author, speaker, is_bot=True), is_own=True)
+        else:
+            is_webhook = message.webhook_id is not None
+            author = _reposter(message, room) if is_webhook else author_of(message.author, is_bot=message.author.bot)
+            if message.embeds or message.message_snapshots or message.components or message.poll is not None:
+                shown = self._shown(message)
         text, pings_bot, pinged = markup.read(content, message, self._me)
-        attachments = message.attachments
-
-        if message.stickers or message.message_snapshots:
-            forwards = message.message_snapshots
-            parts = [*(self._quoted(forward, message) for forward in forwards), text, *_noted(message.stickers)]
-            text = "\n".join(filter(None, parts))
-            attachments = [*attachments, *(file for forward in forwards for file in forward.attachments)]
+        if message.stickers:
+            text = "\n".join(filter(None, [text, *noted(message.stickers)]))
+        if event_id == room.id and room.parent:  # a thread has the id of its first message
+            shown = (Shown("thread title", room.name), *shown)
 
         reply_to = quote = None
         # Forwards and crossposts have a reference too.
         if (reference := message.reference) and message.type is discord.MessageType.reply and reference.message_id:
             reply_to = str(reference.message_id)
-            if isinstance(reference.resolved, discord.Message) and is_conversation(reference.resolved):
+            if isinstance(reference.resolved, discord.Message) and is_quotable(reference.resolved):
                 quote = self.event(reference.resolved, room)
 
         return Event(
-            id=str(message.id),
+            id=event_id,
             room=room,
-            author=_reposter(message, room)
-            if is_foreign_webhook
-            else author_of(message.author, speaker, is_bot=is_bot),
+            author=author,
             at=((message.id >> 22) + DISCORD_EPOCH) / 1000,
             text=text,
             reply_to=reply_to,
             quote=quote,
             pings_bot=pings_bot,
             pinged=pinged,
-            attachments=tuple(map(_attachment, attachments)) if attachments else (),
+            attachments=_attachments(message) if message.attachments or message.message_snapshots else (),
+            shown=shown,
         )
 
     @property
@@ -73,10 +79,9 @@ class Translator:
         assert self._client.user, "messages arrive only after logging in"
         return self._client.user
 
-    def _quoted(self, forward: discord.MessageSnapshot, message: discord.Message) -> str:
-        """A forward is somebody else's words, so its pings address nobody."""
-        text = markup.read(forward.content, message, self._me, addresses_us=False).text
-        return "\n".join(f"> {line}" for line in (*text.splitlines(), *_noted(forward.stickers)))
+    def _shown(self, message: discord.Message) -> tuple[Shown, ...]:
+        """These are somebody else's words, so their pings address nobody."""
+        return tuple(extras_of(message, lambda text: markup.read(text, message, self._me, addresses_us=False).text))
 
 
 def author_of(account: discord.User | discord.Member, speaker: str | None = None, *, is_bot: bool = False) -> Author:
@@ -101,10 +106,12 @@ def _reposter(message: discord.Message, room: Room) -> Author:
     return Author(id=str(message.author.id), name=name, character=name, is_bot=True)
 
 
-def _attachment(file: discord.Attachment) -> Attachment:
+def _attachments(message: discord.Message) -> tuple[Attachment, ...]:
+    """A voice message that is forwarded is somebody else's voice, and so only a file."""
+    own = (_attachment(file, file.duration if file.is_voice_message() else None) for file in message.attachments)
+    return (*own, *(_attachment(file) for forward in message.message_snapshots for file in forward.attachments))
+
+
+def _attachment(file: discord.Attachment, seconds: float | None = None) -> Attachment:
     media_type = (file.content_type or "application/octet-stream").partition(";")[0]
-    return Attachment(name=file.filename, media_type=media_type, size=file.size, url=file.url)
-
-
-def _noted(stickers: Iterable[discord.StickerItem]) -> list[str]:
-    return [f"[sticker: {sticker.name}]" for sticker in stickers]
+    return Attachment(name=file.filename, media_type=media_type, size=file.size, url=file.url, spoken_seconds=seconds)

@@ -17,8 +17,9 @@ from cogs.components import view_of
 from cogs.faces import Faces
 from cogs.failures import FAILURES, Code, describe
 from cogs.framing import TEXT_LIMIT, frame, in_small_print, jump_link
+from cogs.linking import linked
 from cogs.rooms import Rooms, may_post
-from cogs.translator import Translator, is_conversation
+from cogs.translator import Translator, is_conversation, is_quotable
 from cogs.webhooks import Home, Webhooks, can_wear
 
 log = structlog.get_logger()
@@ -78,7 +79,7 @@ class DiscordVenue:
             if webhook := await self._sender(room, int(post_id)):
                 await webhook.edit_message(
                     int(post_id),
-                    content=frame(_text(post), answering=_link(room, post)),
+                    content=frame(self._text(room, post), answering=_link(room, post)),
                     attachments=attachments,
                     view=view,
                     thread=_thread(room),
@@ -106,6 +107,15 @@ class DiscordVenue:
             messages = [message async for message in pages if is_conversation(message)]
         return [self._translator.event(message, room) for message in reversed(messages)]
 
+    async def opener(self, room: Room) -> Event | None:
+        """A forum post holds its first message. Any other thread's is in the parent channel, if it grew from one."""
+        home = self._home(room)
+        channel = home if isinstance(home, discord.TextChannel) else self._channel(room)
+        with self._as_venue_error(unless=(Code.UNKNOWN_MESSAGE, Code.NO_ACCESS)):
+            if is_quotable(message := await channel.fetch_message(int(room.id))):
+                return self._translator.event(message, room)
+        return None
+
     async def read(self, attachment: Attachment) -> bytes:
         with self._as_venue_error():
             return await self._client.http.get_from_cdn(attachment.url)
@@ -126,7 +136,7 @@ class DiscordVenue:
                 break
             try:
                 message = await webhook.send(
-                    frame(_text(post), answering=_link(room, post)),
+                    frame(self._text(room, post), answering=_link(room, post)),
                     username=face.name,
                     avatar_url=await self._faces.address(face),
                     files=uploads(post.files),
@@ -161,9 +171,16 @@ class DiscordVenue:
         self._senders[message.id] = None
         return message.id
 
+    def _text(self, room: Room, post: Post) -> str:
+        text = in_small_print(post.text) if post.is_small_print else post.text
+        if post.face and not room.is_dm and (guild := self._client.get_guild(int(room.server))):
+            text = linked(text, guild, room, TEXT_LIMIT - len(post.footnote))
+        ping = f"<@{post.ping}>" if post.ping else ""
+        return "\n".join(filter(None, [text, in_small_print(f"{ping} {post.footnote}")]))
+
     def _plain_text(self, room: Room, post: Post) -> str:
         link = None if self._may_reply(room) else _link(room, post)
-        return frame(_text(post), speaker=post.face.name if post.face else None, answering=link)
+        return frame(self._text(room, post), speaker=post.face.name if post.face else None, answering=link)
 
     async def _sender(self, room: Room, post_id: int) -> discord.Webhook | None:
         """The webhook that made a post of ours, which alone can change it; None for a plain post."""
@@ -214,12 +231,6 @@ class DiscordVenue:
         except FAILURES as failure:
             if not (isinstance(failure, discord.HTTPException) and failure.code in unless):
                 raise VenueError(describe(failure)) from None
-
-
-def _text(post: Post) -> str:
-    text = in_small_print(post.text) if post.is_small_print else post.text
-    ping = f"<@{post.ping}>" if post.ping else ""
-    return "\n".join(filter(None, [text, in_small_print(f"{ping} {post.footnote}")]))
 
 
 def _pings(post: Post) -> discord.AllowedMentions:

@@ -32,6 +32,7 @@ from bot.deliberation import Deferrals, Deliberator, Evaluators
 from bot.engine import Engine
 from bot.llm import Gateway, Provider, open_gateway
 from bot.llm.embedder import Embedder
+from bot.llm.media import Transcriber, transcription_service
 from bot.llm.prices import load_prices
 from bot.llm.providers import real_providers
 from bot.memory import Facts, Memory, Relationships, Search, Summaries, Vault, Visibility
@@ -43,7 +44,7 @@ from bot.notifications import Notifier
 from bot.personas import Casts
 from bot.personas.server_personas import ServerPersonas
 from bot.privacy import Privacy
-from bot.routing import Briefing, Classifier, Router, Writer
+from bot.routing import Briefing, Classifier, Router, VoiceMessages, Writer
 from bot.routing.care import Care
 from bot.routing.reflex import Reflex
 from bot.routing.surroundings import Surroundings
@@ -146,7 +147,11 @@ async def _assemble(
     router = Router(classifier, briefing, writer, scenes, venue, notifier, is_reflective, is_cautious, care)
     voice, notices = Voice(venue, scheduler, scenes, notifier), Notices(venue, clock, notifier)
     afterwork = Afterwork(journal, scheduler, registry.learners, notifier)
-    engine = Engine(Proxies(), scenes, attention, router, voice, notices, afterwork, retractions, scheduler, notifier)
+    service = transcription_service(settings)
+    spoken = VoiceMessages(Transcriber(service, gateway.budget) if service else None, scenes, venue, clock)
+    engine = Engine(
+        Proxies(), scenes, attention, router, voice, notices, afterwork, retractions, scheduler, notifier, spoken
+    )
 
     turns, tiers = engine.turns, Tiers(gateway, classifier.accepts)
     scheduled = ScheduledTurns(venue, casts, attention, turns, clock, check_ins)

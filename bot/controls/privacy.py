@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 from bot.controls.commands import Caller, Option, command
 from bot.controls.results import Done, Question, Result
@@ -26,6 +27,7 @@ class PrivacyNotice(Result):
     model_hosts: tuple[str, ...]
     tools: tuple[str, ...]
     policy_url: str | None
+    transcription_host: str | None = None
 
 
 @dataclass
@@ -69,6 +71,7 @@ class PrivacyCommands:
         own = self.gateway.usable(spec for persona in self.casts.of(server) for spec in persona.own_models)
         models = (*self.gateway.models.chat, *self.gateway.models.utility, *own)
         actions = ("export", "erase", "opt-in" if is_out else "opt-out")
+        transcription_url = settings.transcription_model and settings.transcription_base_url
         return PrivacyNotice(
             is_opted_out=is_out,
             remembers=self.privacy.choices.remembers(server),
@@ -76,5 +79,6 @@ class PrivacyCommands:
             model_hosts=tuple(sorted({recipient_of(model, settings) for model in models})),
             tools=tuple(sorted(_OUTSIDE & {group for tool in self.toolbox for group in tool.groups})),
             policy_url=str(settings.privacy_policy_url) if settings.privacy_policy_url else None,
+            transcription_host=urlsplit(transcription_url).hostname if transcription_url else None,
             buttons=tuple(Button(say("privacy.action_button", action=one), f"privacy action={one}") for one in actions),
         )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from bot.clock import DAY, Clock
 from bot.controls.commands import Caller, command
 from bot.controls.results import Result
-from bot.llm.budget import PICTURES, SPEECH_CHARACTERS
+from bot.llm.budget import PICTURES, SPEECH_CHARACTERS, TRANSCRIBED_SECONDS
 from bot.llm.prices import Prices
 from bot.personas import Casts
 from bot.settings import Settings
@@ -25,6 +25,7 @@ class Spent:
     cost: float | None  # None if none of it has a price
     currency: str
     is_partly_priced: bool
+    transcribed_seconds: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +119,7 @@ class UsageCommands:
             tokens=_tokens(rows),
             pictures=sum(row.calls for row in rows if row.purpose == PICTURES),
             speech_characters=sum(row.calls for row in rows if row.purpose == SPEECH_CHARACTERS),
+            transcribed_seconds=sum(row.calls for row in rows if row.purpose == TRANSCRIBED_SECONDS),
             cost=sum(costs) if costs else None,
             currency=self.prices.currency,
             is_partly_priced=0 < len(costs) < len(rows),

@@ -20,6 +20,7 @@ Purse = tuple[Limit, str]
 
 # Purposes that are rationed per server. Their rows count these units as `calls`, and so add nothing to any token total.
 PICTURES, SPEECH_CHARACTERS = "pictures", "speech_characters"
+TRANSCRIBED_SECONDS = "transcribed_seconds"
 
 OPTIONAL_SHARE = 0.8  # of a limit; the rest is kept for people who ask
 REFRESH_SECONDS = 30
@@ -35,6 +36,7 @@ class Budget:
         self._rations = {
             PICTURES: settings.daily_pictures_per_server,
             SPEECH_CHARACTERS: settings.daily_speech_characters_per_server,
+            TRANSCRIBED_SECONDS: settings.daily_transcribed_seconds_per_server,
         }
         self._spending = Spending(database)
         self._scheduler = scheduler

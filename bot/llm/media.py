@@ -1,4 +1,4 @@
-"""Making pictures and speech, within each server's daily ration. A call is one attempt, and may raise ModelError."""
+"""Pictures, speech and transcripts, within each server's daily ration. A call is one try, or raises ModelError."""
 
 import re
 from dataclasses import replace
@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from bot.errors import ConfigError
-from bot.llm.budget import PICTURES, SPEECH_CHARACTERS, Budget
+from bot.llm.budget import PICTURES, SPEECH_CHARACTERS, TRANSCRIBED_SECONDS, Budget
 from bot.llm.errors import MalformedError
 from bot.llm.messages import Tag
 from bot.llm.models import Model
@@ -27,7 +27,7 @@ class Media(NamedTuple):
 
 
 class Service(NamedTuple):
-    """Where pictures or speech come from. Finding one connects to nothing."""
+    """Where pictures, speech or transcripts come from. Finding one connects to nothing."""
 
     model: Model
     provider: OnDemand[Any]
@@ -67,6 +67,19 @@ def speech_service(settings: Settings) -> Service | None:
     return Service(Model("local", name), OnDemand("piper", "Piper"), settings.speech_voice or "en_US-ljspeech-medium")
 
 
+def transcription_service(settings: Settings) -> Service | None:
+    """None if there is no TRANSCRIPTION_MODEL. Raise ConfigError if it cannot work."""
+    if not (name := settings.transcription_model):
+        return None
+    if not (base_url := settings.transcription_base_url):  # people's voices go nowhere by default
+        raise ConfigError(
+            "TRANSCRIPTION_MODEL is set, but TRANSCRIPTION_BASE_URL is empty. "
+            "Set it to an OpenAI-compatible transcription server, such as https://api.openai.com/v1."
+        )
+    key = settings.transcription_api_key
+    return Service(Model("openai", name), OnDemand("openai_media", "OpenAIMedia", key, base_url))
+
+
 class Painter:
     def __init__(self, service: Service, budget: Budget) -> None:
         self._service = service
@@ -88,6 +101,18 @@ class Speaker:
         with self._budget.ration(replace(tag, purpose=SPEECH_CHARACTERS), model, len(text)):
             audio = await provider.speak(model.name, redact(text), voice or self._service.default_voice)
             return _recognized(audio, _AUDIO_FORMATS)
+
+
+class Transcriber:
+    def __init__(self, service: Service, budget: Budget) -> None:
+        self._service = service
+        self._budget = budget
+
+    async def transcribe(self, audio: bytes, name: str, seconds: int, tag: Tag) -> str:
+        """Servers tell the format by the file's `name`. Silence gives an empty text."""
+        model, provider = self._service.model, await self._service.provider.get()
+        with self._budget.ration(replace(tag, purpose=TRANSCRIBED_SECONDS), model, seconds):
+            return str(await provider.transcribe(model.name, audio, name))
 
 
 def _recognized(data: bytes, formats: dict[str, bytes]) -> Media:

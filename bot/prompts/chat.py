@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 from bot.events import Event
 from bot.llm import Message, estimate_tokens
 from bot.personas import Cast
+from bot.prompts.gaps import gap
+from bot.prompts.speakers import labels
 from bot.prompts.templates import render
-from bot.prompts.transcript import clip, fitting, line
+from bot.prompts.transcript import QUOTE_TOKENS, clip, fitting, labelled
 
 
 @dataclass(frozen=True, slots=True)
 class Chat:
-    """Each line is `name: text`."""
+    """Each line is `name: text`, or marks a gap."""
 
     message: str
     earlier: Sequence[str] = ()
@@ -21,7 +24,9 @@ class Chat:
 
     @classmethod
     def of(cls, event: Event, earlier: Sequence[Event], cast: Cast) -> Self:
-        return cls(line(event, cast, with_quote=True), [line(past, cast) for past in earlier], event.room.is_adult)
+        names = labels(events := [*earlier, event], cast)
+        lines = (text for past, after in pairwise(events) for text in (labelled(past, names), gap(past, after)))
+        return cls(labelled(event, names, QUOTE_TOKENS), list(filter(None, lines)), event.room.is_adult)
 
     def within(self, tokens: int) -> Message:
         """The message, after as many earlier ones as fit."""

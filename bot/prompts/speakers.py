@@ -1,10 +1,12 @@
 """People's names as a model reads them: none can pass for a persona, or for the prompt's own framing."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 
 import regex
 
-from bot.events import Author
+from bot.events import Author, Event
 from bot.personas import Cast
 from bot.personas.names import fold
 from bot.text.redaction import find_secrets, redact
@@ -32,6 +34,20 @@ def label(author: Author, cast: Cast) -> str:
     name, readings = plain_name(author.label), _readings(author.label)
     passes_for_persona = any(_look(its_name) in readings for one in cast for its_name in (one.id, *one.names))
     return name.removesuffix(MARK) + MARK if passes_for_persona else name
+
+
+def labels(events: Iterable[Event], cast: Cast) -> dict[Author, str]:
+    """Of all who speak or are quoted. Namesakes are numbered as they appear, so a newcomer changes no earlier line."""
+    found: dict[Author, str] = {}
+    bearers: defaultdict[str, dict[str | None, int]] = defaultdict(dict)
+    for author in (one.author for event in events for one in (event, event.quote) if one):
+        if author not in found:
+            name = found[author] = label(author, cast)
+            # Characters of one name count as one, since history does not say whose account a repost came from.
+            account, others = None if author.character else author.id, bearers[_look(name)]
+            if not author.persona and (number := others.setdefault(account, len(others) + 1)) > 1:
+                found[author] = f"{name} (person {number} of that name)"
+    return found
 
 
 @lru_cache(maxsize=CACHED_NAMES)

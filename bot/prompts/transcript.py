@@ -1,52 +1,88 @@
 """Events as a model reads them: every speaker labelled, and no more than fits."""
 
-from collections.abc import Iterable, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby, pairwise
 
-from bot.events import MESSAGE, Event
+from bot.events import MESSAGE, OPENER, Author, Event
 from bot.llm import Message, estimate_tokens
 from bot.personas import Cast, Persona
 from bot.personas.macros import expand
-from bot.prompts.speakers import label
+from bot.prompts.gaps import gap, without_marks
+from bot.prompts.speakers import labels
 from bot.text.redaction import redact
 
-QUOTE_TOKENS = 60
+QUOTE_TOKENS = 2000  # the longest message or embed that Discord allows
+REMINDER_TOKENS = 60  # of a quote that stands whole further up
 LINE_TOKENS = 700  # so that one wall of text cannot crowd out the rest
+FILE_LINE_TOKENS = 2200  # of a line with a file that is still open
+
+_CUT = " […] "
 
 
 def line(event: Event, cast: Cast, *, with_quote: bool = False) -> str:
-    """`name: text`, with further lines indented so that none can pass for another speaker's.
+    """`name: text`, with further lines indented so that none can pass for another speaker's."""
+    return labelled(event, labels([event], cast), QUOTE_TOKENS if with_quote else 0)
+
+
+def labelled(event: Event, names: Mapping[Author, str], quote_tokens: int = 0) -> str:
+    """As `line`, among other events.
 
     Secrets are masked here, before lines are joined, so that what one person calls a password alters nobody else's.
     """
-    head = label(event.author, cast)
+    head = names[event.author]
     if event.kind != MESSAGE:
         head += f" ({event.kind})"
-    if with_quote and (quote := event.quote):
-        words = clip(redact(" ".join(quote.text.split())), QUOTE_TOKENS)
-        head += f" (replying to {label(quote.author, cast)}" + (f', who said "{words}")' if words else ")")
-    files = (f"[attached {attachment.name}]" for attachment in event.attachments)
-    text = " ".join([event.text, *files]).strip() or "[says nothing, but wants your attention]"
-    return f"{head}: " + redact("\n  ".join(text.splitlines()))
+    if quote_tokens and (quote := event.quote):
+        words = clip(_body(quote), quote_tokens)
+        head += f" (replying to {names[quote.author]}" + (f', who said "{words}")' if words else ")")
+    return f"{head}: {_body(event) or '[says nothing, but wants your attention]'}"
+
+
+def _body(event: Event) -> str:
+    files = (f"[attached {one.name}]" if one.spoken_seconds is None else "[voice message]" for one in event.attachments)
+    lines = " ".join([event.text, *files]).strip().splitlines()
+    for shown in event.shown:
+        lines += [f"[{shown.kind}]", *(f"> {quoted}" for quoted in shown.text.splitlines())]
+    return redact(without_marks("\n  ".join(lines)))
 
 
 def conversation(
     earlier: Sequence[Event], current: Sequence[Event], persona: Persona, cast: Cast, tokens: int
 ) -> tuple[tuple[Message, ...], list[Event]]:
     """The room as this persona lived it, and the events that fitted. `current` is what to answer, and always stays."""
+    names = labels([*earlier, *current], cast)
 
-    def text(event: Event, *, with_quote: bool = False) -> str:
-        return redact(event.text) if event.author.persona == persona.id else line(event, cast, with_quote=with_quote)
+    def is_own(event: Event) -> bool:
+        return event.author.persona == persona.id
 
-    texts = [clip(text(event, with_quote=True), tokens // len(current)) for event in current]
-    spare = tokens - sum(map(estimate_tokens, texts))
-    texts[:0] = fitting((text(event) for event in reversed(earlier)), spare)[::-1]
-    events = [*earlier, *current][-len(texts) :]
-    runs = groupby(zip(events, texts, strict=True), key=lambda pair: pair[0].author.persona == persona.id)
-    messages = [Message("assistant" if own else "user", "\n".join(text for _, text in run)) for own, run in runs]
+    def text(event: Event, most: int, quote_tokens: int = 0) -> str:
+        return clip(redact(without_marks(event.text)) if is_own(event) else labelled(event, names, quote_tokens), most)
+
+    each = tokens // len(current)
+    spare = tokens - sum(estimate_tokens(text(event, each, QUOTE_TOKENS)) for event in current)
+    kept: dict[int, str] = {}
+    first = [0] if earlier and earlier[0].kind == OPENER else []  # it says what the thread is about
+    for index in (*first, *reversed(range(len(first), len(earlier)))):
+        event = earlier[index]
+        words = text(event, min(FILE_LINE_TOKENS, tokens // 2) if event.attachments and event.shown else LINE_TOKENS)
+        mark = gap(event, earlier[index + 1] if index + 1 < len(earlier) else current[0])
+        if (cost := estimate_tokens(words + mark) + 1) <= spare:
+            kept[index], spare = words, spare - cost
+        elif index not in first:
+            break
+    said = [(earlier[index], words) for index, words in sorted(kept.items())]
+    in_sight = {event.id for event, words in said if _CUT not in words}
+    said += [(one, text(one, each, REMINDER_TOKENS if one.reply_to in in_sight else QUOTE_TOKENS)) for one in current]
+
+    lines = [(is_own(said[0][0]), said[0][1])]
+    for (before, _), (event, words) in pairwise(said):
+        lines += [(False, mark)] if (mark := gap(before, event)) else []
+        lines.append((is_own(event), words))
+    runs = groupby(lines, key=lambda pair: pair[0])
+    messages = [Message("assistant" if own else "user", "\n".join(words for _, words in run)) for own, run in runs]
     if messages[0].role == "assistant":  # many servers insist that the user speaks first
         messages.insert(0, Message("user", "[earlier messages are not shown]"))
-    return tuple(messages), events
+    return tuple(messages), [event for event, _ in said]
 
 
 def sketch(persona: Persona, tokens: int) -> str:
@@ -59,7 +95,7 @@ def clip(text: str, tokens: int) -> str:
     if (size := estimate_tokens(text)) <= tokens:
         return text
     half = max(len(text) * (tokens - 3) // size // 2, 1)
-    return redact(f"{text[:half]} […] {text[-half:]}")  # the cut may leave what now reads as a password
+    return redact(text[:half] + _CUT + text[-half:])  # the cut may leave what now reads as a password
 
 
 def fitting(texts: Iterable[str], tokens: int) -> list[str]:

@@ -1,15 +1,18 @@
-"""Reading what is attached to a message. Only a turn that will be answered is worth the download."""
+"""Reading what is attached to the latest messages. Only a turn that will be answered is worth the download."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import replace
 
 import structlog
 
-from bot.events import Attachment
+from bot.clock import MINUTE
+from bot.events import Attachment, Event
 from bot.files import decode
 from bot.files.pictures import load_picture, saved
 from bot.llm import Image
 from bot.prompts import clip, render
+from bot.scenes import Scenes
 from bot.text.echoes import Passage
 from bot.turns import Turn
 from bot.venue import Venue, VenueError
@@ -17,42 +20,69 @@ from bot.venue import Venue, VenueError
 log = structlog.get_logger()
 
 MAX_FILES = 4
+RECENT_EVENTS, RECENT_SECONDS = 6, 60 * MINUTE  # whose files are still open: about three exchanges
 MAX_IMAGE_BYTES, MAX_TEXT_BYTES = 10_000_000, 100_000
 MAX_SIDE = 1024
 TEXT_TOKENS = 1500
+SHOWN_AGAIN = "[a picture that was posted earlier is shown to you here; it is not new]"
 
 _TEXT_TYPES = ("text/", "application/json", "application/xml", "application/yaml", "application/toml")
 
 
-async def with_attachments(turn: Turn, venue: Venue) -> Turn:
-    """The turn with its pictures, and with the text of its files, which the classifier then sees too."""
+def in_reach(turn: Turn, scenes: Scenes) -> list[Event]:
+    """The events whose files a turn may open, the most wanted first."""
     said = turn.said
-    files = [(event, file) for event in (said, said.quote) if event for file in event.attachments][:MAX_FILES]
-    if not (attachments := [file for _, file in files]):
+    earlier = scenes.leading_up_to(turn, RECENT_EVENTS) if turn.answers_a_message else ()
+    recent = (one for one in reversed(earlier) if said.at - one.at <= RECENT_SECONDS and not one.author.is_own)
+    return list(filter(None, (*turn.fragments, said.quote, *recent)))
+
+
+async def with_attachments(turn: Turn, venue: Venue, scenes: Scenes) -> Turn:
+    """The turn with its pictures, and with the text of its files, which the classifier then sees too.
+
+    An earlier message's text files stay in `turn.opened`, from where they are shown with that message.
+    """
+    own = {event.id for event in (*turn.fragments, turn.said.quote) if event}
+    files: dict[Attachment, Event] = {}
+    for event in in_reach(turn, scenes):
+        for file in event.attachments:
+            is_transcribed = file.spoken_seconds is not None and event.text
+            if len(files) < MAX_FILES and (_reader(file) or (event.id in own and not is_transcribed)):
+                files.setdefault(file, event)
+    if not files:
         return turn
-    contents = await asyncio.gather(*(_open(attachment, venue) for attachment in attachments))
-    for (event, _), content in zip(files, contents, strict=True):
-        if isinstance(content, str):
+    unread = [file for file in files if file not in turn.opened]
+    turn.opened.update(zip(unread, await asyncio.gather(*(_open(file, venue) for file in unread)), strict=True))
+    images, notes = [], []
+    for file, event in files.items():
+        turn.reading.add_events([event])
+        if isinstance(content := turn.opened[file], str):
             turn.reading.retracted.still_holds(event.id, content)
             turn.reading.add(Passage.said_by(event.author.id, event.id, content, event.at))
-    images = tuple(content for content in contents if isinstance(content, Image))
-    notes = [
-        render("attachment", name=attachment.name, text=content)
-        for attachment, content in zip(attachments, contents, strict=True)
-        if not isinstance(content, Image)
-    ]
-    return replace(turn, attached="\n".join(notes), images=images)
+        if isinstance(content, Image):
+            images.append(content)
+            notes += [SHOWN_AGAIN] if event.id not in own and SHOWN_AGAIN not in notes else []
+        elif event.id in own:
+            notes.append(render("attachment", name=file.name, text=content, is_voice=file.spoken_seconds is not None))
+    return replace(turn, attached="\n".join(notes), images=tuple(images))
 
 
-async def _open(attachment: Attachment, venue: Venue) -> Image | str | None:
+def _reader(file: Attachment) -> Callable[[bytes], Image | str] | None:
+    if file.media_type.startswith("image/") and file.size <= MAX_IMAGE_BYTES:
+        return _shrunk
+    return _text if file.media_type.startswith(_TEXT_TYPES) and file.size <= MAX_TEXT_BYTES else None
+
+
+async def _open(file: Attachment, venue: Venue) -> Image | str | None:
     try:
-        if attachment.media_type.startswith("image/") and attachment.size <= MAX_IMAGE_BYTES:
-            return await asyncio.to_thread(_shrunk, await venue.read(attachment))
-        if attachment.media_type.startswith(_TEXT_TYPES) and attachment.size <= MAX_TEXT_BYTES:
-            return clip(decode(await venue.read(attachment)), TEXT_TOKENS)
+        return await asyncio.to_thread(read, await venue.read(file)) if (read := _reader(file)) else None
     except (VenueError, OSError, ValueError) as error:
         log.warning("attachment.unread", cause=type(error).__name__)
-    return None
+        return None
+
+
+def _text(data: bytes) -> str:
+    return clip(decode(data), TEXT_TOKENS)
 
 
 def _shrunk(data: bytes) -> Image:

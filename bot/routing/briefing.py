@@ -10,7 +10,7 @@ from bot.clock import Clock, deadline
 from bot.events import Event
 from bot.llm import Gateway, Message, Request, estimate_tokens
 from bot.personas import Casts, Persona
-from bot.prompts import conversation, label, render
+from bot.prompts import conversation, label, labels, render
 from bot.routing.portrait import Portrait, portray
 from bot.scenes import Scenes
 from bot.text.echoes import Passage
@@ -94,7 +94,7 @@ class Briefing:
         turn.reading.add_events(replies)
         messages, events = conversation(earlier, [turn.event, *replies], persona, cast, tokens)
         messages = (*messages[:-1], replace(messages[-1], images=turn.images))
-        others = {label(event.author, cast) for event in events if event.author.persona != persona.id}
+        others = {name for author, name in labels(events, cast).items() if author.persona != persona.id}
         request = Request(system=system, context=context, messages=(*rehearsal, *messages))
         # What a persona has from its own file, and the names of those present, it takes from nobody's message.
         turn.reading.add(Passage(system), *map(Passage, {*others, *company}))

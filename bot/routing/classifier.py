@@ -62,7 +62,9 @@ class Classifier:
 
     async def _is_small_talk(self, turn: Turn) -> bool:
         event = turn.event
-        if event.kind != MESSAGE or event.attachments or (event.quote and not event.quote.author.persona):
+        if event.kind != MESSAGE or event.attachments or event.shown:
+            return False
+        if event.quote and not event.quote.author.persona:
             return False
         names = [name for persona in self._casts.at(turn.room) for name in persona.names]
         for text in (event.text, *(one.text for one in self.unanswered_before(turn))):  # a greeting may only cue those

@@ -46,7 +46,7 @@ class Router:
         turn, draft = replace(turn, route=_known_route(turn), outbox=Outbox()), draft or Draft()
         for _ in range(FRESH_STARTS):
             try:
-                reply = await self._answer(await with_attachments(turn, self.venue), persona, draft)
+                reply = await self._answer(await with_attachments(turn, self.venue, self.scenes), persona, draft)
                 if reply.is_hidden or not turn.reading.has_lost(reply.text):
                     return reply
             except OutdatedError:

@@ -35,10 +35,10 @@ class Access:
         return bool(self._erased_at) and event.at <= self._erased_at.get(_digest(event.author.id), -1)
 
     def hears(self, author: Author) -> bool:
-        settings = self._settings
-        if author.id in self.opted_out or author.id in settings.blocked_members:
-            return False
-        return not author.is_bot or author.id in settings.allowed_bots
+        return not self.shuts_out(author) and (not author.is_bot or author.id in self._settings.allowed_bots)
+
+    def shuts_out(self, author: Author) -> bool:
+        return author.id in self.opted_out or author.id in self._settings.blocked_members
 
     def refusal(self, author: Author, room: Room) -> str | None:
         """Why this person may not be answered here, if so. A DM has no server or roles, so either list closes DMs."""

@@ -21,18 +21,23 @@ class Admission:
         """Enough for a live event, which nobody can have hidden yet."""
         if event.author.persona:
             return True
-        return self.access.hears(event.author) and not event.text.lstrip().startswith(OUT_OF_CHARACTER)
+        return self.access.hears(event.author) and not _is_aside(event)
 
-    async def sift(self, events: Sequence[Event], *, in_scene: bool = True) -> list[Event]:
+    def may_quote(self, event: Event) -> bool:
+        """A member who replies to another bot shows us its message. Not so our notices, which may quote anybody."""
+        author = event.author
+        is_another_bots = author.is_bot and not author.is_own and not self.access.shuts_out(author)
+        return self.admits(event) or (is_another_bots and not _is_aside(event))
+
+    async def sift(self, events: Sequence[Event], *, in_scene: bool = True, quoted: bool = False) -> list[Event]:
         """Those of one room's earlier events that may be seen, with our own posts put down to their personas."""
         if not events:
             return []
         hidden = await self.posts.hidden_among([event.id for event in events])
         began = in_scene and self._choices.own(events[0].room.server, events[0].room.id).scene_began
         visible = [event for event in events if event.id not in hidden and not (began and event.at < began)]
-        return [
-            event for event in await self.attribute(visible) if self.admits(event) and not self.access.erased(event)
-        ]
+        admits = self.may_quote if quoted else self.admits
+        return [event for event in await self.attribute(visible) if admits(event) and not self.access.erased(event)]
 
     async def attribute(self, events: Sequence[Event]) -> list[Event]:
         """Mark which persona wrote each of our own posts, in answer to what, and whose words it repeats."""
@@ -50,3 +55,7 @@ class Admission:
     async def hide(self, server: str, event_ids: Collection[str]) -> None:
         """With the cast's answers to them, which may well repeat them."""
         await self.posts.hide(server, event_ids)
+
+
+def _is_aside(event: Event) -> bool:
+    return event.text.lstrip().startswith(OUT_OF_CHARACTER)

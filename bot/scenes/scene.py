@@ -8,10 +8,12 @@ from dataclasses import replace
 import structlog
 from cachetools import FIFOCache, LRUCache
 
+from bot.clock import MINUTE
 from bot.errors import OutdatedError
-from bot.events import Event, Room
+from bot.events import OPENER, Event, Room, Shown
 from bot.personas import MAX_ROOMS
 from bot.scenes.admission import Admission
+from bot.scenes.openers import Openers
 from bot.scenes.window import WINDOW, Scene
 from bot.scheduler import Scheduler
 from bot.store import Retracted
@@ -36,6 +38,7 @@ class Scenes:
         self.retracted = retracted
         self._venue = venue
         self._scheduler = scheduler
+        self._openers = Openers(venue)
         self._lively = set(lively)
         self._scenes: LRUCache[str, Scene] = LRUCache(MAX_ROOMS)
         self._reposts: FIFOCache[str, str] = FIFOCache(REMEMBERED_REPOSTS)  # by the id of the original
@@ -61,6 +64,8 @@ class Scenes:
     async def update(self, event: Event) -> Event | None:
         """As `add`, for an edited event."""
         scene = self[event.room.id]
+        if opener := self._openers.forget(event.id):
+            self.retracted.edit(event.id, Passage.of(opener).text, Passage.of(event).text)
         if old := scene.find(event.id):
             event = replace(event, author=old.author)  # a repost keeps the account that it was matched to
             self.retracted.edit(event.id, Passage.of(old).text, Passage.of(event).text)
@@ -70,6 +75,17 @@ class Scenes:
         if old:
             scene.put(replace(event, quote=None))
         return await self.with_quote(event) if event.reply_to else event
+
+    def show(self, event: Event) -> bool:
+        """Take in what an event now shows besides its words. Return whether that is news."""
+        scene = self[event.room.id]
+        if not (old := scene.find(event.id)) or old.author.persona or old.shown == event.shown:
+            return False
+        scene.put(new := replace(old, shown=event.shown))
+        if old.shown:
+            self.retracted.edit(event.id, Passage.of(old).text, Passage.of(new).text)
+        self.retracted.still_holds(event.id, Passage.of(new).text)
+        return True
 
     def put(self, post: Event) -> None:
         """One of the cast's, or a later state of it."""
@@ -84,6 +100,8 @@ class Scenes:
         if gone:
             gone |= {original for original, repost in self._reposts.items() if repost in gone}
             self[room_id].delete(gone)
+            for event_id in gone:
+                self._openers.forget(event_id)
         return gone
 
     async def with_quote(self, event: Event) -> Event:
@@ -91,21 +109,30 @@ class Scenes:
             return replace(event, quote=quote)
         if not event.quote:
             return event
-        if seen := await self.sift([event.quote]):
+        if seen := await self.sift([event.quote], quoted=not event.author.is_bot):
             return replace(event, quote=seen[0])
         (hidden,) = await self.admission.attribute([event.quote])
         return replace(event, quote=_emptied(hidden))
 
-    async def sift(self, events: Sequence[Event]) -> list[Event]:
+    async def sift(self, events: Sequence[Event], *, quoted: bool = False) -> list[Event]:
         """As the admission does, which cannot know of what is still on its way to the store."""
-        return [event for event in await self.admission.sift(events) if not self._is_retracted(event)]
+        return [event for event in await self.admission.sift(events, quoted=quoted) if not self._is_retracted(event)]
 
     def before(self, turn: Turn, count: int = WINDOW) -> list[Event]:
         """The last events before the turn's own, for a prompt. The turn has then read them all."""
-        earlier = self[turn.room.id].before(turn.fragments)
-        earlier = [event for event in earlier[max(0, len(earlier) - count) :] if not self._is_retracted(event)]
+        earlier = [_with_files(event, turn) for event in self.leading_up_to(turn, count)]
         turn.reading.add_events(filter(None, (*earlier, turn.said.quote, *turn.fragments)))
         return earlier
+
+    def leading_up_to(self, turn: Turn, count: int) -> list[Event]:
+        """The last events before the turn's own. With a whole window comes a thread's first, however old."""
+        room, scene = turn.room, self[turn.room.id]
+        earlier = scene.before(turn.fragments)
+        opener = (scene.find(room.id) or scene.opener) if room.parent else None
+        if opener and all(one.id != opener.id for one in turn.fragments):
+            earlier = [replace(opener, kind=OPENER), *(event for event in earlier if event.id != opener.id)]
+        earlier = earlier if count >= WINDOW else earlier[max(0, len(earlier) - count) :]
+        return [event for event in earlier if not self._is_retracted(event)]
 
     def as_it_stands(self, turn: Turn) -> Turn:
         """The turn without the words that were taken back since it began. Raise OutdatedError if nothing is left."""
@@ -135,8 +162,11 @@ class Scenes:
 
     def drop_author(self, account: str) -> None:
         """Take somebody's events, with the answers to them and the echoes of them, out of every window."""
+        self._openers.forget_author(account)
         for room_id in list(self._scenes):
             scene = self[room_id]
+            if scene.opener and scene.opener.author.id == account:
+                scene.opener = None
             if own := [event for event in scene.events if event.author.id == account]:
                 self.retracted.delete(event.id for event in own)
                 scene.delete({event.id for event in own})
@@ -157,9 +187,19 @@ class Scenes:
     async def fill(self, room: Room) -> None:
         """Fetch what was said before we began to listen. Only a room where somebody may speak is worth the call."""
         scene = self[room.id]
-        scene.refill = scene.refill or self._scheduler.soon(self._refill(room, scene))
-        await asyncio.shield(scene.refill)
+        if scene.refill or self._scheduler.clock.now() >= scene.retry_at:
+            scene.refill = scene.refill or self._scheduler.soon(self._refill(room, scene))
+            await asyncio.shield(scene.refill)
         self._lively.discard(room.id)
+        if room.parent:
+            scene.opener = None if scene.find(room.id) else await self._opener(room)
+
+    async def _opener(self, room: Room) -> Event | None:
+        """Sifted for each turn, since it may be hidden from another room."""
+        if not (opener := await self._openers.of(room)):
+            return None
+        self.retracted.still_holds(opener.id, Passage.of(opener).text)
+        return next(iter(await self.sift([opener])), None)
 
     async def _refill(self, room: Room, scene: Scene) -> None:
         if not (space := WINDOW - len(scene.events)):
@@ -168,6 +208,8 @@ class Scenes:
             history = await self._venue.history(room, limit=space, before=scene.events[0].id if scene.events else None)
         except VenueError as error:
             log.warning("history.unavailable", room=room.id, cause=str(error))
+            # The next turn tries again. After that it is likely a missing permission, and Discord bans for too many.
+            scene.refill, scene.retry_at = None, self._scheduler.clock.now() + (MINUTE if scene.retry_at else 0)
             return
         seen = await self.sift(history)
         earlier = [event for event in seen if event.id not in scene.removed and not scene.find(event.id)]
@@ -177,6 +219,18 @@ class Scenes:
         return self.retracted.takes_post(event) if event.author.persona else self.retracted.takes(Passage.of(event))
 
 
+def _with_files(event: Event, turn: Turn) -> Event:
+    """With the text of those that the turn has opened. Those of the message that it replies to come with the turn."""
+    if not event.attachments or event.id == turn.said.reply_to:
+        return event
+    texts = (
+        Shown("contents of the file", text)
+        for file in event.attachments
+        if isinstance(text := turn.opened.get(file), str)
+    )
+    return replace(event, shown=(*event.shown, *texts))
+
+
 def _emptied(quote: Event) -> Event | None:
     """Of a quote that may not be seen, it still counts that it is a persona's."""
-    return replace(quote, text="", attachments=(), echoes=frozenset()) if quote.author.persona else None
+    return replace(quote, text="", attachments=(), shown=(), echoes=frozenset()) if quote.author.persona else None

@@ -19,7 +19,7 @@ class Answering(NamedTuple):
 
 
 class Scene:
-    __slots__ = ("events", "posts", "refill", "removed", "traces", "version")
+    __slots__ = ("events", "opener", "posts", "refill", "removed", "retry_at", "traces", "version")
 
     def __init__(self) -> None:
         self.events: deque[Event] = deque(maxlen=WINDOW)
@@ -27,6 +27,8 @@ class Scene:
         self.posts: tuple[Answering, ...] = ()  # the cast's latest, hidden ones included
         self.removed: tuple[str, ...] = ()  # the latest, which a refill under way might bring back
         self.refill: asyncio.Task[None] | None = None
+        self.retry_at = 0.0  # set once a refill has failed
+        self.opener: Event | None = None  # of a thread, where that is not among the events
         self.version = 0  # of what has been taken back, when it last looked
 
     def find(self, event_id: str | None) -> Event | None:
@@ -58,6 +60,8 @@ class Scene:
     def remove(self, event_ids: Collection[str]) -> None:
         self.removed = (*self.removed, *event_ids)[-WINDOW:]
         self.events = deque((event for event in self.events if event.id not in event_ids), WINDOW)
+        if self.opener and self.opener.id in event_ids:
+            self.opener = None
 
     def delete(self, event_ids: Collection[str]) -> None:
         """The answers go too, and the reasons."""

@@ -33,7 +33,7 @@ class Passage:
     def of(cls, event: Event) -> Self:
         if event.author.persona:
             return cls(event.text, event.echoes, event.at)
-        text = "\n".join([event.text, *(file.name for file in event.attachments)]) if event.attachments else event.text
+        text = "\n".join([event.text, *(file.name for file in event.attachments), *(one.text for one in event.shown)])
         return cls.said_by(event.author.id, event.id, text, event.at)
 
 

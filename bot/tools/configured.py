@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 from bot.errors import ConfigError
 from bot.llm import Gateway
-from bot.llm.media import Painter, Speaker, picture_service, speech_service
+from bot.llm.media import Painter, Speaker, picture_service, speech_service, transcription_service
 from bot.settings import Settings
 from bot.tools.calculation import calculate
 from bot.tools.calendar import current_time
@@ -32,6 +32,7 @@ def configured_names(settings: Settings) -> list[str]:
         names += GROUPS["pictures"]
     if speech_service(settings):
         names += GROUPS["voice"]
+    transcription_service(settings)  # it is no tool, but is checked with the other media
     return names
 
 

@@ -6,7 +6,7 @@ from dataclasses import FrozenInstanceError, dataclass, field, replace
 from functools import cached_property
 from typing import Literal, Self, TypeVar
 
-from bot.events import Event, Room, joined
+from bot.events import Attachment, Event, Room, joined
 from bot.llm import Image, Tag
 from bot.personas import Persona
 from bot.store import Record, Source
@@ -36,6 +36,7 @@ class _Frozen:
     decisions: Sequence[Decision] = ()  # those who speak come first, in their order
     attached: str = ""  # the text of attached files, which anybody may have written
     images: tuple[Image, ...] = ()
+    opened: dict[Attachment, Image | str | None] = field(default_factory=dict)  # so that each is downloaded once
     route: Route | None = None
     context: tuple[str, ...] = ()  # the ids of the events in the speaker's prompt
     outbox: Outbox = field(default_factory=Outbox)  # of the speaker
@@ -129,7 +130,7 @@ class Turn(_Frozen):
 
     def afterwards(self) -> Self:
         """For one job of after-work, which reads for itself."""
-        return replace(self, images=(), reading=Reading(self.reading.retracted))
+        return replace(self, images=(), opened={}, reading=Reading(self.reading.retracted))
 
     # Tools that were written for the first release reach the outbox and the lifecycle through these.
 

@@ -101,7 +101,8 @@ async def test_a_forward_is_a_quotation_that_neither_replies_nor_pings(inn: Serv
     original = await inn.ben.send(elsewhere, "@everyone listen\nto this", attachments=[("song.ogg", b"la")])
     await inn.ana.forward(original, inn.general)
     event = inn.heard[-1]
-    assert (event.text, event.reply_to, event.pinged) == ("> @everyone listen\n> to this", None, ())
+    assert (event.text, event.reply_to, event.pinged) == ("", None, ())
+    assert event.shown == (("forwarded message", "@everyone listen\nto this"),)
     assert [attachment.name for attachment in event.attachments] == ["song.ogg"]
 
 

@@ -52,6 +52,17 @@ async def test_a_room_and_its_threads_follow_changes_to_the_channel(server: Serv
         assert room.is_adult and not room.audience.admits({str(server.ana.id)})
 
 
+async def test_a_room_follows_its_topic_and_its_servers_name(server: Server) -> None:
+    thread, channel = await server.thread(), server.live(server.general)
+    assert (server.room(thread).server_name, server.room(thread).topic) == ("Tavern", "")
+    await channel.edit(topic="Stars")
+    await server.settle()
+    assert server.room().topic == server.room(thread).topic == "Stars"
+    await channel.guild.edit(name="Inn")
+    await server.settle()
+    assert server.room().server_name == "Inn"
+
+
 async def test_a_room_follows_changes_to_roles(server: Server) -> None:
     assert server.room().audience.admits({str(server.ana.id)})
     await server.live(server.general).guild.default_role.edit(permissions=discord.Permissions.none())

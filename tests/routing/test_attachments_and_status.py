@@ -4,6 +4,7 @@ from PIL import Image
 
 from bot.events import Attachment
 from tests.fakes import REPLY
+from tests.world import BEN
 
 
 def attach(world, name, media_type, data):
@@ -11,14 +12,28 @@ def attach(world, name, media_type, data):
     return {"attachments": (Attachment(name=name, media_type=media_type, size=len(data), url=name),)}
 
 
-async def test_a_picture_is_shrunk_and_seen_only_on_the_turn_that_it_is_answered(world):
+async def test_a_picture_is_shrunk_and_seen_for_the_next_few_turns(world):
     Image.new("RGBA", (3000, 1500), "red").save(png := io.BytesIO(), "PNG")
     photo = attach(world, "cat.png", "image/png", png.getvalue())
     await world.say("Mira, look", **photo)
     (seen,) = world.model.asked("reply")[-1].request.messages[-1].images
     assert Image.open(io.BytesIO(seen.data)).size == (1024, 512)
-    await world.say("Mira, anyway")
-    assert not any(message.images for message in world.model.asked("reply")[-1].request.messages)
+    for _ in range(4):
+        await world.say("Mira, anyway")
+    assert [len(call.request.messages[-1].images) for call in world.model.asked("reply")] == [1, 1, 1, 1, 0]
+
+
+async def test_an_earlier_file_is_downloaded_once_for_all_speakers_and_goes_with_its_message(world):
+    downloads, read = [], world.venue.read
+    world.venue.read = lambda file: downloads.append(file) or read(file)
+    pasted = await world.send("", by=BEN, **attach(world, "message.txt", "text/plain", b"disk full on heron"))
+    assert not await world.posts_after(pasted) and not downloads
+    assert len(await world.say("Mira and Rook, what is wrong?")) == 2 and len(downloads) == 1
+    for call in world.model.asked("reply"):
+        assert "ben: [attached message.txt]\n  [contents of the file]\n  > disk full on heron" in call.prompt
+    await world.delete(pasted)
+    await world.say("Mira, and now?")
+    assert "heron" not in world.model.last_prompt
 
 
 async def test_a_text_file_is_read_by_the_classifier_too_and_is_not_stored(world):

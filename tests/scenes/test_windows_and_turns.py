@@ -20,7 +20,7 @@ async def test_the_window_is_refilled_after_a_restart(world):
     await world.restart()
     await world.say("Mira, still there?")
     texts = [message.text for message in world.model.asked("reply")[-1].request.messages]
-    assert texts == ["ben: the bridge is out\nana: Mira, hello", REPLY, "ana: Mira, still there?"]
+    assert texts == ["ben: the bridge is out\nana: Mira, hello", REPLY, "[1 hour later]\nana: Mira, still there?"]
 
 
 async def test_the_window_follows_edits_and_deletions(world):

@@ -1,4 +1,4 @@
-"""OpenAI's images and speech APIs, and every server that speaks them."""
+"""OpenAI's images, speech and transcription APIs, and every server that speaks them."""
 
 import base64
 from collections.abc import AsyncIterator
@@ -26,6 +26,11 @@ class OpenAIMedia:
         async with self._client() as client:
             answer = await client.audio.speech.create(model=model, input=text, voice=voice, response_format="mp3")
             return answer.content
+
+    async def transcribe(self, model: str, audio: bytes, name: str) -> str:
+        async with self._client() as client:
+            answer = await client.audio.transcriptions.create(model=model, file=(name, audio), response_format="json")
+            return answer.text.strip()
 
     @asynccontextmanager
     async def _client(self) -> AsyncIterator[openai.AsyncOpenAI]:
