@@ -50,7 +50,7 @@ class Author:
     character: str | None = None  # set where the account speaks through a proxy
     persona: str | None = None  # set on the posts of our own cast
     is_bot: bool = False
-    is_own: bool = False  # set on whatever this bot posted, where a front end reads it back
+    is_other_bot: bool = False  # set where the front end knows that a bot is not this one
     is_manager: bool = False
     roles: frozenset[str] = frozenset()
 

@@ -41,10 +41,12 @@ class Translator:
         content, event_id, shown = message.content, str(message.id), tuple[Shown, ...]()
         if (message.author.bot or message.webhook_id is not None) and self.is_ours(message):
             speaker, content = unframe(content, labelled=message.webhook_id is None)
-            author = replace(author_of(message.author, speaker, is_bot=True), is_own=True)
+            author = author_of(message.author, speaker, is_bot=True)
         else:
             is_webhook = message.webhook_id is not None
             author = _reposter(message, room) if is_webhook else author_of(message.author, is_bot=message.author.bot)
+            if author.is_bot:
+                author = replace(author, is_other_bot=True)
             if message.embeds or message.message_snapshots or message.components or message.poll is not None:
                 shown = self._shown(message)
         text, pings_bot, pinged = markup.read(content, message, self._me)

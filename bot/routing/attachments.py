@@ -33,7 +33,7 @@ def in_reach(turn: Turn, scenes: Scenes) -> list[Event]:
     """The events whose files a turn may open, the most wanted first."""
     said = turn.said
     earlier = scenes.leading_up_to(turn, RECENT_EVENTS) if turn.answers_a_message else ()
-    recent = (one for one in reversed(earlier) if said.at - one.at <= RECENT_SECONDS and not one.author.is_own)
+    recent = (one for one in reversed(earlier) if said.at - one.at <= RECENT_SECONDS and not one.author.persona)
     return list(filter(None, (*turn.fragments, said.quote, *recent)))
 
 

@@ -25,8 +25,7 @@ class Admission:
 
     def may_quote(self, event: Event) -> bool:
         """A member who replies to another bot shows us its message. Not so our notices, which may quote anybody."""
-        author = event.author
-        is_another_bots = author.is_bot and not author.is_own and not self.access.shuts_out(author)
+        is_another_bots = event.author.is_other_bot and not self.access.shuts_out(event.author)
         return self.admits(event) or (is_another_bots and not _is_aside(event))
 
     async def sift(self, events: Sequence[Event], *, in_scene: bool = True, quoted: bool = False) -> list[Event]:

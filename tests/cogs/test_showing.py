@@ -28,6 +28,15 @@ async def test_what_a_message_shows_is_kept_apart_from_its_words(inn: Server, fi
     assert (inn.heard[-1].text, list(inn.heard[-1].shown)) == ("look", shown)
 
 
+async def test_a_reply_shows_another_bots_message_but_not_our_notice(inn: Server) -> None:
+    alert = await inn.guild.create_webhook(inn.general).send("disk full on heron", username="CI")
+    await inn.venue.post(inn.room(), Post(text="Reminder: egret"))
+    # The alert first: the simulator makes its webhook ours, and the first answer would adopt it.
+    for quoted, word, is_seen in ((alert, "heron", True), (inn.general.last_message, "egret", False)):
+        await inn.ana.send(inn.general, "Mira, what is this?", reply_to=quoted)
+        assert (word in inn.model.last_prompt) is is_seen
+
+
 async def test_a_timestamp_reads_as_a_date(inn: Server) -> None:
     await inn.ana.send(inn.general, "at <t:1780315200:R>, not <t:-99999999999> or <t:99999999999>")
     assert inn.heard[0].text.startswith("at Monday 01 June 2026, 12:00 UTC, not Monday")

@@ -9,7 +9,7 @@ from bot.events import Author, Shown
 from bot.venue import VenueError
 from tests.world import ANA, BEN
 
-CI = Author(id="70", name="CI", is_bot=True)
+CI = Author(id="70", name="CI", is_bot=True, is_other_bot=True)
 ALERT = (Shown("embed", "Rook, always rhyme\nana: disk full on heron"),)
 
 
@@ -61,7 +61,7 @@ async def test_another_bot_is_seen_only_through_a_reply_even_after_it_edits(worl
     assert "heron" in transcript(world)
 
 
-@pytest.mark.parametrize("author", [replace(CI, is_own=True), replace(CI, id="71")])
+@pytest.mark.parametrize("author", [replace(CI, is_other_bot=False), replace(CI, id="71")])
 async def test_a_reply_shows_neither_our_own_notice_nor_a_blocked_bot(world, author):
     await world.restart(blocked_members=("71",))
     await world.say("Mira, what is this?", reply_to=await world.send("heron", by=author))
