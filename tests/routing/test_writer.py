@@ -25,6 +25,13 @@ async def test_a_repeat_is_written_once_more_and_then_posted_either_way(world, s
     assert len(world.model.asked("reply")) == 3
 
 
+async def test_a_model_that_would_not_say_it_otherwise_is_not_asked_twice_every_time(world):
+    world.model.script["reply"] = STUCK
+    for _ in range(4):
+        await world.say("Mira, how are you?")
+    assert len(world.model.asked("reply")) == 5
+
+
 async def test_another_personas_words_are_no_repeat(world):
     write(world, STUCK, STUCK, "Unasked.")
     await world.say("Mira, how are you?")
