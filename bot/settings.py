@@ -72,6 +72,7 @@ class Settings(BaseSettings):
     default_persona: str | None = None
 
     gate_calls_per_hour: int = Field(20, ge=0)
+    follow_up_gate_calls: int = Field(12, ge=0)
     unprompted_gap_seconds: float = Field(300, ge=0)
     unprompted_share: float = Field(0.1, ge=0, le=1)
     posts_per_message: int = Field(4, ge=0)

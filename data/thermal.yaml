@@ -4,9 +4,9 @@
 # A room takes the first profile with one of its room_words in its name, and otherwise chat.
 
 chat:
-  heat_rate: 0.15            # added by the persona's own post
+  heat_rate: 0.15            # added by the persona's own post, and lost when the gate passes it over
   decay_rate: 0.001          # lost each second
-  ambient_absorption: 0.03   # added by a person's message
+  ambient_absorption: 0.03   # added by a person's message; up to three times this in a slow room
   mention_boost: 0.4         # added instead by a message that names the persona
   activation_threshold: 0.6  # below this it never speaks unprompted
 

@@ -137,7 +137,7 @@ async def _assemble(
     mind = Mind(states, thoughts, visibility, casts, scenes, gateway, clock, may_think)
 
     gate = None if is_cautious else Gate(gateway, clock, mind)
-    attention = Attention(settings, scheduler, casts, scenes, journal, states, gate, registry.adapters, notifier)
+    attention = Attention(settings, scheduler, casts, scenes, journal, states, gate, registry.adapters, notifier, venue)
     deferrals = Deferrals(records, choices, scheduler, venue)
     deliberator = Deliberator(Evaluators(gateway, clock), deferrals, toolbox, gateway, casts, scenes, clock)
     classifier = Classifier(gateway, clock, casts, scenes, Reflex(embedder))

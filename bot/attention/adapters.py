@@ -1,15 +1,18 @@
 """The chain. Each adapter is a pure function with an opinion on whether one persona should speak, or None."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
 import structlog
 
+from bot.attention.calls import Doubt
 from bot.attention.exchange import Line, is_engaged, read_lines
-from bot.attention.follow_up import LAPSE_SECONDS, LIKELY, POSSIBLE, SURE, follow_up_score, is_talking_with
-from bot.attention.wording import ACKNOWLEDGES, SAYS_ANYONE, is_question
+from bot.attention.follow_up import LIKELY, POSSIBLE, are_alone, is_talking_with, may_have_parted, recent_speakers
+from bot.attention.ranking import chances
+from bot.attention.wording import SAYS_ANYONE, is_question, may_need_no_answer, may_part
+from bot.clock import HOUR
 from bot.events import MESSAGE, Event
 from bot.personas import Cast, Persona
 from bot.personas.names import Names
@@ -18,6 +21,13 @@ from bot.text.topics import topic_of
 from bot.turns import Decision, Verdict
 
 log = structlog.get_logger()
+
+MAY_BE_NAMED, MAY_FOLLOW = "mention", "follow-up"  # the adapters whose doubts have limits of their own
+OVERDUE = "nobody has answered"
+PARTED = "this member said goodbye, or asked for quiet, and has not called since"
+TOO_MANY_DOUBTS = "the talk has moved on since its last post, so it waits to be called"
+LEFT_ALONE_SECONDS = HOUR  # after a goodbye, before anybody joins in on that member's lines
+_JOINING_IN = ("thermal", "heuristic", "llm", "vote")
 
 
 class Opinion(NamedTuple):
@@ -42,6 +52,12 @@ class Cue:
     is_overdue: bool = False  # a question that has gone unanswered
     _lines: list[Line] | None = None
     _talking: set[str | None] | None = None
+    _chances: Mapping[str, float] | None = None
+    doubtful: Mapping[str, Doubt] = field(default_factory=dict)  # the ids of those that it names but may not address
+    drawn: Collection[str] = ()  # the ids of those whose preoccupations it touches
+    bar: str | None = None  # an objection that no heat or waiting would lift
+    parted_at: float | None = None  # when its author ended their exchange with the cast
+    may_doubt: bool = True  # the gate may still be asked about a follow-up
 
     @property
     def lines(self) -> list[Line]:
@@ -53,9 +69,15 @@ class Cue:
     def talking(self) -> set[str | None]:
         """The ids of the personas that have posted here lately."""
         if self._talking is None:
-            since = self.event.at - LAPSE_SECONDS
-            self._talking = {event.author.persona for event in self.earlier if event.at >= since}
+            self._talking = recent_speakers(self.event, self.earlier)
         return self._talking
+
+    @property
+    def chances(self) -> Mapping[str, float]:
+        """By persona id, that the event answers it."""
+        if self._chances is None:
+            self._chances = chances(self.lines)
+        return self._chances
 
 
 _TOO_COLD = Opinion(Verdict.SILENT, "not warm enough to speak unprompted")
@@ -66,32 +88,48 @@ def rules(cue: Cue, persona: Persona) -> Opinion | None:
 
 
 def mention(cue: Cue, persona: Persona) -> Opinion | None:
-    if not cue.called:
+    if cue.called:
+        if how := cue.called.get(persona.id):
+            return Opinion(Verdict.SPEAK, how)
+        return Opinion(Verdict.SILENT, "the message is for another persona")
+    if not cue.doubtful or not (doubt := cue.doubtful.get(persona.id)):
         return None
-    if how := cue.called.get(persona.id):
-        return Opinion(Verdict.SPEAK, how)
-    return Opinion(Verdict.SILENT, "the message is for another persona")
+    if "llm" not in persona.chain and "vote" not in persona.chain:
+        return Opinion(Verdict.SPEAK if doubt.is_likely else Verdict.SILENT, doubt.reason)
+    # Where the line is a follow-up anyway, it hardly matters what the name is.
+    going_on = follow_up(cue, persona) if MAY_FOLLOW in persona.chain and not cue.event.room.is_dm else None
+    if going_on and going_on.verdict is Verdict.SPEAK:
+        return None
+    return Opinion(Verdict.ASK, doubt.reason, is_likely=doubt.is_likely or bool(going_on and going_on.is_likely))
 
 
 def follow_up(cue: Cue, persona: Persona) -> Opinion | None:
     event = cue.event
     if persona.id not in cue.talking or event.pinged or event.reply_to or event.author.is_bot or cue.is_overdue:
         return None
-    if (score := follow_up_score(cue.lines, persona.id)) < POSSIBLE:
+    if cue.parted_at is not None:
+        return Opinion(Verdict.SILENT, PARTED) if _is_left_alone(cue) else None
+    if (chance := cue.chances.get(persona.id, 0)) < POSSIBLE:
         return None
-    # Taking up a line from somebody that it has not been talking with is joining in, and is limited as that is.
-    if not is_talking_with(cue.lines, persona):
-        maybe = Opinion(Verdict.ASK, "this may be meant for it", is_prompted=False, is_likely=score >= LIKELY)
-        return None if cue.objection else maybe
-    # A bare "ok" is surely meant for it, but may well be the last word.
-    if score >= SURE and not ACKNOWLEDGES.fullmatch(event.text.rstrip(" .!")):
+    is_partner, has_parted = is_talking_with(cue.lines, persona), may_have_parted(cue.lines)
+    is_likely = chance >= LIKELY and not has_parted
+    may_end = may_part(event.text) or may_need_no_answer(event.text)
+    if is_partner and is_likely and not may_end and are_alone(cue.lines, persona):
         return Opinion(Verdict.SPEAK, "the person it is talking with went on")
-    return Opinion(Verdict.ASK, "the person it was talking with may be going on", is_likely=score >= LIKELY)
+    if not cue.may_doubt:
+        return Opinion(Verdict.SILENT, TOO_MANY_DOUBTS) if is_likely else None
+    if is_partner:
+        return Opinion(Verdict.ASK, "the person it was talking with may be going on", is_likely=is_likely)
+    # Taking up a line from somebody that it has not been talking with is joining in, and is limited as that is.
+    return None if cue.objection else Opinion(Verdict.ASK, "this may be meant for it", False, is_likely)
 
 
 def thermal(cue: Cue, persona: Persona) -> Opinion | None:
-    is_cold = cue.temperatures[persona.id] < cue.thresholds[persona.id] - 1e-9
-    return _TOO_COLD if is_cold and not cue.is_overdue else None
+    short = cue.thresholds[persona.id] - cue.temperatures[persona.id]
+    if short <= 1e-9 or cue.is_overdue:
+        return None
+    # Having been passed over for small talk must not cost it a question to the room.
+    return None if short <= cue.cast.profiles[persona.id].heat_rate and _asks_the_room(cue) else _TOO_COLD
 
 
 def heuristic(cue: Cue, persona: Persona) -> Opinion | None:
@@ -103,17 +141,27 @@ def heuristic(cue: Cue, persona: Persona) -> Opinion | None:
     if not topic_of(" ".join([*persona.interests, persona.description])).isdisjoint(topic_of(event.text)):
         return None
     # Any other question can wait: if nobody answers it, it comes back overdue.
-    if cue.is_overdue or (is_question(event.text) and SAYS_ANYONE.search(event.text) and not is_engaged(cue.lines)):
+    if persona.id in cue.drawn or cue.is_overdue or _asks_the_room(cue):
         return None
     return Opinion(Verdict.SILENT, "the message is on none of its subjects")
 
 
 def gate(cue: Cue, persona: Persona) -> Opinion | None:
-    if how := cue.called.get(persona.id):  # only in a chain without `mention`
+    if how := cue.called.get(persona.id):  # this and the next, only in a chain without `mention`
         return Opinion(Verdict.ASK, how, is_likely=True)
-    if cue.objection:
-        return Opinion(Verdict.SILENT, cue.objection)
-    return Opinion(Verdict.ASK, "nobody has answered" if cue.is_overdue else "it might join in", is_prompted=False)
+    if doubt := cue.doubtful.get(persona.id):
+        return Opinion(Verdict.ASK, doubt.reason, is_likely=doubt.is_likely)
+    if objection := PARTED if _is_left_alone(cue) else cue.objection:
+        return Opinion(Verdict.SILENT, objection)
+    return Opinion(Verdict.ASK, OVERDUE if cue.is_overdue else "it might join in", is_prompted=False)
+
+
+def _asks_the_room(cue: Cue) -> bool:
+    return is_question(cue.event.text) and bool(SAYS_ANYONE.search(cue.event.text)) and not is_engaged(cue.lines)
+
+
+def _is_left_alone(cue: Cue) -> bool:
+    return cue.parted_at is not None and cue.event.at - cue.parted_at < LEFT_ALONE_SECONDS
 
 
 Adapter = Callable[[Cue, Persona], Opinion | None]
@@ -138,6 +186,8 @@ def decide(cue: Cue, persona: Persona, adapters: Mapping[str, Adapter] = ADAPTER
         try:
             if opinion := adapters[name](cue, persona):
                 verdict, reason, is_prompted, is_likely = opinion
+                if cue.bar and verdict is Verdict.SILENT and name in _JOINING_IN:
+                    name, reason = "mode", cue.bar  # it would have been silent however warm, and on any subject
                 return Decision(persona.id, verdict, name, reason, temperature, threshold, is_prompted, is_likely)
         except Exception:
             log.exception("adapter.failed", adapter=name)

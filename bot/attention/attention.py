@@ -1,49 +1,37 @@
 """Running the chain for a room's whole cast, and settling who speaks."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 
-from cachetools import LRUCache
-
-from bot.attention.adapters import Adapter, Cue, decide, is_barred
+from bot.attention.adapters import MAY_FOLLOW, Adapter, Cue, decide
+from bot.attention.calls import Calls, Doubt, calls_in
 from bot.attention.exchange import is_answered, is_engaged, read_lines
 from bot.attention.gate import Gate
 from bot.attention.heat import Heat
-from bot.attention.lineup import after_the_gate, called_on, take_turns
-from bot.attention.pacing import Pacing
+from bot.attention.lineup import called_on, take_turns
+from bot.attention.partners import Partners
+from bot.attention.referee import Referee
+from bot.attention.rooms import RoomState, RoomStates
 from bot.attention.wording import is_question
-from bot.clock import MINUTE, Cancel
+from bot.clock import MINUTE
 from bot.events import Event, Room, joined
 from bot.mind import SelfStates
 from bot.notifications import Notifier
-from bot.personas import MAX_ROOMS, Cast, Casts, Persona
+from bot.personas import Cast, Casts, Persona
 from bot.scenes import Journal, Scenes
 from bot.scheduler import Scheduler
 from bot.settings import Settings
 from bot.turns import Decision, Origin, Reading, Trace, Turn, Verdict
 from bot.turns.notifications import Decided
+from bot.venue import Venue
 
 SECONDS_TO_BANTER = 30  # of the turn's deadline must be left for one persona to answer another
 OVERDUE_SECONDS = 2 * MINUTE
-OPEN_QUESTIONS = 4
+EDIT_SECONDS = 10 * MINUTE  # after that, a name added to a line calls nobody
 SHORTEST_QUESTION = 15  # bytes; "what?" and "you sure?" are not put to the room
 
 Start = Callable[[Turn], None]
-
-
-@dataclass(slots=True)
-class _RoomState:
-    heat: Heat
-    pacing: Pacing
-    questions: tuple[tuple[str, Cancel], ...] = ()  # whose are open, and how to stop waiting for an answer
-
-    def wait_for(self, question: Event, cancel: Cancel) -> None:
-        """Only for each author's latest, and for a few authors."""
-        kept = [one for one in self.questions if one[0] != question.author.id][1 - OPEN_QUESTIONS :]
-        for dropped in set(self.questions) - set(kept):
-            dropped[1]()
-        self.questions = (*kept, (question.author.id, cancel))
 
 
 @dataclass
@@ -57,17 +45,20 @@ class Attention:
     gate: Gate | None  # None where the utility model is too weak to be asked
     adapters: Mapping[str, Adapter]
     notifier: Notifier
-    _rooms: LRUCache[str, _RoomState] = field(default_factory=lambda: LRUCache(MAX_ROOMS))
-    _partners: LRUCache[tuple[str, str], str | None] = field(default_factory=lambda: LRUCache(MAX_ROOMS))
+    venue: Venue
+
+    def __post_init__(self) -> None:
+        self._rooms = RoomStates(self.settings, self.scheduler.clock)
+        self._partners = Partners(self.casts, self.journal)
+        self._referee = Referee(self.gate, self.scenes, self.venue, self.scheduler.clock)
 
     def heat(self, room: Room) -> Heat:
-        return self._state(room, self.casts.at(room), self.scheduler.clock.now()).heat
+        return self._rooms.of(room, self.casts.at(room)).heat
 
     async def meet(self, event: Event) -> None:
         """Look up whom the author last spoke with, where `consider` will need that. It then never has to wait."""
-        key = event.room.server, event.author.id
-        if _how_it_calls_the_bot(event, self.casts.at(event.room)) and key not in self._partners:
-            self._partners.setdefault(key, await self.journal.last_partner(event))
+        if _how_it_calls_the_bot(event, self.casts.at(event.room)):
+            await self._partners.look_up(event)
 
     def consider(
         self, fragments: Sequence[Event], start: Start, *, is_new: bool = True, is_overdue: bool = False
@@ -75,22 +66,30 @@ class Attention:
         """Warm the room with the last fragment if it is new, and run the chain. This calls no model."""
         event = joined(fragments)
         cast, scene = self.casts.at(event.room), self.scenes[event.room.id]
-        called = _called_by(event, cast)
-        if not called and cast.personas and (how := _how_it_calls_the_bot(event, cast)):
-            partner = self._partners.get((event.room.server, event.author.id))
-            called = {min(cast, key=lambda one: (is_barred(one, event), one.id != partner)).id: how}
-        now = self.scheduler.clock.now()
-        state = self._state(event.room, cast, now)
+        earlier, now, state = scene.before(fragments), self.scheduler.clock.now(), self._rooms.of(event.room, cast)
+        called, doubtful = self._calls(event, cast, earlier)
         if is_new:
             state.pacing.count_line()
             if not event.author.is_bot:
-                state.heat.absorb(called if len(fragments) == 1 else cast.named_in(fragments[-1]), now)
-        earlier, thresholds = scene.before(fragments), cast.thresholds
-        if reluctance := self.states.reluctance(event, now):
-            thresholds = {key: value + reluctance.get(key, 0) for key, value in thresholds.items()}
-        closed = self.why_closed(cast) or self.scenes.admission.access.refusal(event.author, event.room)
-        objection = self._objection(cast, state, now)
-        cue = Cue(event, earlier, cast, called, state.heat.read(now), thresholds, closed, objection, is_overdue)
+                state.heat.absorb(called if len(fragments) == 1 else calls_in(fragments[-1], cast, earlier).sure, now)
+        shifts, drawn = self.states.leanings(event, now)
+        bar, parting = self._bar(cast), state.partings.get(event.author.id)
+        cue = Cue(
+            event,
+            earlier,
+            cast,
+            called,
+            state.heat.read(now),
+            {key: value + shifts.get(key, 0) for key, value in cast.thresholds.items()} if shifts else cast.thresholds,
+            closed=self.why_closed(cast) or self.scenes.admission.access.refusal(event.author, event.room),
+            objection=bar or state.pacing.objection(now, is_overdue=is_overdue),
+            is_overdue=is_overdue,
+            doubtful=doubtful,
+            drawn=drawn,
+            bar=bar,
+            parted_at=parting.at if parting else None,
+            may_doubt=state.pacing.may_ask_of_follow_up(),
+        )
         decisions = [decide(cue, persona, self.adapters) for persona in cast.personas.values()]
         if willing := [one for one in decisions if one.verdict is not Verdict.SILENT]:
             decisions = take_turns(decisions, list(called))
@@ -99,8 +98,21 @@ class Attention:
         if willing:
             is_prompted, reading = any(one.is_prompted for one in willing), Reading(self.scenes.retracted)
             start(Turn(fragments, trace, is_prompted, decisions=decisions, reading=reading))
-        elif not is_overdue and is_question(event.text) and _is_open(cue):
+        # A question that turns out to be no follow-up is still open.
+        is_taken_up = willing and any(one.verdict is Verdict.SPEAK or one.adapter != MAY_FOLLOW for one in willing)
+        if not is_taken_up and not is_overdue and is_question(event.text) and _is_open(cue):
             state.wait_for(event, self.scheduler.at(now + OVERDUE_SECONDS, partial(self._come_back, event, start)))
+
+    def is_called_by_edit(self, old: Event, new: Event) -> bool:
+        """Whether an edit has added a name or a ping to a recent line that has had no answer."""
+        cast, scene = self.casts.at(new.room), self.scenes[new.room.id]
+        is_answered_already = any(new.id in one.events for one in scene.posts) or len(scene.with_answers([new.id])) > 1
+        if is_answered_already or self.scheduler.clock.now() - old.at > EDIT_SECONDS:
+            return False
+        earlier = scene.before([new])
+        was, now = (calls_in(replace(one, quote=None), cast, earlier) for one in (old, new))
+        is_named = now.sure.keys() - was.sure or now.doubtful.keys() - was.doubtful.keys() - was.sure.keys()
+        return bool(is_named) or (new.pings_bot and not old.pings_bot)
 
     def summon(
         self,
@@ -132,16 +144,10 @@ class Attention:
         cast = self.casts.at(turn.room)
         if not (asking := [one for one in turn.who(Verdict.ASK) if one.persona in cast.personas]):
             return turn
-        if answer := await self._gates_answer(turn, [cast.personas[one.persona] for one in asking], cast):
-            (chosen, reason), adapter = answer, "vote" if "vote" in cast.personas[asking[0].persona].chain else "llm"
-        else:
-            chosen, adapter = asking[0].persona if asking[0].is_likely else None, asking[0].adapter
-            reason = f"with no gate to ask, it is probably {'' if chosen else 'not '}meant for it"
-        decisions = list(after_the_gate(turn.decisions, chosen, adapter, reason))
-        turn.trace.add(decisions=decisions)
-        self.notifier.publish(Decided(turn.said, decisions))
-        is_prompted = next((one.is_prompted for one in decisions if one.persona == chosen), turn.is_prompted)
-        return replace(turn, decisions=decisions, is_prompted=is_prompted)
+        turn = await self._referee.settle(turn, asking, cast, self._rooms.of(turn.room, cast))
+        turn.trace.add(decisions=turn.decisions)
+        self.notifier.publish(Decided(turn.said, turn.decisions))
+        return turn
 
     def speakers(self, turn: Turn) -> Iterator[Persona]:
         """Each speaker in turn. Post one's reply before asking for the next, since it may call on another."""
@@ -150,11 +156,10 @@ class Attention:
         for position, key in enumerate(lineup):  # it grows as we go
             seen = len(turn.replies)
             yield cast.personas[key]
-            now = self.scheduler.clock.now()
-            state = self._state(turn.room, cast, now)
-            state.heat.exert(key, now)
+            now, state = self.scheduler.clock.now(), self.note_post(turn.room, key)
             if position == 0:
-                self._partners[turn.room.server, turn.said.author.id] = key
+                self._partners.note(turn.said, key)
+                _note_parting(turn, state)
             if turn.is_hidden:
                 return
             if not turn.is_prompted:
@@ -167,17 +172,24 @@ class Attention:
                         turn.trace.add(decisions=called)
                         self.notifier.publish(Decided(post, called))
 
-    async def _gates_answer(
-        self, turn: Turn, candidates: Sequence[Persona], cast: Cast
-    ) -> tuple[str | None, str] | None:
-        now = self.scheduler.clock.now()
-        state = self._state(turn.room, cast, now)
-        if not turn.is_prompted:
-            if objection := self._objection(cast, state, now):
-                return None, objection  # it arose while this turn waited
-            state.pacing.count_gate_call(now)
-        earlier = self.scenes[turn.room.id].before(turn.fragments)
-        return await self.gate.choose(turn, candidates, earlier, cast) if self.gate else None
+    def note_post(self, room: Room, persona: str) -> RoomState:
+        state = self._rooms.of(room, self.casts.at(room))
+        state.heat.exert(persona, self.scheduler.clock.now())
+        state.pacing.count_post()
+        return state
+
+    def _calls(self, event: Event, cast: Cast, earlier: Sequence[Event]) -> Calls:
+        if not cast.personas or not (how := _how_it_calls_the_bot(event, cast)):
+            return calls_in(event, cast, earlier)
+        partner = self._partners.of(event) if event.room.is_dm else None
+        calls = calls_in(event, cast, earlier, partner if partner in cast.personas else None)
+        if calls.sure:
+            return calls
+        default = self._partners.choose(event, cast)
+        others = {key: Doubt(doubt.reason, False) for key, doubt in calls.doubtful.items() if key != default}
+        if others and event.room.is_dm:  # the gate may hand over, and otherwise the two stay as they are
+            return Calls({}, others | {default: Doubt(how, True)})
+        return Calls({default: how}, {})
 
     async def _come_back(self, asked: Event, start: Start) -> None:
         """Put a question that is still unanswered to the chain again, this time however cold the room."""
@@ -189,26 +201,22 @@ class Attention:
             if not is_answered(question, since):
                 self.consider([question], start, is_new=False, is_overdue=True)
 
-    def _objection(self, cast: Cast, state: _RoomState, now: float) -> str | None:
+    def _bar(self, cast: Cast) -> str | None:
         if cast.mode == "mention":
-            return "in this channel personas speak only when spoken to"
-        return state.pacing.objection(now) if self.gate else "the utility model is too weak to be asked"
-
-    def _state(self, room: Room, cast: Cast, now: float) -> _RoomState:
-        try:
-            state = self._rooms[room.id]
-        except KeyError:
-            state = self._rooms[room.id] = _RoomState(Heat(), Pacing(self.settings))
-        state.heat.tune(cast.profiles, now)
-        return state
+            return "this channel is in mention mode, so personas speak only when spoken to"
+        return None if self.gate else "the utility model is too weak to be asked whether to join in"
 
 
-def _called_by(event: Event, cast: Cast) -> dict[str, str]:
-    """Whom the event addresses by name or by replying, and how."""
-    called = dict.fromkeys(cast.named_in(event), "named in the message")
-    if event.quote and (author := event.quote.author.persona) and author in cast.personas:
-        called = {author: "the message replies to its post"} | called
-    return called
+def _note_parting(turn: Turn, state: RoomState) -> None:
+    if turn.origin != "message":
+        return
+    route = turn.life.spoken[0].reply.route if turn.life.spoken else None
+    if route and "distress" in route.intents:  # that goodbye must not be the end of it
+        state.partings.pop(turn.said.author.id, None)
+    elif route and "goodbye" in route.intents:
+        state.part(turn.said)
+    else:
+        state.resume(turn.said)
 
 
 def _how_it_calls_the_bot(event: Event, cast: Cast) -> str | None:

@@ -4,13 +4,14 @@ import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import structlog
 
 from bot.clock import MINUTE, Clock, deadline
 from bot.errors import OutdatedError
 from bot.events import Event
-from bot.judgements.attention import GATE, Candidate, Choice, Opening
+from bot.judgements.attention import GATE, REACTIONS, Candidate, Choice, Opening
 from bot.llm import Gateway, ModelError
 from bot.mind import Mind
 from bot.personas import Cast, Persona
@@ -24,6 +25,13 @@ MAX_CANDIDATES, SKETCH_TOKENS = 8, 80
 MAX_SECONDS = 20  # after that the moment has passed
 
 
+class Ruling(NamedTuple):
+    speaker: str | None  # a persona's id
+    reason: str
+    is_goodbye: bool = False  # the author has ended the exchange
+    reaction: str | None = None  # an emoji, which may stand for an answer
+
+
 @dataclass
 class Gate:
     gateway: Gateway
@@ -33,7 +41,14 @@ class Gate:
     async def choose(
         self, turn: Turn, candidates: Sequence[Persona], earlier: Sequence[Event], cast: Cast
     ) -> tuple[str | None, str] | None:
-        """The id of the one who should speak, or None, and the reason; or just None if no model answered.
+        """As `rule`, with just the speaker and the reason."""
+        ruling = await self.rule(turn, candidates, earlier, cast)
+        return (ruling.speaker, ruling.reason) if ruling else None
+
+    async def rule(
+        self, turn: Turn, candidates: Sequence[Persona], earlier: Sequence[Event], cast: Cast
+    ) -> Ruling | None:
+        """None if no model answered.
 
         The candidates share the call, so the first one's models are asked, with the widest context that any wants.
         """
@@ -56,10 +71,15 @@ class Gate:
             return None
         winner, votes = Counter(choice.speaker for choice in choices).most_common(1)[0]
         if votes * 2 <= len(choices):
-            return None, "the models did not agree"
-        reason = turn.as_reason(next(choice.reason for choice in choices if choice.speaker == winner))
-        reason = reason or "the gate decided so"
-        return ids.get(winner or ""), reason if len(voters) == 1 else f"{votes} of {len(choices)} agreed: {reason}"
+            return Ruling(None, "the models did not agree")
+        choice = next(choice for choice in choices if choice.speaker == winner)
+        reason = turn.as_reason(choice.reason) or "the gate decided so"
+        return Ruling(
+            ids.get(winner or ""),
+            reason if len(voters) == 1 else f"{votes} of {len(choices)} agreed: {reason}",
+            is_goodbye=sum(one.is_goodbye for one in choices) * 2 > len(choices),
+            reaction=REACTIONS.get(choice.reaction or ""),
+        )
 
     async def _ask(self, case: Opening, turn: Turn, models: list[str]) -> Choice | None:
         try:
@@ -68,7 +88,7 @@ class Gate:
         except (ModelError, TimeoutError, OutdatedError) as error:
             log.warning("gate.failed", cause=repr(error))
             return None
-        if choice.speaker and choice.confidence == "low":
+        if choice.confidence == "low":
             return Choice(speaker=None, confidence="low", reason=f"the gate was unsure: {choice.reason}")
         return choice
 

@@ -3,11 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Collection, Mapping
 
-from bot.clock import HOUR
+from bot.clock import HOUR, MINUTE
 from bot.personas import Profile
 
 COLD_CAST, HOT_CAST, BALANCE = 0.3, 0.8, 0.1
 SAMPLE_SECONDS = 45  # changes closer together than this are merged, which bounds a busy room's history
+# A room is slow while its lines come this far apart. There a line weighs more, and the usual pause does not cool.
+SLOW_PACE, LONGEST_PAUSE, HEAVIEST_LINE = 20, 15 * MINUTE, 3
 
 _FEELS = ((0.2, "cold"), (0.5, "warming"), (0.8, "hot"))
 
@@ -19,12 +21,14 @@ def feel(temperature: float) -> str:
 class Heat:
     """Nothing ticks: cooling is worked out when the temperatures are read or changed."""
 
-    __slots__ = ("_at", "_past", "_profiles", "_temperatures", "posts")
+    __slots__ = ("_at", "_heard_at", "_pace", "_past", "_profiles", "_temperatures", "posts")
 
     def __init__(self) -> None:
         self._profiles: Mapping[str, Profile] = {}
         self._temperatures: dict[str, float] = {}
         self._at = 0.0
+        self._heard_at: float | None = None
+        self._pace = 0.0  # a running mean of the seconds between people's lines
         self._past: list[tuple[float, dict[str, float]]] = []  # the last hour's changes
         self.posts: list[tuple[float, str]] = []  # when in the last hour, and by whom
 
@@ -37,9 +41,15 @@ class Heat:
 
     def absorb(self, named: Collection[str], now: float) -> None:
         """A person has spoken."""
-        warmed, self._at = self._cooled(now), now
+        pace, pause = self._pace, 0 if self._heard_at is None else max(0, now - self._heard_at)
+        self._heard_at, self._pace = now, pace + (min(pause, LONGEST_PAUSE) - pace) / 3
+        usual, weight = 0.0, 1.0
+        if pace > SLOW_PACE and pause <= LONGEST_PAUSE:
+            usual, weight = min(pause, 3 * pace), min(max(1, min(pace, pause) / MINUTE), HEAVIEST_LINE)
+        warmed, self._at = self._cooled(now - usual), now
         for persona, profile in self._profiles.items():
-            value = warmed[persona] + (profile.mention_boost if persona in named else profile.ambient_absorption)
+            gain = profile.mention_boost if persona in named else profile.ambient_absorption * weight
+            value = warmed[persona] + gain
             warmed[persona] = value if value < 1 else 1.0  # not `min`, whose call would double the cost of this loop
         self._temperatures = warmed
         self._note(now)
@@ -51,6 +61,13 @@ class Heat:
             self._temperatures[persona] = min(1.0, self._temperatures[persona] + profile.heat_rate)
         self._note(now)
         self.posts = [*(post for post in self.posts if now - post[0] <= HOUR), (now, persona)]
+
+    def rebuff(self, personas: Collection[str], now: float) -> None:
+        """The gate has passed them over, which costs what a post gains. Nothing else would cool a busy room."""
+        self._temperatures, self._at = dict(self._cooled(now)), now
+        for persona in self._profiles.keys() & personas:
+            self._temperatures[persona] = max(0.0, self._temperatures[persona] - self._profiles[persona].heat_rate)
+        self._note(now)
 
     def read(self, now: float) -> dict[str, float]:
         return _balanced(self._cooled(now))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from bot.attention.calls import calls_in
 from bot.events import Event
 from bot.personas import Cast
 from bot.turns import Decision, Verdict
@@ -41,7 +42,9 @@ def called_on(
 ) -> list[Decision]:
     """Those who may answer this post of the persona at `position` in the line-up."""
     by_persona, called = {one.persona: one for one in decisions}, []
-    for decision in (by_persona[key] for key in cast.named_in(post) if key in by_persona):
+    for decision in (by_persona[key] for key in calls_in(post, cast).sure if key in by_persona):
+        if post.room.is_dm and decision.persona not in lineup:  # only the member brings somebody in
+            continue
         is_silent = decision.verdict is Verdict.SILENT
         # Thanking the last speaker by name must not start a rally; a question may.
         is_due = decision.persona not in lineup[position:] and (decision.persona not in lineup or "?" in post.text)

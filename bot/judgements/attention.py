@@ -25,10 +25,15 @@ class Opening:
     candidates: Sequence[Candidate]
 
 
+REACTIONS = {"wave": "👋", "heart": "❤️", "thumbs_up": "👍"}
+
+
 class Choice(BaseModel):
     speaker: str | None
     confidence: Literal["high", "medium", "low"]
     reason: str
+    is_goodbye: bool = False
+    reaction: Literal["wave", "heart", "thumbs_up"] | None = None
 
 
 def _request(case: Opening, tokens: int) -> Request:

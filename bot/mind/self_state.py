@@ -71,18 +71,25 @@ class SelfStates:
         await self._stored.put(rows.StoredMind(server, persona, asdict(state.mood), state.exchanges, state.thought_at))
 
     def reluctance(self, event: Event, now: float) -> dict[str, float]:
-        """What to add to each persona's threshold for joining in on this event."""
-        states = self._by_server.get(event.room.server)
-        return {key: self._reluctance(state, event, now) for key, state in states.items()} if states else {}
+        return self.leanings(event, now)[0]
 
-    def _reluctance(self, state: SelfState, event: Event, now: float) -> float:
-        shift = BUSY * min(state.load(event.room.id, now), 2) if state.turns else 0
-        if state.mood.offsets:
-            shift -= EAGER * (state.mood.feelings({"energy": 0.5}, now)["energy"] - 0.5)
-        words = topic_of(event.text) if state.preoccupations else frozenset()
+    def leanings(self, event: Event, now: float) -> tuple[dict[str, float], set[str]]:
+        """What to add to each persona's threshold for joining in on this event, and whose preoccupations it touches."""
+        shifts, drawn = {}, set()
+        for key, state in self._by_server.get(event.room.server, {}).items():
+            shifts[key] = BUSY * min(state.load(event.room.id, now), 2) if state.turns else 0
+            if state.mood.offsets:
+                shifts[key] -= EAGER * (state.mood.feelings({"energy": 0.5}, now)["energy"] - 0.5)
+            if state.preoccupations and (pull := self._pull(state, event, now)):
+                shifts[key] -= pull
+                drawn.add(key)
+        return shifts, drawn
+
+    def _pull(self, state: SelfState, event: Event, now: float) -> float:
+        words = topic_of(event.text)
         pulls = (
             DRAWN * max(0, 1 - (now - at) / DAY)
             for room, at, topic in state.preoccupations
             if words & topic and self._visibility.may_surface(room, event.room)
         )
-        return shift - max(pulls, default=0)
+        return max(pulls, default=0)

@@ -25,7 +25,10 @@ class Replayed:
 
 
 class _NoVenue:
-    """Attention never posts. It asks only whether other rooms are known."""
+    """Attention never posts. It only reacts, and asks whether other rooms are known."""
+
+    async def react(self, room: Room, event_id: str, emoji: str) -> None:
+        pass
 
     def room(self, room_id: str) -> Room | None:
         return None
@@ -36,6 +39,9 @@ async def replay(
 ) -> Replayed:
     """With `stand_in`, that author's lines are the posts of the only persona. Otherwise posts are imagined."""
     clock, room = ManualClock(log[0].at), log[0].room
+    # These say whom the running bot serves, and a log has neither its servers nor anybody's roles.
+    open_to_all = {"allowed_servers": (), "allowed_roles": (), "enable_dms": True}
+    config = replace(config, settings=config.settings.model_copy(update=open_to_all))
     if not use_model:  # the gate's calls are still counted and limited
         config = replace(config, models=Models(chat=(), utility=(), is_cautious=False))
     async with open_hearth(config, cast(Any, _NoVenue()), clock) as hearth:
@@ -69,7 +75,7 @@ async def replay(
             clock.advance(max(0, event.at - clock.now()))
             if event.author.label == stand_in:
                 post(event, stand_in)
-                attention.heat(room).exert(stand_in, clock.now())
+                attention.note_post(room, stand_in)
             elif result.posts or not stand_in:
                 result.lines.append(event)
                 if heard := await scenes.add(event):

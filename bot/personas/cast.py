@@ -1,12 +1,13 @@
 """Who is present in a room, and under which rules."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 
 from cachetools import LRUCache
 
 from bot.events import Event, Room
 from bot.personas.library import Library
-from bot.personas.names import Names
+from bot.personas.names import Mention, Names
 from bot.personas.profiles import Profile, profile_by_name
 from bot.personas.schema import Persona
 from bot.personas.server_personas import ServerPersonas
@@ -35,6 +36,9 @@ class Cast:
     def named_in(self, event: Event) -> tuple[str, ...]:
         """The ids of those whom the event names, in its order."""
         return self._names.find(event.text, ignoring=event.pinged)
+
+    def mentions_in(self, event: Event) -> tuple[str, list[Mention]]:
+        return self._names.locate(event.text, ignoring=event.pinged)
 
 
 class Casts:
@@ -65,6 +69,11 @@ class Casts:
             else persona
             for persona in (*self.library.personas, *self.server_personas.by_server.get(server, {}).values())
         ]
+
+    def disabled_on(self, servers: Collection[str] | None) -> Counter[str]:
+        """By persona id, how many of these servers disable it. With none given, every server counts."""
+        chosen = map(self._choices.own, servers or self._choices.servers)
+        return Counter(key for one in chosen for key, is_enabled in one.enabled.items() if not is_enabled)
 
     def at(self, room: Room) -> Cast:
         if self._personas_version != self.server_personas.version:

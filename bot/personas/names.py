@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
 import regex
 
@@ -48,6 +49,13 @@ def fold(name: str) -> str:
     return " ".join(fold_text(name).split())
 
 
+class Mention(NamedTuple):
+    start: int
+    end: int
+    name: str  # folded
+    personas: list[str]  # the ids of those who bear it
+
+
 class Names:
     def __init__(self, names: Mapping[str, Iterable[str]]) -> None:
         """Take each persona's id with the names that it answers to. A shared name calls all who bear it."""
@@ -60,11 +68,16 @@ class Names:
 
     def find(self, text: str, *, ignoring: Iterable[str] = ()) -> tuple[str, ...]:
         """The ids of those named, in order of first appearance. `ignoring` names the people pinged as `@name`."""
+        _, mentions = self.locate(text, ignoring=ignoring)
+        return tuple(dict.fromkeys(persona for mention in mentions for persona in mention.personas))
+
+    def locate(self, text: str, *, ignoring: Iterable[str] = ()) -> tuple[str, list[Mention]]:
+        """The text as it was searched, and each name's place in that, in order."""
         text = fold_text(text)
         # Nearly every message stops here, at the cost of a substring search for each name.
         likely = [(key, pattern) for last_word, key, pattern in self._searches if last_word in text]
         if not likely:
-            return ()
+            return text, []
 
         text = _NOT_SPEECH.sub(self._hide, _without_pings(text, ignoring))
         taken = bytearray(len(text))
@@ -74,8 +87,8 @@ class Names:
                 start, end = match.span()
                 if not any(taken[start:end]):
                     taken[start:end] = b"\1" * (end - start)
-                    found.append((start, key))
-        return tuple(dict.fromkeys(persona for _, key in sorted(found) for persona in self._bearers[key]))
+                    found.append(Mention(start, end, key, self._bearers[key]))
+        return text, sorted(found)
 
     def _hide(self, match: re.Match[str]) -> str:
         """Blank out a link or the like, unless a name looks like one: `#1 Fan`, `Pip.io`."""

@@ -69,6 +69,10 @@ class Journal:
         found = await self._records.of(StoredTrace, server=event.room.server, account=event.author.id, limit=1)
         return found[0].persona if found else None
 
+    async def servers_of(self, account: str) -> set[str]:
+        """Where this account was lately answered."""
+        return {one.server for one in await self._records.of(StoredTrace, account=account, limit=50)}
+
     async def reply_with(self, room: Room, post_id: str) -> PostedReply | None:
         """The whole of the reply that this post is a part of."""
         for post in await self._posts.with_ids([post_id]):

@@ -63,6 +63,10 @@ class Choices:
             self._chosen = {(row.server, row.room): _stored(row.chosen) for row in rows}
             self.version += 1
 
+    @property
+    def servers(self) -> set[str]:
+        return {server for server, _ in self._chosen}
+
     def remembers(self, server: str) -> bool:
         return self.own(server).memory is not False
 
