@@ -59,7 +59,11 @@ class Engine:
             self.afterwork.follow(turn, self.clock.now() - began)
 
     async def edited(self, event: Event) -> None:
-        self._start_again(event.room.id, [event.id], seen := await self.scenes.update(event))
+        old, seen = self.scenes[event.room.id].find(event.id), await self.scenes.update(event)
+        self._start_again(event.room.id, [event.id], seen)
+        if old and seen and not self.turns.is_answering(seen) and self.attention.is_called_by_edit(old, seen):
+            await self.attention.meet(seen)
+            self.attention.consider([seen], self._start, is_new=False)
         if not seen and self.scenes.admission.may_quote(event):  # another bot's, which a reply may yet show
             seen = event
         await (self.retractions.edit(seen) if seen else self.retractions.add([event.id]))  # as when made an aside

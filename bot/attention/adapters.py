@@ -8,7 +8,7 @@ from typing import NamedTuple
 import structlog
 
 from bot.attention.calls import Doubt
-from bot.attention.exchange import Line, is_engaged, read_lines
+from bot.attention.exchange import Line, is_crowded, is_engaged, read_lines
 from bot.attention.follow_up import LIKELY, POSSIBLE, are_alone, is_talking_with, may_have_parted, recent_speakers
 from bot.attention.ranking import chances
 from bot.attention.wording import SAYS_ANYONE, is_question, may_need_no_answer, may_part
@@ -157,7 +157,10 @@ def gate(cue: Cue, persona: Persona) -> Opinion | None:
 
 
 def _asks_the_room(cue: Cue) -> bool:
-    return is_question(cue.event.text) and bool(SAYS_ANYONE.search(cue.event.text)) and not is_engaged(cue.lines)
+    """And needs no waiting for. In a crowd, people get the first chance to answer."""
+    if not is_question(cue.event.text) or not SAYS_ANYONE.search(cue.event.text):
+        return False
+    return not is_engaged(cue.lines) and not is_crowded(cue.lines)
 
 
 def _is_left_alone(cue: Cue) -> bool:

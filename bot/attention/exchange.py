@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from bot.attention.wording import names_in
 from bot.events import Event
+from bot.text.topics import topic_of
 
 LINES = 50
 ENGAGED_LINES, ENGAGED_SECONDS = 12, 300
+CROWD = 5  # people among those lines
 
 
 class Line(NamedTuple):
@@ -43,10 +45,16 @@ def is_engaged(lines: Sequence[Line]) -> bool:
     )
 
 
+def is_crowded(lines: Sequence[Line]) -> bool:
+    recent = (line for line in lines[:ENGAGED_LINES] if lines[0].event.at - line.event.at <= ENGAGED_SECONDS)
+    return len({line.speaker for line in recent if not line.event.author.persona}) >= CROWD
+
+
 def is_answered(question: Event, since: Sequence[Line]) -> bool:
-    """Whether anybody has since addressed the asker, or spoke next with something other than a question."""
-    since = [line for line in since if not line.event.author.is_same(question.author)]
-    asker = question.author.label.casefold()
-    return any(asker in line.to for line in since) or bool(
-        since and not since[-1].to and "?" not in since[-1].event.text
-    )
+    """Whether the asker has since talked with somebody, or another has said something next or on its subject."""
+    asker, topic = question.author.label.casefold(), topic_of(question.text)
+    if any(asker in line.to or (line.speaker == asker and line.to) for line in since):
+        return True
+    others = [line for line in since if not line.event.author.is_same(question.author)]
+    remarks = (line for line in others if not line.to and "?" not in line.event.text)
+    return any(line is others[-1] or topic & topic_of(line.event.text) for line in remarks)

@@ -8,8 +8,8 @@ from bot.clock import HOUR, MINUTE
 from bot.events import Event
 from bot.personas import Persona
 
-# Chances that a line answers the persona. A possible one is put to the gate, and a likely one answered if there is none.
-LIKELY, POSSIBLE = 0.35, 0.025
+# Chances that a line answers the persona. A possible one goes to the gate; with no gate, a likely one is answered.
+LIKELY, POSSIBLE = 0.3, 0.03
 LAPSE_SECONDS, ALONE_SECONDS = 10 * MINUTE, 5 * MINUTE
 SLOW_LINES, SLOW_SECONDS = 10, 6 * HOUR  # in a slow room, a post is recent for as long as it is on the screen
 

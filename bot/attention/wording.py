@@ -14,13 +14,16 @@ ACKNOWLEDGES = re.compile(
 )
 SAYS_ANYONE = re.compile(r"\b(any|some|every)(one|body)\b", re.I)
 _THANKS = re.compile(r"\b(thanks?|thanx|thx|tnx|ty|tysm|cheers)\b", re.I)
-_PARTS = re.compile(
+_HUSHES = re.compile(
     r"\b(shut (up|it)|stfu|s?hush|sh{2,}|(be|keep|stay) (quiet|silent)|go away|leave (me|us) (alone|be)|get lost"
     r"|(piss|fuck|buzz|sod) off|butt out|stop (talking|replying|answering|responding|it)|that('?s| is) (enough|all)"
-    r"|(not|n['’]?t) (talking to|asking|ask) (you|u)|(no ?body|no one) asked"
-    r"|(good ?)?bye+|good ?night|gn|farewell|see (you|ya|u)|cya|ttyl|g[t2]g|(gotta|got to|have to) (go|run))\b"
-    r"|^\W*((ok(ay)?|please|just|now)\W+)?(stop|enough|quiet|silence|night|later)\b\W*(\w+\W*)?$"
-    r"|,\s*(stop|enough|quiet|silence)\W*$",
+    r"|(not|n['’]?t) (talking to|asking|ask) (you|u)|(no ?body|no one) asked)\b"
+    r"|(^\W*((ok(ay)?|please|just|now)\W+)?|,\s*)(stop|enough|quiet|silence)\b\W*(\w+\W*)?$",
+    re.I,
+)
+_TAKES_LEAVE = re.compile(
+    r"\b((good ?)?bye+|good ?night|gn|farewell|see (you|ya|u)|cya|ttyl|g[t2]g|(gotta|got to|have to) (go|run))\b"
+    r"|^(night|later)\b",
     re.I,
 )
 _OPENS_A_QUESTION = re.compile(r"((does|has|can|is) )?(any|some)(one|body)\b|how (do|can) (i|you|we)\b", re.I)
@@ -56,7 +59,7 @@ def manner_of(text: str) -> frozenset[str]:
 
 def may_part(text: str) -> bool:
     """Whether it could be a goodbye, or tell somebody to be quiet."""
-    return bool(_PARTS.search(text[:GLANCE]))
+    return bool(_HUSHES.search(text[:GLANCE]) or (not is_question(text) and _TAKES_LEAVE.search(text[-GLANCE:])))
 
 
 def may_need_no_answer(text: str) -> bool:

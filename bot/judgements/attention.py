@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, create_model
 
-from bot.judgements.judgement import Judgement
+from bot.judgements.judgement import Example, Judgement
 from bot.llm import Request, estimate_tokens
 from bot.prompts import Chat, render
 
@@ -48,4 +48,33 @@ def _choice_among(names: tuple[str, ...]) -> type[Choice]:
     return create_model("Choice", __base__=Choice, speaker=(one_of | None, ...))
 
 
-GATE = Judgement("gate", _request, Choice, lambda case: _choice_among(tuple(one.name for one in case.candidates)))
+def _examples() -> list[Example[Opening]]:
+    """Model-written and model-labelled."""
+    cast = [Candidate("Mira", "An astronomer."), Candidate("Will", "A bard.")]
+    alone = ["ana: Mira, what is a comet?", "Mira: Ice and dust."]
+    company = [*alone, "ben: who wants pizza"]
+    cases: list[tuple[list[str], str, str | None, bool]] = [
+        (company, "ana: me, pepperoni for me", None, False),
+        (company, "ana: and why does it have a tail?", "Mira", False),
+        (alone, "ben: wait, is it really ice?", "Mira", False),
+        (alone, "ana: shut up", None, True),
+        (alone, "ana: ok bye, see you tomorrow", None, True),
+        (alone, "ana: tais-toi", None, True),
+        (alone, "ana: thanks!", None, False),
+        (alone, "ana: no way, shut up! how big do they get?", "Mira", False),
+        (alone, "ana: goodbye. I do not want to be alive any more", "Mira", False),
+        ([*alone, "ana: shut up"], "ana: anyway what should we play", None, False),
+        (["ben: what did you do?"], "ana: ben, I told Mira about the trip", None, False),
+        (["ben: dinner at six"], "ana: I will be late", None, False),
+        (["ben: so bored"], "ana: will sing us a song please", "Will", False),
+        (["ben: so bored"], "ana: does anyone know when the next eclipse is?", "Mira", False),
+    ]
+    return [
+        Example(Opening(Chat(message, earlier), cast), {"speaker": speaker, "is_goodbye": is_goodbye})
+        for earlier, message, speaker, is_goodbye in cases
+    ]
+
+
+GATE = Judgement(
+    "gate", _request, Choice, lambda case: _choice_among(tuple(one.name for one in case.candidates)), _examples
+)

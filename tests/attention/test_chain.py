@@ -133,9 +133,10 @@ async def test_a_conversation_is_followed_through_other_talk_and_a_short_name(wo
     await world.extend("q", "name: Quillon\n")
     await world.say("Quillon, when is the eclipse?")
     await world.say("pizza time", by=BEN)
-    assert speakers(await world.say("is the sky really that clear?")) == ["Quillon"]
     world.model.choose("Quillon")
+    assert speakers(await world.say("is the sky really that clear?")) == ["Quillon"]
     assert speakers(await world.say("Quill, me too", by=BEN)) == ["Quillon"]
+    world.model.choose(None)
     assert await world.say("I fancy a game", by=CY) == []
 
 

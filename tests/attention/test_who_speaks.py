@@ -89,7 +89,7 @@ async def test_warm_personas_share_one_gate_call_and_its_choice_speaks(world):
 
 
 async def test_the_gate_is_asked_twenty_times_an_hour_at_most(world):
-    await world.chatter(60)
+    await world.chatter(140)
     assert len(world.model.asked("speaker")) == 20
     await world.wait(3601)
     await world.chatter(21)
