@@ -28,6 +28,7 @@ from bot.venue import Venue
 
 SECONDS_TO_BANTER = 30  # of the turn's deadline must be left for one persona to answer another
 OVERDUE_SECONDS = 2 * MINUTE
+OVERDUE_LINES = 10  # after more, an answer may well be among them, and the gate would not see it
 EDIT_SECONDS = 10 * MINUTE  # after that, a name added to a line calls nobody
 SHORTEST_QUESTION = 15  # bytes; "what?" and "you sure?" are not put to the room
 
@@ -198,7 +199,7 @@ class Attention:
             *earlier, last = scene.events
             lines = read_lines(last, earlier)
             since = lines[: next(index for index, line in enumerate(lines) if line.event is question)]
-            if not is_answered(question, since):
+            if len(since) <= OVERDUE_LINES and not is_answered(question, since):
                 self.consider([question], start, is_new=False, is_overdue=True)
 
     def _bar(self, cast: Cast) -> str | None:

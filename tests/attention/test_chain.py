@@ -110,11 +110,14 @@ async def test_an_unanswered_question_reaches_the_gate_once_even_in_a_cold_room(
     assert len(world.model.asked("speaker")) == 1
 
 
-@pytest.mark.parametrize("then", ["answered", "deleted", "mention mode"])
+@pytest.mark.parametrize("then", ["answered", "deleted", "mention mode", "buried"])
 async def test_a_question_that_is_no_longer_open_is_left_alone(world, then):
     asked = await world.send(QUESTION)
     if then == "answered":
         await world.say("in August", by=BEN)
+    elif then == "buried":
+        for _ in range(11):
+            await world.say("hm?", by=BEN)
     else:
         await (world.delete(asked) if then == "deleted" else world.command("channel mode mention"))
     await world.wait(120)

@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
 from bot.events import Author
 from bot.llm import ModelError
+from bot.turns import Route
 from tests.world import ANA, BEN, speakers
 
 COMET = "Mira, what is a comet?"
@@ -42,6 +45,9 @@ async def test_each_post_buys_only_so_many_gate_calls(world):
         for _ in range(5):
             await world.say("is the sky clear tonight")
         assert gate_calls(world) == calls
+    await world.restart(follow_up_gate_calls=0)
+    await world.say(COMET)
+    assert await world.say("thanks") == []
     assert "waits to be called" in await world.command("why")
 
 
@@ -77,10 +83,15 @@ async def test_a_goodbye_that_the_gate_hears_gets_one_last_word_and_costs_no_mor
     assert speakers(await world.say("how big is it?")) == ["Mira"]
 
 
-async def test_a_goodbye_that_the_classifier_hears_ends_it_in_any_language(world):
+async def test_a_goodbye_that_the_classifier_hears_ends_it_in_any_language(world, monkeypatch):
     await world.say(COMET)
     rule(world, "Mira")
-    world.model.classify("SIMPLE", "goodbye")
+    answer = world.hearth.engine.router.answer
+
+    async def hearing_a_goodbye(*arguments):
+        return replace(await answer(*arguments), route=Route("SIMPLE", ("goodbye",)))
+
+    monkeypatch.setattr(world.hearth.engine.router, "answer", hearing_a_goodbye)
     assert speakers(await world.say("tais-toi maintenant, Mira")) == ["Mira"]
     assert await world.say("bon, on joue à quoi ?") == []
 

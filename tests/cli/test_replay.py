@@ -39,6 +39,12 @@ def test_it_reports_who_would_speak_why_and_at_what_cost(replay, tmp_path):
     assert not (tmp_path / "data").exists()
 
 
+def test_whom_the_bot_serves_does_not_silence_a_log(replay, monkeypatch):
+    monkeypatch.setenv("ALLOWED_SERVERS", "123")
+    monkeypatch.setenv("ALLOWED_ROLES", "456")
+    assert "Mira speaks on 1 " in replay([(0, "ana", "hi Mira")]).stdout
+
+
 def test_profiles_can_be_compared_and_drawn(replay, tmp_path):
     lines = [(0, ("ana", "ben")[n % 2], f"camp {n} by the night road") for n in range(15)]
     report = replay(lines, "--profile", "chat", "--profile", "game", "--plot", "heat.png").stdout

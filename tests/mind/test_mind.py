@@ -121,6 +121,16 @@ async def test_a_preoccupation_draws_it_to_a_topic_for_a_day_within_its_audience
     assert await threshold(world, "I saw a comet") == 0.6
 
 
+async def test_a_preoccupation_that_is_none_of_its_subjects_reaches_the_gate(world):
+    world.model.script["thought"] = {"thought": "Hm.", "preoccupation": "volcanoes"}
+    await talk(world)
+    for n in range(10):
+        await world.say(f"camp {n}", where=ASIDE)
+    world.model.choose("Mira")
+    assert await world.say("geysers are neat", where=ASIDE) == []
+    assert [post.author.name for post in await world.say("volcanoes are neat", where=ASIDE)] == ["Mira"]
+
+
 async def test_a_copied_line_is_no_thought(world):
     world.model.script["thought"] = {"thought": "ana: Mira, my dog Biscuit did trick 0"}
     await talk(world)
