@@ -9,7 +9,7 @@ from bot.events import Event
 from bot.personas import Persona
 
 # Chances that a line answers the persona. A possible one goes to the gate; with no gate, a likely one is answered.
-LIKELY, POSSIBLE = 0.3, 0.045
+LIKELY, POSSIBLE = 0.3, 0.055
 LAPSE_SECONDS, ALONE_SECONDS = 10 * MINUTE, 5 * MINUTE
 SLOW_LINES, SLOW_SECONDS = 10, 6 * HOUR  # in a slow room, a post is recent for as long as it is on the screen
 
