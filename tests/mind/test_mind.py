@@ -124,7 +124,7 @@ async def test_a_preoccupation_draws_it_to_a_topic_for_a_day_within_its_audience
 async def test_a_preoccupation_that_is_none_of_its_subjects_reaches_the_gate(world):
     world.model.script["thought"] = {"thought": "Hm.", "preoccupation": "volcanoes"}
     await talk(world)
-    for n in range(10):
+    for n in range(15):
         await world.say(f"camp {n}", where=ASIDE)
     world.model.choose("Mira")
     assert await world.say("geysers are neat", where=ASIDE) == []

@@ -16,7 +16,7 @@ async def delete(world, event):
 
 
 async def edit(world, event):
-    await world.edit(event, "Mira, never mind")
+    await world.edit(event, "Mira, never mind" if "Mira" in event.text else "never mind")  # a new name would call
 
 
 async def make_aside(world, event):
