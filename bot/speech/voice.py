@@ -137,7 +137,9 @@ class Speech:
 
     def _pointer(self) -> str | None:
         """The question, where readers could not otherwise tell what is being answered."""
-        turn, events = self._turn, self._scenes[self._turn.room.id].events
+        turn, events = self._turn, list(self._scenes[self._turn.room.id].events)
+        if turn.origin == "reroll":  # the answer that it replaces is about to go
+            events = [one for one in events if (one.author.persona, one.reply_to) != (self._persona.id, turn.said.id)]
         is_plain = turn.replies or turn.script or (events and events[-1].id == turn.said.id)
         return None if is_plain else turn.said.id
 
