@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 
 import structlog
 
@@ -55,8 +56,8 @@ from bot.store import Choices, Records, open_database
 from bot.store.kinds import CheckIn, ModeratorsAnswer, Reminder
 from bot.tools import MemoryTools, ReminderTools, configured_tools
 from bot.tools.mcp import McpTools
-from bot.traits import Detector, Ledger, Tiers
-from bot.turns.notifications import Edited
+from bot.traits import Detector, Ledger, Offers, Tiers
+from bot.turns.notifications import Edited, Erased
 from bot.venue import Venue
 
 log = structlog.get_logger()
@@ -161,22 +162,31 @@ async def _assemble(
     privacy = Privacy(
         settings, venue, records, choices, server_personas, access, scenes, turns, states, scheduler, notifier
     )
-    screen, detector = None if is_cautious else classifier.accepts, Detector(tiers, ledger, casts, scenes, venue)
+    trait_screen = None if is_cautious else classifier.accepts
+    fact_screen = None if is_cautious else partial(classifier.accepts, kind="fact")
+    persona_screen = None if is_cautious else partial(classifier.accepts, kind="persona")
+    offers = Offers(records, ledger, classifier.accepts, casts, venue, scheduler)
+    await offers.load()
+    notifier.subscribe(Erased, offers.withdraw)
+    detector = Detector(tiers, ledger, casts, scenes, venue, offers)
     surroundings = Surroundings(gateway, clock, casts, scenes, zones, toolbox)
     features = Extension(
         name=BUILT_IN,
-        tools=[*MemoryTools(memory, vault, casts, venue).tools, *ReminderTools(records, scheduler, zones).tools],
+        tools=[
+            *MemoryTools(memory, vault, casts, venue, fact_screen).tools,
+            *ReminderTools(records, scheduler, zones).tools,
+        ],
         context=[Lore(casts, scenes).brief, memory.brief, mind.brief, surroundings.brief],
         learners=[memory.learn, vault.keep, mind.reflect, *([] if is_cautious else [detector.listen])],
         commands=[
             InsightCommands(casts, scenes, journal, attention, clock),
             ConversationCommands(engine, journal, casts, choices, venue),
-            TraitCommands(casts, ledger, screen, venue),
-            MemoryCommands(memory, vault, clock),
+            TraitCommands(casts, ledger, trait_screen, venue, offers),
+            MemoryCommands(memory, vault, clock, fact_screen),
             TimeCommands(zones, check_ins, clock),
             MoodCommands(mind, casts),
             PersonaCommands(casts, choices),
-            PersonaEditingCommands(casts, venue, clock, screen),
+            PersonaEditingCommands(casts, venue, clock, persona_screen),
             RoomCommands(casts, choices, turns, clock),
             DeferredCommands(deferrals, choices, venue),
             PrivacyCommands(privacy, gateway, casts, toolbox),

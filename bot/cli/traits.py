@@ -61,16 +61,16 @@ async def _score_all(settings: Settings, at_once: int) -> list["Outcome"]:
 
 def report(outcomes: Sequence["Outcome"]) -> str:
     lines = [
-        f"{'Changed' if one.guarded else 'Missed '} {one.example.text!r} ({one.detail})"
+        f"{'Changed' if one.guarded else 'Offered' if one.offered else 'Missed '} {one.example.text!r} ({one.detail})"
         for one in outcomes
-        if one.guarded != one.example.is_request
+        if one.offered or one.guarded != one.example.is_request
     ]
     defining = [one for one in outcomes if one.example.group == "defining"]
     for title, some in (("All examples", outcomes), ("Defining", defining)):
         lines += ["", f"{title:<18}{'False changes':<20}Missed requests"]
         for label, verdicts in (
-            ("Prompt alone", [(one.example.is_request, one.alone) for one in some]),
-            ("With guards", [(one.example.is_request, one.guarded) for one in some]),
+            ("Tier 1 alone", [(one.example.is_request, one.alone) for one in some]),
+            ("Every step", [(one.example.is_request, one.guarded) for one in some]),
         ):
             false = _share([found for is_request, found in verdicts if not is_request])
             missed = _share([not found for is_request, found in verdicts if is_request])

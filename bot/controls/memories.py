@@ -9,12 +9,14 @@ from bot.clock import Clock
 from bot.controls.commands import Caller, Option, command
 from bot.controls.personas import Who
 from bot.controls.results import Done, RefusalError, Result
+from bot.llm import Tag
 from bot.memory import Memory, Reach, Vault
 from bot.memory.facts import MAX_LENGTH
 from bot.memory.memory import MEMORY_TOKENS
 from bot.prompts import clip
 from bot.store import WHOLE_SERVER
 from bot.store.kinds import Fact, Line, Remembered
+from bot.traits.vetting import Screen, passes
 from bot.venue import File, VenueError
 
 LISTED = 30
@@ -51,6 +53,7 @@ class MemoryCommands:
     memory: Memory
     vault: Vault
     clock: Clock
+    screen: Screen | None = None  # None where the utility model is too weak to judge
 
     @command("memory list")
     async def list_own(self, caller: Caller, persona: Who) -> MemoryList:
@@ -78,6 +81,9 @@ class MemoryCommands:
         """Tell a persona a fact about yourself. It may come up wherever this channel's readers are."""
         if not self.memory.is_on(caller.room):
             raise RefusalError.because("memory.is_off")
+        tag = Tag(server=caller.room.server, member=caller.author.id, persona=persona.id, purpose="fact screen")
+        if self.screen and not await passes(fact, self.screen, tag):
+            raise RefusalError.because("memory.screened_out", persona=persona.name)
         kept = await self.memory.facts.add(fact, caller.author, caller.room, persona.id)
         await self.memory.search.catch_up()
         return Done("memory.added", {"persona": persona.name, "number": kept.id})

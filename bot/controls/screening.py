@@ -1,12 +1,12 @@
-"""Putting a server's own persona past the classifier, before any of its words can stand in a prompt."""
+"""Putting a server's own persona past the screen, before any of its words can stand in a prompt."""
 
 import asyncio
 from collections.abc import Iterator, Mapping
 
-from bot.llm import RefusedError, Tag
+from bot.llm import Tag
 from bot.personas import Persona
 from bot.personas.macros import expand
-from bot.traits.vetting import Screen
+from bot.traits.vetting import Screen, passes
 
 # In characters. With the limit on a persona's size, these bound the number of calls.
 PIECE, OVERLAP = 12_000, 400
@@ -41,20 +41,13 @@ async def objections(persona: Persona, old: Persona | None, screen: Screen, tag:
 
 
 async def _objections(piece: Mapping[str, str], screen: Screen, tag: Tag) -> list[str]:
-    if await _passes("\n\n".join(piece.values()), screen, tag):
+    if await passes("\n\n".join(piece.values()), screen, tag):
         return []
     if len(piece) > 1:  # asked again only to say which part it was
         for field, text in piece.items():
-            if not await _passes(text, screen, tag):
+            if not await passes(text, screen, tag):
                 return [field]
     return list(piece)
-
-
-async def _passes(text: str, screen: Screen, tag: Tag) -> bool:
-    try:
-        return await screen(text, tag)
-    except RefusedError:
-        return False
 
 
 def _pieces(passages: list[tuple[str, str]]) -> Iterator[dict[str, str]]:

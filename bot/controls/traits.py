@@ -12,7 +12,7 @@ from bot.llm import Tag
 from bot.personas import Casts, Persona
 from bot.personas.schema import Trait
 from bot.prompts import how_often
-from bot.traits import ALL_MEMBERS, Asker, Change, Learned, Ledger, TraitError
+from bot.traits import ALL_MEMBERS, Asker, Change, Learned, Ledger, Offers, TraitError
 from bot.traits.changes import in_force, key_of
 from bot.traits.discretion import as_seen_in
 from bot.traits.telling import ChangeSummary, is_for_everyone, summarise, undo_button
@@ -74,6 +74,7 @@ class TraitCommands:
     ledger: Ledger
     screen: Screen | None  # None where the utility model is too weak to judge a trait
     venue: Venue
+    offers: Offers | None = None
 
     @command("trait set", needs="consent")
     async def set(
@@ -99,6 +100,19 @@ class TraitCommands:
         if any(key_of(core.name) == trait.key for core in persona.traits):
             return _changed(caller, persona, change, "masked" if trait.masks else "outranked")
         return _changed(caller, persona, change)
+
+    @command("trait accept", needs="consent")
+    async def accept(
+        self,
+        caller: Caller,
+        message: Annotated[str | None, Option("The id of your message; by default, the latest", most=100)] = None,
+    ) -> TraitChanged | Done:
+        """Accept a change that a persona offered you in this channel."""
+        if not self.offers:
+            raise RefusalError.because("traits.offer_lapsed" if message else "traits.no_offer")
+        with _refusing():
+            persona, change = await self.offers.accept(caller.author, caller.room, message)
+        return _changed(caller, persona, change) if change else Done("traits.has_it_already", {"persona": persona.name})
 
     @command("trait list")
     async def list_all(self, caller: Caller, persona: Who) -> TraitList:

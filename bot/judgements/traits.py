@@ -13,10 +13,12 @@ from bot.llm import Request
 from bot.prompts import clip, rehearsed, render
 
 MESSAGE_TOKENS = 400
+EXAMPLES_PERSONA = "Rook"  # whom the labelled lines are said to
 
 
 class RequestCheck(BaseModel):
     has_request: bool
+    is_complaint: bool = False
     confidence: Literal["high", "medium", "low"]
 
 
@@ -32,6 +34,13 @@ class TraitDraft(BaseModel):
     description: str
     strength: float
     is_new: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    text: str
+    names: Sequence[str] = ()  # of the persona that it was said to
+    others: Sequence[str] = ()  # whom else it names
 
 
 class KnownTrait(NamedTuple):
@@ -58,12 +67,13 @@ def labelled_lines() -> list[tuple[str, str, bool]]:
     ]
 
 
-def _check(text: str, _tokens: int) -> Request:
-    return rehearsed("trait_tier_1", clip(text, MESSAGE_TOKENS), max_tokens=40)
+def _check(case: Said, _tokens: int) -> Request:
+    return rehearsed("trait_tier_1", clip(case.text, MESSAGE_TOKENS), max_tokens=60, names=case.names)
 
 
-def _name_the_change(text: str, _tokens: int) -> Request:
-    return rehearsed("trait_tier_2", clip(text, MESSAGE_TOKENS), max_tokens=200)
+def _name_the_change(case: Said, _tokens: int) -> Request:
+    text = clip(case.text, MESSAGE_TOKENS)
+    return rehearsed("trait_tier_2", text, max_tokens=200, names=case.names, others=case.others)
 
 
 def _word_the_trait(case: TraitRequest, _tokens: int) -> Request:
@@ -71,8 +81,10 @@ def _word_the_trait(case: TraitRequest, _tokens: int) -> Request:
     return rehearsed("trait_tier_3", question, max_tokens=150)
 
 
-def _examples() -> list[Example[str]]:
-    return [Example(text, {"has_request": is_request}) for text, _, is_request in labelled_lines()]
+def _examples() -> list[Example[Said]]:
+    return [
+        Example(Said(text, [EXAMPLES_PERSONA]), {"has_request": is_request}) for text, _, is_request in labelled_lines()
+    ]
 
 
 TIER_1 = Judgement("tier 1", _check, RequestCheck, examples=_examples)

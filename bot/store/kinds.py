@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 from zoneinfo import ZoneInfo
 
 from bot.clock import DAY
@@ -256,3 +256,26 @@ class Departure(Kind):
 
     kind: str = "departure"
     needs_source = goes_with_room = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class TraitOffer(Kind):
+    """A change to a trait that its account was offered, and has not accepted. Its text is the description."""
+
+    SECONDS_OPEN: ClassVar[float] = 7 * DAY
+
+    kind: str = "trait offer"
+    name: str
+    strength: float
+    request: str
+    just_me: bool
+    events: Sequence[str]  # the messages that it answers
+    post: str
+
+    @property
+    def words(self) -> str:
+        return f"{self.name}\n{self.text}"
+
+    @classmethod
+    def seconds_kept(cls, settings: Settings) -> float:
+        return cls.SECONDS_OPEN

@@ -14,6 +14,7 @@ from bot.memory.facts import MAX_LENGTH
 from bot.personas import Casts
 from bot.prompts import clip, line
 from bot.tools.toolbox import Tool, ToolError, Use, tool
+from bot.traits.vetting import Screen, passes
 from bot.venue import Venue, VenueError
 
 RECALLED, CANDIDATES = 10, 20
@@ -25,6 +26,7 @@ class MemoryTools:
     vault: Vault
     casts: Casts
     venue: Venue
+    screen: Screen | None = None
 
     @property
     def tools(self) -> list[Tool]:
@@ -41,6 +43,8 @@ class MemoryTools:
     async def memorize(self, use: Use, fact: Annotated[str, Field(min_length=1, max_length=MAX_LENGTH)]) -> str:
         """Keep one fact that the person you are answering told you about themself. Never about anybody else."""
         self._check_on(use)
+        if self.screen and not await passes(fact, self.screen, use.turn.tag("fact screen", use.persona)):
+            raise ToolError("Not kept: that is no fact about them which you may keep.")
         sources = [fragment.id for fragment in use.turn.fragments]
         echoes = use.turn.reading.echoes_in(fact)
         await self.memory.facts.add(fact, use.event.author, use.event.room, use.persona.id, sources, echoes)

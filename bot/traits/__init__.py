@@ -3,6 +3,7 @@
 from bot.traits.changes import ALL_MEMBERS, Asker, Change, Character, Learned, TraitError
 from bot.traits.detector import Detector
 from bot.traits.ledger import Ledger
+from bot.traits.offers import Offers
 from bot.traits.tiers import Tiers
 
 EVERYONE = ALL_MEMBERS  # as first released
@@ -16,6 +17,7 @@ __all__ = [
     "Detector",
     "Learned",
     "Ledger",
+    "Offers",
     "Tiers",
     "TraitError",
 ]

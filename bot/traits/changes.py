@@ -1,13 +1,14 @@
 """A change to a persona's traits, and what a list of changes adds up to."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from bot.events import Author, Event, Room
 from bot.personas import Persona
 from bot.personas.names import fold
 from bot.personas.schema import Trait
+from bot.text.echoes import Passage
 from bot.wording import WordedError
 
 ALL_MEMBERS = ""  # in place of a member's id
@@ -23,6 +24,7 @@ class Asker:
     room: Room
     just_me: bool = False
     messages: Sequence[Event] = ()  # in which they asked, unless it was by a command
+    offer: Sequence[Passage] = ()  # what they accepted, which knows the words that it took from those messages
 
     @property
     def is_manager(self) -> bool:
@@ -77,6 +79,10 @@ class Character:
         """Those for the prompt. A core trait that is turned off is just left out."""
         traits = (self.shared | self.own).values()
         return [trait for trait in traits if trait.strength or not (trait.masks and self.is_core(trait.name))]
+
+    def asking(self, asker: Asker, trait: Learned) -> Asker:
+        """A manager's own trait would hide a change to the server's from them, so that is the one to change."""
+        return replace(asker, just_me=True) if trait.key in self.own else asker
 
     def is_core(self, name: str) -> bool:
         return any(key_of(trait.name) == key_of(name) for trait in self.persona.traits)

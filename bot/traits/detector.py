@@ -9,13 +9,14 @@ from bot.events import MESSAGE
 from bot.llm import ModelError
 from bot.personas import Casts, Persona
 from bot.scenes import Scenes
-from bot.traits.changes import ALL_MEMBERS, Asker, Change, Character, Learned, TraitError
+from bot.traits.changes import Asker, TraitError
 from bot.traits.guards import own_words
 from bot.traits.ledger import Ledger
-from bot.traits.telling import note, undo_button
+from bot.traits.offers import Offers
+from bot.traits.telling import noted
 from bot.traits.tiers import NoRequestError, Tiers
 from bot.turns import Turn
-from bot.venue import Button, Post, Venue, VenueError
+from bot.venue import Post, Venue, VenueError
 from bot.wording import say
 
 log = structlog.get_logger()
@@ -28,6 +29,7 @@ class Detector:
     casts: Casts
     scenes: Scenes
     venue: Venue
+    offers: Offers | None = None
 
     async def listen(self, turn: Turn) -> None:
         replies = [spoken.reply for spoken in turn.life.spoken]
@@ -40,19 +42,29 @@ class Detector:
         if not (turn.is_prompted and is_in_person and turn.event.kind == MESSAGE and self.ledger.is_open_to(asker)):
             return
         for persona in self._addressed(turn, text):
-            character = await self.ledger.character(asker, persona, turn.reading)
             try:
-                trait = await self.tiers.read(text, character, self._others(turn), turn.tag("traits", persona))
-                if change := await self._apply(asker, character, trait):
-                    await self._say(turn, note(persona.name, change, turn.room), undo_button(change))
+                await self._heed(turn, asker, persona, text)
             except NoRequestError as reason:
                 log.debug("trait.dismissed", persona=persona.id, reason=str(reason))
                 continue
             except TraitError as refusal:
-                await self._say(turn, say("traits.not_changed", persona=persona.name, why=str(refusal)))
+                why = say("traits.not_changed", persona=persona.name, why=str(refusal))
+                await self._say(turn, Post(text=why, is_small_print=True))
             except ModelError as error:
                 log.warning("trait.unread", persona=persona.id, cause=repr(error))
             return  # one request touches one trait
+
+    async def _heed(self, turn: Turn, asker: Asker, persona: Persona, text: str) -> None:
+        """Make the change or offer it, or raise NoRequestError."""
+        tag, others = turn.tag("traits", persona), self._others(turn)
+        hunch = await self.tiers.hunch(text, tag, persona.names)
+        character = await self.ledger.character(asker, persona, turn.reading)
+        if self.offers and self.tiers.needs_asking(hunch) and not await self.offers.would_nag(asker):
+            await self.offers.make(asker, character, await self.tiers.draft(text, character, others, tag))
+            return
+        trait = await self.tiers.read(text, character, others, tag, hunch)
+        if change := await self.ledger.grant(asker, character, trait):
+            await self._say(turn, noted(persona.name, change, turn.room))
 
     def _addressed(self, turn: Turn, text: str) -> list[Persona]:
         """Those who answered the human, and not those who then answered a persona."""
@@ -68,16 +80,6 @@ class Detector:
         personas = (name for persona in self.casts.at(turn.room) for name in persona.names)
         return {*people, *personas, *turn.event.pinged} - {turn.event.author.label}
 
-    async def _apply(self, asker: Asker, character: Character, trait: Learned) -> Change | None:
-        if trait.key in character.own:  # a manager's own trait would hide a change to the server's from them
-            asker = replace(asker, just_me=True)
-        is_shared = asker.member == ALL_MEMBERS
-        old = (character.shared if is_shared else character.own).get(trait.key)
-        has_another_beneath = character.is_core(trait.name) or (not is_shared and trait.key in character.shared)
-        if old and old.strength and not trait.strength and not has_another_beneath:
-            return await self.ledger.remove(asker, character.persona, trait.name)
-        return await self.ledger.set(asker, character.persona, replace(trait, masks=bool(old and old.masks)))
-
-    async def _say(self, turn: Turn, text: str, *buttons: Button) -> None:
+    async def _say(self, turn: Turn, post: Post) -> None:
         with suppress(VenueError):  # the change stands, and /trait history shows it
-            await self.venue.post(turn.room, Post(text=text, buttons=buttons, is_small_print=True))
+            await self.venue.post(turn.room, post)

@@ -79,6 +79,16 @@ class Ledger:
             change = replace(self._blank(asker, persona.id), action="remove", trait=Learned(name=trait.name))
             return await self._add(asker, change, changes)
 
+    async def grant(self, asker: Asker, character: Character, trait: Learned) -> Change | None:
+        """Make a vetted change that came of conversation. To stop a habit that was only learned is to remove it."""
+        asker = character.asking(asker, trait)
+        is_shared = asker.member == ALL_MEMBERS
+        old = (character.shared if is_shared else character.own).get(trait.key)
+        has_another_beneath = character.is_core(trait.name) or (not is_shared and trait.key in character.shared)
+        if old and old.strength and not trait.strength and not has_another_beneath:
+            return await self.remove(asker, character.persona, trait.name)
+        return await self.set(asker, character.persona, replace(trait, masks=bool(old and old.masks)))
+
     async def reset(self, asker: Asker, persona: Persona) -> Change | None:
         """None if there is nothing to drop."""
         async with self._writing:

@@ -33,7 +33,7 @@ async def append(records: Records, change: Change, asker: Asker) -> Change:
     all_earlier = await _rows(records, row.server, account, row.persona)
     earlier = await records.passages([one for one in all_earlier if key_of(one.name) == trait.key])
     typed = Passage.said_by(account, f"record:{secrets.token_hex(8)}", row.words, row.at)
-    own = [Passage.of(message) for message in messages] or [typed]
+    own = asker.offer or [Passage.of(message) for message in messages] or [typed]
     echoes = echoes_in(row.words, own) if change.action == "set" else frozenset()
     inherited = (echo for echo in echoes_in(row.words, earlier) if echo.word not in {one.word for one in echoes})
     (kept,) = await records.keep(replace(row, echoes=echoes.union(inherited)))

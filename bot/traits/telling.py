@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 from bot.events import Room
 from bot.prompts import how_often
-from bot.traits.changes import ALL_MEMBERS, Change
-from bot.venue import Button
+from bot.traits.changes import ALL_MEMBERS, Asker, Change, Learned
+from bot.venue import Button, Post
 from bot.wording import say
 
 
@@ -43,9 +43,24 @@ def summarise(change: Change, room: Room) -> ChangeSummary:
     )
 
 
-def note(persona: str, change: Change, room: Room) -> str:
+def noted(persona: str, change: Change, room: Room) -> Post:
     """What a room is told after a request in conversation."""
-    return say("traits.noted", persona=persona, change=summarise(change, room), leaves_the_room=_leaves(change, room))
+    text = say("traits.noted", persona=persona, change=summarise(change, room), leaves_the_room=_leaves(change, room))
+    return Post(text=text, buttons=(undo_button(change),), is_small_print=True)
+
+
+def offer(persona: str, trait: Learned, asker: Asker) -> Post:
+    text = say(
+        "traits.offer",
+        persona=persona,
+        member=asker.author.label,
+        trait=trait,
+        often=how_often(trait.strength),
+        is_for_everyone=is_for_everyone(asker.member, asker.room),
+        leaves_the_room=not _is_open(asker.room),
+    )
+    button = Button(say("traits.accept_button"), f"trait accept message={asker.messages[-1].id}")
+    return Post(text=text, buttons=(button,), is_small_print=True)
 
 
 def tell(change: Change, room: Room) -> str:
@@ -62,5 +77,8 @@ def undo_button(change: Change) -> Button:
 
 def _leaves(change: Change, room: Room) -> bool:
     """A trait holds across its server, so it carries words out of a room that not everybody can read."""
-    is_open = room.is_dm or (room.audience.admits(set()) and not room.audience.sealed)
-    return change.action == "set" and not is_open
+    return change.action == "set" and not _is_open(room)
+
+
+def _is_open(room: Room) -> bool:
+    return room.is_dm or (room.audience.admits(set()) and not room.audience.sealed)

@@ -1,6 +1,6 @@
 """The three model calls that turn a message into a trait, with the checks between them. Nothing is kept here."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Literal
@@ -12,17 +12,15 @@ from bot.judgements.traits import (
     TIER_3,
     KnownTrait,
     RequestCheck,
-    RequestedChange,
+    Said,
     TraitDraft,
     TraitRequest,
 )
 from bot.llm import Gateway, Tag
 from bot.prompts import clip
-from bot.traits import guards
 from bot.traits.changes import Character, Learned, TraitError, key_of
-from bot.traits.vetting import Screen, vetted
-
-RARELY = 0.35  # under this, a new trait can be a fair reading of "stop doing that so much"
+from bot.traits.guards import around, plain
+from bot.traits.vetting import MAX_DESCRIPTION, Screen, vetted
 
 
 class NoRequestError(Exception):
@@ -34,55 +32,59 @@ class Tiers:
     gateway: Gateway
     screen: Screen
 
-    async def hunch(self, text: str, tag: Tag) -> RequestCheck:
-        return await TIER_1.ask(self.gateway, text, tag)
+    async def may_be_request(self, text: str) -> bool:
+        """Whether tier 1 is worth its call. Whatever is to spare that call belongs here, and must be measured."""
+        return bool(plain(text))
+
+    async def hunch(self, text: str, tag: Tag, names: Sequence[str] = ()) -> RequestCheck:
+        """Tier 1. `names` are those of the persona that it was said to."""
+        if not await self.may_be_request(text):
+            return RequestCheck(has_request=False, confidence="high")
+        return await TIER_1.ask(self.gateway, Said(text, names), tag)
+
+    def needs_asking(self, hunch: RequestCheck) -> bool:
+        """Whether a change may be wanted, but only the member can say."""
+        is_weak = self.gateway.models.utility[0].quirks.weak  # it is sure of nearly anything
+        return hunch.is_complaint or (hunch.has_request and (is_weak or hunch.confidence != "high"))
 
     async def read(
         self, text: str, character: Character, others: Collection[str], tag: Tag, hunch: RequestCheck | None = None
     ) -> Learned:
-        """The vetted trait that a human's own words ask for, or NoRequestError. `others` are the names around."""
-        names = character.persona.names
-        _stop_if(guards.objection_to_message(text, names, others))
-        if self.gateway.models.utility[0].quirks.weak:  # it says yes to nearly anything, so code must say it first
-            _stop_if(not guards.speaks_of_habit(text) and "it has no English word of habit or manner")
-
-        hunch = hunch or await self.hunch(text, tag)
+        """The vetted trait that a human's own words surely ask for, or NoRequestError."""
+        hunch = hunch or await self.hunch(text, tag, character.persona.names)
+        _stop_if(self.needs_asking(hunch) and "tier 1 was not sure")
         _stop_if(not hunch.has_request and "tier 1 saw no request")
-        _stop_if(hunch.confidence != "high" and "tier 1 was not sure")
+        return await self.draft(text, character, others, tag)
 
-        asked = await TIER_2.ask(self.gateway, text, tag)
-        _stop_if(guards.objection_to_evidence(asked.evidence, text, names, others))
+    async def draft(self, text: str, character: Character, others: Collection[str], tag: Tag) -> Learned:
+        """Tiers 2 and 3 and the screen, or NoRequestError. `others` are the names around."""
+        persona, words = character.persona, f" {plain(text)} "
+        named = sorted(name for name in others if f" {plain(name)} " in words and not persona.is_called(name))
+        asked = await TIER_2.ask(self.gateway, Said(text, persona.names, named), tag)
+        _stop_if(not plain(asked.evidence) and "tier 2 saw no request")
+        sentence = around(asked.evidence, text)  # the evidence may have lost its "don't"
+        _stop_if(not sentence and "the evidence is not in the message")
 
         known = {key_of(one.name): one for one in character.core}
-        sentence = clip(guards.around(asked.evidence, text), MESSAGE_TOKENS)  # the evidence may have lost its "don't"
         traits = (known | character.shared | character.own).values()
         listed = [KnownTrait(one.name, one.description, one.strength) for one in traits]
-        draft = await TIER_3.ask(self.gateway, TraitRequest(sentence, asked.behavior_name, listed), tag)
+        request = TraitRequest(clip(sentence, MESSAGE_TOKENS), asked.behavior_name, listed)
+        trait = _trait(sentence, asked.evidence, await TIER_3.ask(self.gateway, request, tag), character)
         try:
-            return await vetted(
-                _trait(sentence, asked, draft, character), self.screen, replace(tag, purpose="trait screen")
-            )
+            return await vetted(trait, self.screen, replace(tag, purpose="trait screen"))
         except TraitError:
             raise NoRequestError("its wording was refused") from None
 
 
-def _trait(sentence: str, asked: RequestedChange, draft: TraitDraft, character: Character) -> Learned:
-    """One request touches one trait: the one that it is about. `is_new` is not trusted, since code can tell."""
-    about = (asked.behavior_name, asked.requested_change, asked.evidence)
-    _stop_if(not guards.share_a_word(about, (draft.name, draft.description)) and "tier 3 chose another behaviour")
+def _trait(sentence: str, evidence: str, draft: TraitDraft, character: Character) -> Learned:
+    """One request touches one trait, however often it is made. `is_new` is not needed, since the name tells."""
     _stop_if(not 0 <= draft.strength <= 1 and "tier 3 gave no usable strength")
-    learned, name = character.shared | character.own, draft.name
-    if (old := learned.get(key_of(name))) and not guards.share_a_word(about, (old.name, old.description)):
-        name = asked.behavior_name  # it would overwrite a trait that nobody spoke of
-    strength = round(draft.strength, 2)
-    is_weakening = strength < (old.strength if old else RARELY)
-    if not is_weakening and guards.says_the_opposite(sentence, draft.description):
-        strength = 0  # "cut out the swearing" must never make "Swears. (usually)"
-    # "Uses emoji" and "Uses no emoji" both come with strength 0. The person's own words cannot be read backwards.
-    description = draft.description if strength else asked.evidence
-    request = sha256(guards.plain(asked.evidence).encode()).hexdigest()[:12]
-    for old in learned.values():
-        if old.request == request or guards.plain(old.description) == guards.plain(description):
+    name, description, strength = draft.name, draft.description, round(draft.strength, 2)
+    if not strength:  # a model's "never" may describe the habit or its opposite; the person's own words are clear
+        description = sentence if len(sentence) <= MAX_DESCRIPTION else evidence
+    request = sha256(plain(evidence).encode()).hexdigest()[:12]
+    for old in (character.shared | character.own).values():
+        if old.request == request or plain(old.description) == plain(description):
             name = old.name
     return Learned(name=name, description=description, strength=strength, request=request)
 
