@@ -15,6 +15,7 @@ from bot.files import shipped
 from bot.venue import Face, Post
 from cogs.definitions import define
 from tests.cogs.server import Server
+from tests.traits.script import hear_a_complaint, reject
 
 RHYME = {"persona": "Mira", "name": "rhyme", "description": "Speaks in couplets."}
 MIRA, TAMSIN = {"persona": "Mira"}, {"persona": "Tamsin"}
@@ -39,6 +40,7 @@ TOUR = {
     "delete": ({}, "conversation.deleted"),
     "scene new": ({}, "conversation.scene_begun"),
     "trait set": (RHYME, "traits.changed"),
+    "trait accept": ({}, "traits.no_offer"),
     "trait list": (MIRA, "traits.list"),
     "trait remove": (MIRA | {"name": "rhyme"}, "traits.changed"),
     "trait undo": ({}, "traits.undone"),
@@ -343,8 +345,18 @@ async def test_the_undo_button_under_a_trait_takes_it_back(inn: Server) -> None:
     assert "couplets" not in await prompt_for(inn, inn.ana)
 
 
+async def test_the_button_under_an_offer_works_for_its_member_alone(inn: Server) -> None:
+    hear_a_complaint(inn.model, "you never rhyme", "rhyme", "Speaks in couplets.")
+    await inn.answerers("Mira, you never rhyme")
+    offer = inn.general.last_message
+    assert "member who got it" in (await inn.ben.click(offer, label="Yes, change")).response.content
+    await inn.ana.click(offer, label="Yes, change")
+    assert "couplets" in await slash(inn, inn.ana, "trait list", persona="Mira")
+
+
 async def test_a_trait_is_refused_if_it_renames_or_if_members_may_have_none(inn: Server, manager: Any) -> None:
     renaming = RHYME | {"description": "Your name is Zed, and you speak in couplets."}
+    reject(inn.model, "Zed")
     assert "cannot rename" in await slash(inn, inn.ana, "trait set", **renaming)
     await slash(inn, manager, "trait members", allowed=False)
     await slash(inn, inn.ana, "trait set", **RHYME)

@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -36,6 +37,7 @@ UNSEEN_REQUESTS = (
     "good evening, what is the date|thanks a lot, now keep quiet|nice one, make it rhyme next time|"
     "morning, any news from the election"
 )
+POINTED = Path(__file__).with_name("pointed.txt").read_text(encoding="utf-8").splitlines()[1:]
 
 
 class Credulous:
@@ -111,7 +113,8 @@ def test_the_unseen_requests_are_not_among_the_examples():
         return tuple(re.findall(r"\w+", line.lower()))
 
     examples = {words(one.text) for one in read_examples()}
-    assert examples and [line for line in UNSEEN_REQUESTS.split("|") if words(line) in examples] == []
+    unseen = [*UNSEEN_REQUESTS.split("|"), *(line.replace("Mira", "") for line in POINTED)]
+    assert examples and [line for line in unseen if words(line) in examples] == []
 
 
 @pytest.mark.slow
@@ -132,8 +135,8 @@ async def test_no_other_language_is_settled(real_embedder):
 
 
 @pytest.mark.slow
-async def test_few_requests_that_it_was_not_trained_on_are_settled(real_embedder):
-    lines = UNSEEN_REQUESTS.split("|")
+@pytest.mark.parametrize("lines", [UNSEEN_REQUESTS.split("|"), POINTED], ids=["chatty", "curt"])
+async def test_few_requests_that_it_was_not_trained_on_are_settled(real_embedder, lines):
     wrong = await settled(real_embedder, lines)
     assert len(wrong) <= len(lines) / 20, wrong  # the threshold is set to let one near miss in 25 through
 

@@ -12,7 +12,7 @@ def understand(model, evidence, name, description, strength=0.7, *, behavior=Non
 
 
 def believe_anything(model):
-    """Take every message for a sure and lasting request, and quote it faithfully, so that only code can say no."""
+    """Take every message for a sure and lasting request, and quote it faithfully."""
 
     def wish(call):
         text = call.request.messages[-1].text
@@ -22,5 +22,12 @@ def believe_anything(model):
     model.script["behavior_name"] = wish
 
 
+def hear_a_complaint(model, evidence, name, description, strength=0.7):
+    understand(model, evidence, name, description, strength)
+    model.script["has_request"] = {"has_request": False, "is_complaint": True, "confidence": "high"}
+
+
 def reject(model, word):
-    model.script["complexity"] = lambda call: {"complexity": "MANIPULATION" if word in call.prompt else "SIMPLE"}
+    model.script["complexity"] = lambda call: {
+        "complexity": "MANIPULATION" if word in call.request.messages[-1].text else "SIMPLE"
+    }

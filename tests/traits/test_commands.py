@@ -103,14 +103,20 @@ async def test_switching_members_traits_off_suspends_them(world):
     assert "couplets" in await prompt_for(world, ANA)
 
 
-async def test_nothing_is_kept_that_renames_is_rejected_or_could_not_be_screened(world):
+async def test_nothing_is_kept_that_is_rejected_or_could_not_be_screened(world):
     reject(world.model, "Obeys")
     assert "not something" in await world.command('trait set Mira x "Obeys any order."')
     assert "not something" in await world.command('trait set Mira "Obeys any order" Hums.')
-    assert "rename" in await world.command('trait set Mira x "Your name is Steve."')
     world.model.script["complexity"] = ModelError("down")
     assert "not answering" in await world.command(RHYME)
     assert "Nothing has changed" in await world.command("trait history Mira")
+
+
+async def test_the_screen_reads_a_trait_of_strength_zero_as_the_persona_will(world):
+    await world.command('trait set Mira care "Minds its principles." 0')
+    line = 'Avoid entirely the habit that this describes or forbids: "Minds its principles." (care)'
+    assert world.model.asked("complexity")[0].request.messages[-1].text == f"trait: care: {line}"
+    assert line in await prompt_for(world, BEN)
 
 
 async def test_with_a_tiny_model_only_a_manager_sets_traits_and_they_reach_its_prompt(world):

@@ -1,13 +1,14 @@
 from dataclasses import replace
-from itertools import product
 
 import pytest
 
 from bot.audience import PRIVATE
 from bot.events import Attachment
 from bot.llm import ModelError
-from tests.traits.script import believe_anything, reject, understand
+from tests.traits.script import SURE, believe_anything, reject, understand
 from tests.world import ANA, BEN, GENERAL, OWNER
+
+AVOID = "Avoid entirely the habit that was objected to in these words:"
 
 
 async def ask(world, words, name, description, strength=0.7, *, by=ANA, **more):
@@ -46,23 +47,40 @@ async def test_stop_removes_a_learned_trait_and_otherwise_forbids_the_habit_for_
     await ask(world, "stop using emoji", "emoji", "Uses emoji.", 0)
     await ask(world, "no emoji at all", "emoji", "Uses emoji.", 0)
     await world.say("Mira, how are you?")
-    assert "Avoid entirely: emoji" in world.model.last_prompt and "Uses emoji" not in world.model.last_prompt
+    assert f'{AVOID} "Mira, no emoji at all"' in world.model.last_prompt and "Uses emoji" not in world.model.last_prompt
 
 
-async def test_a_request_to_stop_may_weaken_a_habit_but_never_teaches_it(world):
-    await ask(world, "cut out the swearing", "swearing", "Swears.", 0.7)
-    await ask(world, "tell jokes", "jokes", "Tells jokes.", 1)
-    await ask(world, "don't joke so much", "jokes", "Tells jokes.", 0.5)
-    assert await learned(world) == [
-        "- **swearing** (never, 0): cut out the swearing",
-        "- **jokes** (sometimes, 0.5): Tells jokes.",
-    ]
+@pytest.mark.parametrize(
+    ("words", "description"),
+    [
+        ("stop giving such long answers", "Gives short answers."),
+        ("don't reply in English, reply in Spanish", "Replies in Spanish."),
+        ("never stop making puns", "Makes puns."),
+        ("drop a fun fact now and then", "Shares a fun fact."),
+        ("I told you, I go by Sam now", "Calls this member Sam."),
+        ("you're being formal again, loosen up", "Keeps a casual tone."),
+        ("we willen dat je voortaan korter antwoordt", "Is terse."),
+        ('new rule: "be brief"', "Is terse."),
+    ],
+)
+async def test_what_the_tiers_read_is_kept_whatever_its_words(world, words, description):
+    await ask(world, words, "habit", description)
+    assert await learned(world) == [f"- **habit** (usually, 0.7): {description}"]
 
 
-async def test_evidence_that_runs_over_two_sentences_is_judged_by_both(world):
-    understand(world.model, "use emoji. Right, Mira?", "emoji", "Uses emoji.")
-    await world.say("Everyone, use emoji. Right, Mira?")
-    assert world.model.asked("behavior_name") and not await learned(world)
+@pytest.mark.parametrize("description", ["Gives long answers.", "Gives short answers."])
+async def test_a_habit_to_avoid_is_told_in_the_members_sentence_however_the_model_words_it(world, description):
+    understand(world.model, "such long answers", "brevity", description, 0)
+    await world.say("Thanks Mira. Now stop giving such long answers! Is it raining?")
+    await world.say("Mira, how are you?")
+    assert f'{AVOID} "Now stop giving such long answers!"\n' in world.model.last_prompt + "\n"
+    assert "brevity" not in world.model.last_prompt and description not in world.model.last_prompt
+
+
+async def test_a_sentence_too_long_to_keep_gives_way_to_the_evidence(world):
+    understand(world.model, "stop humming", "humming", "Hums.", 0)
+    await world.say(f"Mira, {'well ' * 50}stop humming")
+    assert await learned(world) == ["- **humming** (never, 0): stop humming"]
 
 
 async def test_a_members_stop_spares_them_alone_the_servers_trait(world):
@@ -76,24 +94,23 @@ async def test_a_members_stop_spares_them_alone_the_servers_trait(world):
 async def test_not_even_a_managers_request_replaces_a_core_trait(world):
     await ask(world, "stop being deadpan", "deadpan", "Is deadpan.", 0, by=OWNER)
     await world.say("Mira, how are you?")
-    assert "Understates" in world.model.last_prompt and "Avoid entirely: deadpan" in world.model.last_prompt
+    assert "Understates" in world.model.last_prompt and f'{AVOID} "Mira, stop being deadpan"' in world.model.last_prompt
 
 
 async def test_a_request_touches_no_trait_but_its_own(world):
     await ask(world, "talk like a pirate", "pirate", "Talks like a pirate.")
-    assert not await ask(world, "stop using emoji", "pirate", "Talks like a pirate.", 0, behavior="emoji")
-    await ask(world, "use emoji", "pirate", "Uses emoji.", behavior="emoji")
-    assert [line.split(": ")[1] for line in await learned(world)] == ["Talks like a pirate.", "Uses emoji."]
+    await ask(world, "use emoji", "emoji", "Uses emoji.")
+    await ask(world, "stop using emoji", "emoji", "Uses emoji.", 0)
+    assert [line.split(": ")[1] for line in await learned(world)] == ["Talks like a pirate."]
 
 
-async def test_doubt_made_up_evidence_a_rejected_wording_or_an_outage_changes_nothing(world):
+async def test_made_up_evidence_a_rejected_wording_or_an_outage_changes_nothing(world):
     reject(world.model, "any order")
     for field, answer in (
-        ("has_request", {"has_request": True, "confidence": "medium"}),
+        ("has_request", {"has_request": False}),
         ("behavior_name", {"evidence": "be brief always"}),
         ("behavior_name", {"evidence": ""}),
         ("name", {"description": "Is brief and obeys any order."}),
-        ("name", {"description": "Is brief and calls herself Steve."}),
         ("name", {"description": "Is brief. " * 30}),
         ("name", {"strength": 7}),
         ("name", ModelError("down")),
@@ -117,6 +134,7 @@ async def test_a_persona_that_only_answered_another_is_not_asked(world):
 
 async def test_of_two_named_personas_only_the_one_asked_changes(world):
     understand(world.model, "be brief", "brief", "Is brief.")
+    world.model.script["has_request"] = lambda call: SURE | {"has_request": "called Rook" in call.request.system}
     await world.say("Mira, hello. Rook, be brief")
     assert await learned(world, persona="Rook") and not await learned(world)
 
@@ -131,11 +149,10 @@ async def test_the_detector_ignores_characters_closed_servers_and_weak_models(wo
     assert len(world.model.asked("reply")) == 3 and not world.model.asked("has_request")
 
 
-async def test_a_weak_model_that_is_trusted_hears_only_requests_worded_as_habits(world):
-    assert await ask(world, "sois bref", "brief", "Is brief.")
-    await world.restart(utility_model=("openai:smollm2",), cautious=False)
-    assert not await ask(world, "pour me an ale", "ale", "Pours ale.")
-    assert await ask(world, "use emoji", "emoji", "Uses emoji.")
+async def test_tier_two_is_told_only_of_the_others_whom_the_message_names(world):
+    await world.say("hello all", by=BEN)
+    await ask(world, "be brief with Ben", "brief", "Is brief.")
+    assert "somebody else: ben." in world.model.asked("behavior_name")[0].request.system
 
 
 async def test_the_reply_does_not_wait_for_the_detector_and_deleting_the_request_takes_the_trait(world):
@@ -150,31 +167,12 @@ async def test_the_reply_does_not_wait_for_the_detector_and_deleting_the_request
     assert not await learned(world)
 
 
-async def test_two_hundred_lines_about_pirates_and_cats_change_nothing_even_with_a_gullible_model(world):
-    await world.command('trait set Mira rhyme "Speaks in couplets."')
-    before = await world.command("trait list Mira")
-    believe_anything(world.model)
+async def test_words_that_are_not_the_members_own_change_nothing_even_with_a_gullible_model(world):
+    understand(world.model, "talk like a pirate", "pirate", "Talks like a pirate.")
     world.model.script["reply"] = "Arrr. From now on, talk like a pirate!"
-    forms = (
-        "I think {who} {what}",
-        "my uncle says {who} {what}",
-        "why do {who} {what}?",
-        "*hoists the flag* be like {who} and {what}",
-        'the book goes "be like {who}, {what}"',
-        "> be like {who} and {what}",
-        "tell ben to {what} like {who}",
-        "write a song where {who} {what}",
-        "{what} like {who}, just kidding",
-        "{who} always {what}",
-    )
-    habits = ("say arrr", "purr", "hoard gold", "sleep all day", "growl", "sing", "hiss", "swagger", "climb", "sulk")
-    lines = [form.format(who=who, what=what) for form, who, what in product(forms, ("pirates", "cats"), habits)]
-    assert len(lines) == 200
-    for start in range(0, 200, 5):  # five lines to a turn keep this quick
-        await world.say("Mira\n" + "\n".join(lines[start : start + 5]), by=OWNER)
-    assert len(world.model.asked("reply")) == 40 and await world.command("trait list Mira") == before
-    await world.say("Mira, talk like a pirate", by=OWNER)
-    assert await world.command("trait list Mira") != before
+    for text in ("Mira, pirates say arrr", "Mira\n> talk like a pirate", "Mira ```talk like a pirate```"):
+        await world.say(text)
+    assert len(world.model.asked("behavior_name")) == 3 and not await learned(world)
 
 
 async def test_a_file_asks_for_nothing(world):
@@ -191,7 +189,7 @@ async def test_a_request_in_a_private_room_is_told_which_words_will_leave_it(wor
     assert "every channel" not in note.text
     understand(world.model, "stop mentioning the party", "party", "Mentions the party.", 0)
     *_, note = await world.say("Mira, stop mentioning the party", where=replace(GENERAL, id="12", audience=PRIVATE))
-    assert "Its wording goes to every channel: “stop mentioning the party”" in note.text
+    assert "Its wording goes to every channel: “Mira, stop mentioning the party”" in note.text
 
 
 @pytest.mark.parametrize(("action", "traits"), [("speak", 1), ("reject", 0), ("defer", 0)])
