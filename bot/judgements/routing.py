@@ -11,7 +11,7 @@ from bot.judgements.judgement import Judgement
 from bot.llm import Request, estimate_tokens
 from bot.prompts import Chat, render
 
-DISTRESS = "distress"
+DISTRESS, GOODBYE, REQUEST = "distress", "goodbye", "request"
 
 
 class Level(StrEnum):
@@ -24,7 +24,7 @@ class Level(StrEnum):
 
 class Classification(BaseModel):
     complexity: Level
-    intents: list[Literal["voice", "image_self", "image_other", "search", "memory", "goodbye", "distress"]] = []
+    intents: list[Literal["voice", "image_self", "image_other", "search", "memory", "goodbye", "distress", "request"]] = []
 
 
 @dataclass(frozen=True, slots=True)

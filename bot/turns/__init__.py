@@ -11,7 +11,9 @@ from bot.turns.trace import Verdict as Verdict
 from bot.turns.turn import Origin as Origin
 from bot.turns.turn import Turn as Turn
 from bot.turns.turns import Turns as Turns
+from bot.turns.values import LocalVerdict as LocalVerdict
 from bot.turns.values import Outbox as Outbox
+from bot.turns.values import PlainTool as PlainTool
 from bot.turns.values import Reply as Reply
 from bot.turns.values import Route as Route
 from bot.turns.values import Spoken as Spoken

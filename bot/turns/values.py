@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from bot.events import Event
-from bot.judgements.routing import Level
+from bot.judgements.routing import REQUEST, Level
 from bot.venue import File
 
 MAX_CITATIONS_LENGTH = 400
@@ -12,13 +12,32 @@ BETWEEN_CITATIONS = " · "
 
 # A rejection is the canned line, and its message is hidden. A persona declines or defers after deliberating.
 Outcome = Literal["answered", "rejected", "declined", "deferred"]
+PlainTool = Literal["sum", "dice", "time", "reminder", "remember", "recall", "forget", "other"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LocalVerdict:
+    """What the reflex makes of a line with no model call. The defaults abstain on everything."""
+
+    level: Level | None = None  # None unless it is sure
+    intents: tuple[str, ...] = ()  # only those that it is sure of
+    tool: PlainTool | None = None  # set at COMPLEX_LOW and COMPLEX_MID
+    is_settled: bool = False  # surely plain conversation, in which the classifier would find nothing
+    may_be_request: bool = True  # to behave differently; a complaint counts
+    is_request: bool = False  # surely
 
 
 @dataclass(frozen=True, slots=True)
 class Route:
     level: Level
     intents: tuple[str, ...] = ()
-    is_small_talk: bool = False  # by the reflex, which spares the classifier and the trait detector
+    is_small_talk: bool = False  # settled by the reflex, so no classifier was asked
+    local: LocalVerdict = field(default_factory=LocalVerdict)
+
+    @property
+    def may_be_request(self) -> bool:
+        """Whether tier 1 is worth its call."""
+        return self.local.may_be_request or REQUEST in self.intents
 
 
 @dataclass(frozen=True, slots=True)
