@@ -1,5 +1,7 @@
 """How much work a message needs, and what it is after."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 import structlog
@@ -30,13 +32,15 @@ class Classifier:
         self._reflex = reflex
 
     async def route(self, turn: Turn, *, may_skip: bool = True) -> Route:
-        """A weak classifier says SIMPLE: a wrong rejection or a botched tool is worse than a plain reply."""
-        if self._gateway.models.is_cautious:
-            return Route(Level.SIMPLE)
-        if may_skip and await self._is_small_talk(turn):
-            return Route(Level.SIMPLE, is_small_talk=True)
+        """The reflex spares a capable model what is surely plain chat, and stands in for a weak one."""
+        names = [name for persona in self._casts.at(turn.room) for name in persona.names]
+        local = await self._reflex.judge(turn.said.text, names)
+        if local.is_settled and not (may_skip and await self._stands_alone(turn, names)):
+            local = replace(local, level=None, is_settled=False)
+        if local.is_settled or self._gateway.models.is_cautious:
+            return Route.by_reflex(local)
         found = await self.classify(turn)
-        return Route(found.complexity, tuple(found.intents))
+        return Route(found.complexity, tuple(found.intents), local=local)
 
     async def classify(self, turn: Turn) -> Classification:
         """Ask the model. One that fails says SIMPLE too."""
@@ -60,14 +64,12 @@ class Classifier:
         since = takewhile(lambda event: not event.author.persona, recent)
         return [event for event in since if event.author.id == turn.said.author.id]
 
-    async def _is_small_talk(self, turn: Turn) -> bool:
+    async def _stands_alone(self, turn: Turn, names: Sequence[str]) -> bool:
+        """Whether its own words are all that there is to judge."""
         event = turn.event
-        if event.kind != MESSAGE or event.attachments or event.shown:
+        if event.kind != MESSAGE or event.attachments or (event.quote and not event.quote.author.persona):
             return False
-        if event.quote and not event.quote.author.persona:
-            return False
-        names = [name for persona in self._casts.at(turn.room) for name in persona.names]
-        for text in (event.text, *(one.text for one in self.unanswered_before(turn))):  # a greeting may only cue those
-            if not await self._reflex.is_small_talk(text, names):
+        for earlier in self.unanswered_before(turn):  # a greeting may only cue those
+            if not await self._reflex.is_small_talk(earlier.text, names):
                 return False
         return True

@@ -33,7 +33,7 @@ class Detector:
 
     async def listen(self, turn: Turn) -> None:
         replies = [spoken.reply for spoken in turn.life.spoken]
-        if any(reply.outcome != "answered" or (reply.route and reply.route.is_small_talk) for reply in replies):
+        if any(reply.outcome != "answered" or (reply.route and not reply.route.may_be_request) for reply in replies):
             return  # what a persona turned down, or passed on, is no more to be had as a trait
         turn.reading.add_events(turn.fragments)
         author = turn.event.author

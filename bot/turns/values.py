@@ -1,7 +1,7 @@
 """What the stages of a turn return."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Self
 
 from bot.events import Event
 from bot.judgements.routing import REQUEST, Level
@@ -33,6 +33,11 @@ class Route:
     intents: tuple[str, ...] = ()
     is_small_talk: bool = False  # settled by the reflex, so no classifier was asked
     local: LocalVerdict = field(default_factory=LocalVerdict)
+
+    @classmethod
+    def by_reflex(cls, local: LocalVerdict) -> Self:
+        """Where it abstains, SIMPLE: a wrong rejection or a botched tool is worse than a plain reply."""
+        return cls(local.level or Level.SIMPLE, local.intents, local.is_settled, local)
 
     @property
     def may_be_request(self) -> bool:

@@ -1,4 +1,4 @@
-"""Settling plain small talk with no model call."""
+"""The local judge: what a line is after, with no model call."""
 
 from bot.routing.reflex.reflex import Reflex
 

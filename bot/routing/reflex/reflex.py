@@ -5,7 +5,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from bot.llm.embedder import Embedder
-from bot.routing.reflex.guards import is_english, parts_to_judge
+from bot.routing.reflex.guards import read_line
+from bot.routing.reflex.kinds import verdict_of
+from bot.turns import LocalVerdict
 
 if TYPE_CHECKING:
     from bot.routing.reflex.head import Head
@@ -15,17 +17,20 @@ class Reflex:
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
 
+    @property
+    def is_ready(self) -> bool:
+        return self._embedder.is_ready and self._embedder.model == self._head.model
+
+    async def judge(self, text: str, names: Iterable[str] = ()) -> LocalVerdict:
+        """The cast's `names` are taken out of the line first."""
+        line = read_line(text, names) if self.is_ready else None
+        if not line or not line.is_english(self._head.familiar_words, self._head.english_words):
+            return LocalVerdict()
+        chances = self._head.chances(line.parts, await self._embedder.embed(line.parts))
+        return verdict_of(chances, self._head.thresholds, is_all_read=line.is_all_read)
+
     async def is_small_talk(self, text: str, names: Iterable[str]) -> bool:
-        """True only when sure. The cast's `names` are taken out of the line first."""
-        if not self._embedder.is_ready or self._embedder.model != self._head.model:
-            return False
-        parts = parts_to_judge(text, names)
-        if not parts or not is_english(parts, self._head.familiar_words, self._head.english_words):
-            return False
-        for part in parts:
-            if self._head.scores(await self._embedder.embed([part]))[0] < self._head.threshold:
-                return False
-        return True
+        return (await self.judge(text, names)).is_settled
 
     @cached_property
     def _head(self) -> "Head":
