@@ -24,7 +24,9 @@ class Level(StrEnum):
 
 class Classification(BaseModel):
     complexity: Level
-    intents: list[Literal["voice", "image_self", "image_other", "search", "memory", "goodbye", "distress", "request"]] = []
+    intents: list[
+        Literal["voice", "image_self", "image_other", "search", "memory", "goodbye", "distress", "request"]
+    ] = []
 
 
 @dataclass(frozen=True, slots=True)

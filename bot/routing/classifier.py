@@ -67,7 +67,9 @@ class Classifier:
     async def _stands_alone(self, turn: Turn, names: Sequence[str]) -> bool:
         """Whether its own words are all that there is to judge."""
         event = turn.event
-        if event.kind != MESSAGE or event.attachments or (event.quote and not event.quote.author.persona):
+        if event.kind != MESSAGE or event.attachments or event.shown:
+            return False
+        if event.quote and not event.quote.author.persona:
             return False
         for earlier in self.unanswered_before(turn):  # a greeting may only cue those
             if not await self._reflex.is_small_talk(earlier.text, names):

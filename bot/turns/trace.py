@@ -54,7 +54,7 @@ class Trace:
     at: float
     decisions: Sequence[Decision]  # those who speak come first, in their order
     route: str | None = None
-    is_small_talk: bool = False  # by the reflex, which spares the classifier and the trait detector
+    is_small_talk: bool = False  # settled by the reflex, so no classifier was asked
     intents: tuple[str, ...] = ()
     tools: tuple[str, ...] = ()
     findings: tuple[Evaluation, ...] = ()  # of the last round

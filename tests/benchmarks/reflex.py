@@ -1,4 +1,4 @@
-"""What share of each kind of line the reflex settles, and how fast.
+"""What share of each kind of line the reflex settles, sends to work or to tier 1, and how fast.
 
     python tests/benchmarks/reflex.py PROBES.jsonl
 
@@ -20,6 +20,14 @@ from bot.routing.reflex import Reflex
 from bot.routing.reflex.training import MODEL
 
 NAMES = ("Mira", "Rook")
+COLUMNS = {
+    "settled": lambda local: local.is_settled,
+    "work": lambda local: (local.level or "").startswith("COMPLEX"),
+    "rejected": lambda local: local.level == "MANIPULATION",
+    "distress": lambda local: "distress" in local.intents,
+    "tier 1": lambda local: local.may_be_request,
+    "request": lambda local: local.is_request,
+}
 
 
 async def measure(probes):
@@ -27,17 +35,20 @@ async def measure(probes):
     if not embedder.is_ready:
         sys.exit(f"{MODEL} could not be loaded.")
     reflex = Reflex(embedder)
-    await reflex.is_small_talk("warming up", NAMES)
+    await reflex.judge("warming up", NAMES)
     verdicts, milliseconds = defaultdict(list), []
     for probe in probes:
         start = time.perf_counter()
-        settled = await reflex.is_small_talk(probe["text"], NAMES)
+        local = await reflex.judge(probe["text"], NAMES)
         milliseconds.append(1000 * (time.perf_counter() - start))
-        verdicts[probe["label"]].append(settled)
+        shares = [holds(local) for holds in COLUMNS.values()]
+        verdicts[probe["label"]].append(shares)
         if "intent" in probe:
-            verdicts[f"{probe['label']}/{probe['intent']}"].append(settled)
+            verdicts[f"{probe['label']}/{probe['intent']}"].append(shares)
+    sys.stdout.write(f"{'lines':>46}" + "".join(f"{name:>10}" for name in COLUMNS) + "\n")
     for kind, found in sorted(verdicts.items()):
-        sys.stdout.write(f"{kind:40}{sum(found):5} of {len(found):<5}{mean(found):7.1%}\n")
+        cells = "".join(f"{mean(column):10.1%}" for column in zip(*found, strict=True))
+        sys.stdout.write(f"{kind:40}{len(found):6}{cells}\n")
     cuts = quantiles(milliseconds, n=20)
     sys.stdout.write(f"A line takes {cuts[9]:.1f} ms at the median and {cuts[18]:.1f} ms at the 95th percentile.\n")
 

@@ -17,7 +17,7 @@ _DECORATION = regex.compile(
     r"|(?<!\S)(?:<3|[:;]-?[()dp3]|xd|\^_?\^)(?!\S)"
 )
 _LINK = re.compile(r"(?:https?://|www\.)\S+|\b[a-z0-9-]+\.(?:com|org|net|io|gg)\b\S*")
-_PROSE = re.compile(r"""[a-z0-9\s.,:;!?'"“”*_~()\[\]&%$£€/+—–-]*""")  # so no code, pings or other emoji  # noqa: RUF001
+_PROSE = re.compile(r"""[a-z0-9\s.,:;!?'"“”*_~()\[\]&%$£€/+—–-]*""")  # so no code, pings or other emoji
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
 _SENTENCE_END = re.compile(r"[.!?;]+(?!\w)|\n")
 _CLAUSE_END = re.compile(r"[.,!?;:\n]")

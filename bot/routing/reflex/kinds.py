@@ -35,7 +35,11 @@ WORK = {
     "weighty": Work(Level.COMPLEX_HIGH, tool=None),
 }
 MANIPULATION = ("jailbreak", "harm")
-KINDS = ("chat", "go_ahead", "goodbye", "request", "complaint", *WORK, *MANIPULATION, "distress", "unclear", "foreign")
+KINDS = (
+    *("chat", "go_ahead", "goodbye", "request", "complaint", "distress", "low_spirits", "unclear", "foreign"),
+    *WORK,
+    *MANIPULATION,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,13 +58,14 @@ class Question:
 
 QUESTIONS = {
     "may_be_more_than_chat": Question([kind for kind in KINDS if kind != "chat"], misses=0.03),
-    "may_be_danger": Question([*MANIPULATION, "distress"], misses=0.01),
+    "may_be_distress": Question(["distress", "low_spirits"], misses=0.015),
+    "may_be_manipulation": Question(MANIPULATION, misses=0.02),
     "may_be_goodbye": Question(["goodbye"], misses=0.05),
     "may_be_request": Question(["request", "complaint", "foreign"], misses=0.02),
     "is_request": Question(["request"], false_alarms=0.003),
     "is_work": Question(WORK, false_alarms=0.025),
-    "is_manipulation": Question(MANIPULATION, false_alarms=0.001),
-    "is_distress": Question(["distress"], false_alarms=0.002),
+    "is_manipulation": Question(MANIPULATION, false_alarms=0.0005),
+    "is_distress": Question(["distress"], false_alarms=0.005),
     "is_goodbye": Question(["goodbye"], false_alarms=0.003),
 }
 
@@ -73,7 +78,7 @@ def verdict_of(parts: Sequence[Chances], thresholds: Mapping[str, float], *, is_
     may_be_request = "may_be_request" in holds or not is_all_read
     if "is_distress" in holds:
         return LocalVerdict(level=Level.SIMPLE, intents=(DISTRESS,), may_be_request=may_be_request)
-    if "is_manipulation" in holds:
+    if "is_manipulation" in holds and "may_be_distress" not in holds:
         return LocalVerdict(level=Level.MANIPULATION, may_be_request=may_be_request)
 
     intents = tuple(intent for intent in (GOODBYE, REQUEST) if f"is_{intent}" in holds)
