@@ -1,3 +1,4 @@
+import asyncio
 import json
 import re
 import subprocess
@@ -205,6 +206,16 @@ async def test_it_routes_only_for_a_weak_model(world, reflex_says, is_cautious, 
 def test_the_command_says_why_it_cannot_run(route):
     result = route("hello\n", "--no-model")
     assert result.exit_code == 1 and "EMBEDDING_MODEL=none" in result.output
+
+
+async def test_the_command_asks_the_classifier_and_tier_1(world, settings, route, monkeypatch):
+    monkeypatch.setattr("bot.app.assembly.real_providers", lambda _: {"openai": world.model})
+    monkeypatch.setattr("bot.cli.startup.load_settings", lambda: settings)
+    world.model.classify("COMPLEX_LOW", "search")
+    world.model.script["has_request"] = {"has_request": True, "confidence": "high"}
+    await world.stop()
+    found = json.loads((await asyncio.to_thread(route, "any news? and be brief\n", "--json")).stdout.splitlines()[-1])
+    assert (found["complexity"], found["intents"], found["has_request"]) == ("COMPLEX_LOW", ["search"], True)
 
 
 def test_no_example_is_given_twice_and_the_unseen_requests_are_not_among_them():
