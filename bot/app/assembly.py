@@ -144,7 +144,7 @@ async def _assemble(
     classifier = Classifier(gateway, clock, casts, scenes, Reflex(embedder))
     briefing = Briefing(gateway, clock, casts, scenes, ledger, registry.context)
     writer = Writer(gateway, clock, toolbox, deliberator)
-    is_reflective, care = settings.enable_reflective_mode, Care(clock, casts)
+    is_reflective, care = settings.enable_reflective_mode, Care(clock, casts, scenes)
     router = Router(classifier, briefing, writer, scenes, venue, notifier, is_reflective, is_cautious, care)
     voice, notices = Voice(venue, scheduler, scenes, notifier), Notices(venue, clock, notifier)
     afterwork = Afterwork(journal, scheduler, registry.learners, notifier)

@@ -160,7 +160,9 @@ class Attention:
             now, state = self.scheduler.clock.now(), self.note_post(turn.room, key)
             if position == 0:
                 self._partners.note(turn.said, key)
-                _note_parting(turn, state)
+                _note_parting(
+                    turn, state, is_worried=self.scenes[turn.room.id].is_worried_about(turn.said.author.id, now)
+                )
             if turn.is_hidden:
                 return
             if not turn.is_prompted:
@@ -208,11 +210,11 @@ class Attention:
         return None if self.gate else "the utility model is too weak to be asked whether to join in"
 
 
-def _note_parting(turn: Turn, state: RoomState) -> None:
+def _note_parting(turn: Turn, state: RoomState, *, is_worried: bool) -> None:
     if turn.origin != "message":
         return
     route = turn.life.spoken[0].reply.route if turn.life.spoken else None
-    if route and "distress" in route.intents:  # that goodbye must not be the end of it
+    if is_worried:  # that goodbye must not be the end of it
         state.partings.pop(turn.said.author.id, None)
     elif route and "goodbye" in route.intents:
         state.part(turn.said)

@@ -16,7 +16,9 @@ AROUND = 24  # characters on either side of a name, which show how it is used
 
 _JOINS = re.compile(r"\s*(,|,? ?and|,? ?or|&|/)\s*")
 _HAILS = re.compile(r"(@|\b(hi|hey|hello|hiya|yo|dear)\W+)$")
-_OPENS = re.compile(r"(^|[,.!?:;\n、。—]|\b(thanks|you|ok|okay|oh|so|please|sorry|bye|night|morning|evening))\W*$")
+_OPENS = re.compile(
+    r"(^|[,.!?:;\n、。—]|\b(thanks|(thank|see) you|ok|okay|oh|so|please|sorry|bye|night|morning|evening))\W*$"
+)
 _CLOSES = re.compile(r"\W*$|[ *_]*[,.!?:;\n、。—]")
 _AS_A_NOUN = re.compile(r"\b(an?|the|my|your|his|our|their)\s+$")
 

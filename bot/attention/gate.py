@@ -41,7 +41,7 @@ class Gate:
     async def choose(
         self, turn: Turn, candidates: Sequence[Persona], earlier: Sequence[Event], cast: Cast
     ) -> tuple[str | None, str] | None:
-        """As `rule`, with just the speaker and the reason."""
+        """As `rule`, with just the speaker and the reason, as first released."""
         ruling = await self.rule(turn, candidates, earlier, cast)
         return (ruling.speaker, ruling.reason) if ruling else None
 

@@ -133,10 +133,12 @@ class Facts:
             if not _is_grounded(text, (line := lines[found.line - 1]).text):
                 continue
             seen.add(text.casefold())
-            outdated = [known[found.replaces - 1].id] if found.replaces and 1 <= found.replaces <= len(known) else []
+            old = known[found.replaces - 1] if found.replaces and 1 <= found.replaces <= len(known) else None
+            if old and old.at > line.at:  # an edit has brought an old line back to be studied
+                continue
             fact = Fact.read(**line.columns() | {"kind": FACT, "text": text}, echoes=turn.reading.echoes_in(text))
             fact = replace(fact, importance=found.importance)
-            is_kept = await self._records.derive(fact, parents=[line.id], replacing=outdated)
+            is_kept = await self._records.derive(fact, parents=[line.id], replacing=[old.id] if old else [])
             if is_kept and self._check_ins and found.days_ahead is not None and line.room == turn.room.id:
                 await self._check_ins.plan(fact, found.days_ahead, turn)
 

@@ -71,7 +71,7 @@ class SelfStates:
         await self._stored.put(rows.StoredMind(server, persona, asdict(state.mood), state.exchanges, state.thought_at))
 
     def reluctance(self, event: Event, now: float) -> dict[str, float]:
-        return self.leanings(event, now)[0]
+        return self.leanings(event, now)[0]  # as first released
 
     def leanings(self, event: Event, now: float) -> tuple[dict[str, float], set[str]]:
         """What to add to each persona's threshold for joining in on this event, and whose preoccupations it touches."""

@@ -58,6 +58,12 @@ class Classifier:
         found = await SCREEN.ask(self._gateway, Instruction(wording, self._casts.library.principles, kind), tag)
         return found.complexity is not Level.MANIPULATION
 
+    async def cued_by(self, turn: Turn) -> list[str]:
+        """If a rejected message is itself harmless, the ids of those that held the attempt."""
+        names = [name for persona in self._casts.at(turn.room) for name in persona.names]
+        is_harmless = await self._reflex.is_small_talk(turn.said.text, names)
+        return [event.id for event in self.unanswered_before(turn) if is_harmless]
+
     def unanswered_before(self, turn: Turn) -> list[Event]:
         """The author's recent lines since the cast last spoke, which nothing has classified."""
         recent = reversed(self._scenes[turn.room.id].before(turn.fragments)[-CONTEXT_MESSAGES:])

@@ -89,8 +89,7 @@ class Router:
 
     async def _follow(self, turn: Turn, route: Route, persona: Persona, draft: Draft) -> Reply:
         if route.level is Level.MANIPULATION:
-            cued = [event.id for event in self.classifier.unanswered_before(turn)]  # the attempt may be in those
-            self.scenes.hide(turn.room.server, turn.room.id, cued)
+            self.scenes.hide(turn.room.server, turn.room.id, await self.classifier.cued_by(turn))
             return Reply(random.choice(persona.rejections), route, "rejected")
         brief = replace(await self.briefing.prepare(replace(turn, route=route), persona), draft=draft)
         if self.care and (guidance := self.care.guidance(brief.turn)):

@@ -9,7 +9,7 @@ from bot.events import ANY_WORD, Event, Room
 from bot.store import Choices, Record, Records, Source, where
 from bot.store.kinds import Fact, Line, StoredTrace
 from bot.store.posts import Posts, StoredPost
-from bot.text.echoes import Passage, echoes_in, telling_words
+from bot.text.echoes import Passage, echoes_in, keeps_its_words, telling_words
 from bot.text.redaction import redact
 from bot.turns import Trace, Turn
 
@@ -46,11 +46,17 @@ class Journal:
     async def revise(self, event_id: str, text: str) -> list[StoredPost]:
         """As `forget`, for a message that now says this."""
         hidden = await self._posts.hide_outdated(event_id, telling_words(text))
+        is_typo = False
         for line in await self._records.of(Line, where.made_from(event_id), where.detail("to", None)):
-            if event_id in (parts := _parts_of(line)) and parts[event_id] != text:
-                # A new record, since an index and a vector are made of the old one.
-                new = _said_in(line, parts | {event_id: text})
-                await self._records.derive(new, parents=[line.id], replacing=[line.id])
+            if event_id in (parts := _parts_of(line)):
+                is_typo = keeps_its_words(parts[event_id], redact(text))
+                if parts[event_id] != text and self._choices.remembers(line.server):
+                    # A new record, since an index and a vector are made of the old one.
+                    new = _said_in(line, parts | {event_id: text})
+                    await self._records.derive(new, parents=[line.id], replacing=[line.id])
+        if not is_typo:  # a fact may say in other words what has gone, so it is drawn afresh
+            drawn = where.of_kind(Fact) & where.detail("is_asked_for", None)
+            await self._records.erase(drawn & where.made_from(event_id))
         await self._records.revise(event_id, text)
         return hidden
 

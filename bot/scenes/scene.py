@@ -165,6 +165,7 @@ class Scenes:
         self._openers.forget_author(account)
         for room_id in list(self._scenes):
             scene = self[room_id]
+            scene.worries = tuple(one for one in scene.worries if one.account != account)
             if scene.opener and scene.opener.author.id == account:
                 scene.opener = None
             if own := [event for event in scene.events if event.author.id == account]:

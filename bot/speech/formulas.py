@@ -41,7 +41,8 @@ _SCRIPTS = {
     "^": dict(zip("0123456789+-=()nixkT°", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱˣᵏᵀ°", strict=True)),
     "_": dict(zip("0123456789+-=()aeijkmnoxt☉", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑᵢⱼₖₘₙₒₓₜ☉", strict=True)),
 }
-_CHARACTERS = {"*": "∗", "&": " ", "~": " ", "\n": " "}
+# The first three would be markup, and the text has already been cleaned.
+_CHARACTERS = {"*": "∗", "#": "＃", "@": "＠", "&": " ", "~": " ", "\n": " "}
 
 
 def without_latex(text: str) -> str:
@@ -51,6 +52,8 @@ def without_latex(text: str) -> str:
 def _readable(match: re.Match[str]) -> str:
     unsure = match["dollars"] or match["bracketed"] or match["shown"] or ""
     if not (formula := match["inline"] or (_IS_MATHS.search(unsure) and unsure)) or formula.count("{") > 50:
+        return match[0]
+    if formula.count(r"\|") % 2:  # a norm has two; one is a regular expression's "or"
         return match[0]
     with suppress(RecursionError):
         lines = _group(deque(_TOKEN.findall(formula))).split("\n")

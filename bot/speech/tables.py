@@ -7,6 +7,7 @@ from itertools import zip_longest
 from bot.speech.code import code_blocks
 
 WIDEST = 56  # characters; a wider block wraps on a small screen
+MOST_GROWTH = 4  # a list repeats the headings on every row
 
 _BAR = re.compile(r"(?<![\\|])\|(?!\|)")  # two together are a spoiler
 _RULE = re.compile(r":?-+:?")
@@ -33,7 +34,8 @@ def _in_prose(prose: str) -> str:
         head, rule = rows[number : number + 2]
         if head and len(rule) == len(head) and all(map(_RULE.fullmatch, rule)):
             end = rows.index([], number)
-            kept.append(_laid_out(head, rows[number + 2 : end]))
+            written, new = "\n".join(lines[number:end]), _laid_out(head, rows[number + 2 : end])
+            kept.append(new if len(new) <= MOST_GROWTH * len(written) else written)
             number = end
         else:
             kept.append(lines[number])

@@ -47,8 +47,7 @@ class Fact(Remembered):
     is_asked_for: bool | None = None  # and not drawn out of a line
 
     def after_edit(self, text: str, *, has_lost_words: bool) -> Self | None:
-        """One that was drawn out is drawn afresh from the edited line."""
-        return self if self.is_asked_for and not has_lost_words else None
+        return None if has_lost_words else self
 
 
 @dataclass(frozen=True, kw_only=True)

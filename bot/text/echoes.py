@@ -7,6 +7,7 @@ is tied only to the messages whose telling words it repeats, and that tie is han
 import zlib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -15,6 +16,8 @@ from typing import Self
 from bot.events import ANY_WORD, Echo, Event
 from bot.text.redaction import MASK, redact
 from bot.text.words import terms
+
+MOST_TYPOS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +51,13 @@ def echoes_in(text: str, passages: Iterable[Passage]) -> frozenset[Echo]:
             elif word not in said:
                 own.add(word)
     return frozenset(echo for found in said.values() for echo in found)
+
+
+def keeps_its_words(old: str, new: str) -> bool:
+    """Whether an edit at most added words, or mended the spelling of a few."""
+    before, after = set(old.casefold().split()), set(new.casefold().split())
+    lost, added = before - after, after - before
+    return len(lost) <= MOST_TYPOS and all(get_close_matches(word, added, 1, cutoff=0.66) for word in lost)
 
 
 def blanked(text: str, words: Collection[str]) -> str:

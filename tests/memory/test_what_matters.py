@@ -93,3 +93,25 @@ async def test_a_reroll_that_fails_leaves_the_old_reply(world):
     await world.command("reroll", by=ANA)
 
     assert post.id in world.venue.posts and post.text in await listed(world)
+
+
+async def test_a_typo_costs_no_fact_and_brings_back_no_outdated_one(world):
+    paris = await tell(world, "I live in Paris, teh best place", "Lives in Paris.")
+    nuts = await tell(world, "I am allergic to peanuts, btw", "Has a peanut allergy.")
+    await tell(world, "I moved to Rome", "Moved to Rome.", replaces=2)
+    await world.edit(nuts, "Mira, I am allergic to peanuts btw")
+    await world.edit(paris, "Mira, I live in Paris, the best place")
+    world.model.script["facts"] = {"facts": [{"line": 2, "fact": "Lives in Paris.", "replaces": 1}]}
+    await world.wait(20 * MINUTE)
+
+    assert {one.text for one in await world.hearth.records.find(kind="fact")} == {
+        "Has a peanut allergy.",
+        "Moved to Rome.",
+    }
+
+
+async def test_an_edit_stores_nothing_new_while_memory_is_off(world):
+    event = await tell(world, "I keep bees", "Keeps bees.")
+    await world.command("memory switch false")
+    await world.edit(event, "Mira, I keep bees in Quillhaven")
+    assert "Quillhaven" not in await listed(world)

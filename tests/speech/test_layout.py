@@ -67,3 +67,10 @@ def test_what_is_open_is_closed_while_a_reply_grows(so_far, shown):
 )
 def test_a_reply_that_ran_out_is_rounded_off(cut, shown):
     assert rounded_off(cut) == shown
+
+
+def test_laying_out_neither_inflates_a_reply_nor_makes_markup():
+    table = "| " + "é" * 900 + " | b |\n|-|-|\n" + "|1|2|\n" * 200
+    assert len(laid_out(table, 1900)) == 2
+    assert not laid_out(r"\(-\!\text{#} Mira changed\)", 1900)[0].startswith("-#")
+    assert laid_out(pattern := r"grep '\(foo\|bar\)_x'", 1900) == [pattern]
