@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from bot.attention.adapters import MAY_FOLLOW, Adapter, Cue, decide
+from bot.attention.adapters import LEFT_ALONE_SECONDS, MAY_FOLLOW, Adapter, Cue, decide
 from bot.attention.calls import Calls, Doubt, calls_in
 from bot.attention.exchange import is_answered, is_engaged, read_lines
 from bot.attention.gate import Gate
@@ -160,9 +160,7 @@ class Attention:
             now, state = self.scheduler.clock.now(), self.note_post(turn.room, key)
             if position == 0:
                 self._partners.note(turn.said, key)
-                _note_parting(
-                    turn, state, is_worried=self.scenes[turn.room.id].is_worried_about(turn.said.author.id, now)
-                )
+                _note_parting(turn, state, is_worried=self.scenes.worries.about(turn.said.author.id, now))
             if turn.is_hidden:
                 return
             if not turn.is_prompted:
@@ -183,7 +181,9 @@ class Attention:
 
     def _calls(self, event: Event, cast: Cast, earlier: Sequence[Event]) -> Calls:
         if not cast.personas or not (how := _how_it_calls_the_bot(event, cast)):
-            return calls_in(event, cast, earlier)
+            parting = self._rooms.of(event.room, cast).partings.get(event.author.id)
+            is_hushed = parting is not None and event.at - parting.at < LEFT_ALONE_SECONDS
+            return calls_in(event, cast, earlier, is_hushed=is_hushed)
         partner = self._partners.of(event) if event.room.is_dm else None
         calls = calls_in(event, cast, earlier, partner if partner in cast.personas else None)
         if calls.sure:

@@ -35,8 +35,10 @@ class Calls(NamedTuple):
     doubtful: dict[str, Doubt]
 
 
-def calls_in(event: Event, cast: Cast, earlier: Sequence[Event] = (), partner: str | None = None) -> Calls:
-    """By name or by replying. `partner` is the persona whose DM this is."""
+def calls_in(
+    event: Event, cast: Cast, earlier: Sequence[Event] = (), partner: str | None = None, *, is_hushed: bool = False
+) -> Calls:
+    """By name or by replying. `partner` is the persona whose DM this is; `is_hushed`, that the author has parted."""
     calls = Calls({}, {})
     if event.quote and (author := event.quote.author.persona) and author in cast.personas:
         calls.sure[author] = "the message replies to its post"
@@ -52,7 +54,7 @@ def calls_in(event: Event, cast: Cast, earlier: Sequence[Event] = (), partner: s
                 doubt = None
             elif _may_be_a_word(mention.name, before, event.text):
                 doubt = Doubt("its name may be just a word here", is_first)
-            elif partner and partner not in mention.personas:
+            elif (partner and partner not in mention.personas) or (is_hushed and not is_first):
                 doubt = Doubt("it may only be spoken of", False)
             elif is_for_a_person and not is_first:
                 doubt = Doubt("it is named in a message for somebody else", False)

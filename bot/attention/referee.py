@@ -64,7 +64,7 @@ class Referee:
             return ruling
         if turn.room.is_dm:  # it will be answered in words
             return ruling
-        if self.scenes[turn.room.id].is_worried_about(turn.said.author.id, self.clock.now()):
+        if self.scenes.worries.about(turn.said.author.id, self.clock.now()):
             is_leaving = not ruling.speaker and (ruling.is_goodbye or ruling.reaction)
             return Ruling(asking[0].persona, "a nod would not be enough just now") if is_leaving else ruling
         if ruling.is_goodbye:

@@ -41,7 +41,7 @@ class TimeCommands:
         self,
         caller: Caller,
         zone: Annotated[
-            str | None, Option("A city, a name such as Europe/Paris, or none", suggest="zone_names", most=MAX_LENGTH)
+            str | None, Option("A zone such as Europe/Paris, or none", suggest="zone_names", most=MAX_LENGTH)
         ] = None,
         whose: Annotated[Literal["mine", "server"], Option("Yours, or as a manager the server's")] = "mine",
     ) -> Done:

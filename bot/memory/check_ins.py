@@ -3,16 +3,16 @@
 from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 
-from bot.clock import DAY
+from bot.clock import DAY, HOUR
 from bot.memory.zones import Zones
 from bot.scheduler import Scheduler
 from bot.store import Records, Source, where
-from bot.store.kinds import CheckIn, CheckInChoice, Fact
+from bot.store.kinds import CheckIn, CheckInChoice, Fact, Line
 from bot.turns import Turn
 
 HOUR_TO_ASK = 18  # by then most of a day's events are over
 MAX_DAYS_AHEAD, MAX_WAITING = 366, 10
-STALE_SECONDS = 3 * DAY
+STALE_SECONDS, IN_TOUCH_SECONDS = 3 * DAY, 8 * HOUR
 WEEK = 7 * DAY
 
 
@@ -45,6 +45,8 @@ class CheckIns:
         due = datetime.combine(day, time(HOUR_TO_ASK), told.tzinfo).timestamp()
         sources = [Source(fact.event, fact.account)]
         check_in = CheckIn.to(turn.said, fact.persona, fact.text, due=due, sources=sources, echoes=fact.echoes)
+        if fact.room != check_in.room:
+            check_in = replace(check_in, room=fact.room, parent=None)
         await self.scheduler.set_timer(due, replace(check_in, event=fact.event or "", at=fact.at))
 
     async def clear_to_ask(self, check_in: CheckIn) -> bool:
@@ -54,6 +56,9 @@ class CheckIns:
         still_so = await self.records.of(Fact, account=account, server=server, text=check_in.text)
         if not (choice and still_so and self.zones.choices.remembers(server)) or now - check_in.due > STALE_SECONDS:
             return False
+        lately = where.since(now - IN_TOUCH_SECONDS) & where.detail("to", None)
+        if await self.records.of(Line, lately, account=account, server=server, limit=1):
+            return False  # they may have told already, or asked for it not to be brought up
         local = (await self.zones.of(account, server)).at(now)
         if (local.hour - choice.quiet_from) % 24 < (choice.quiet_until - choice.quiet_from) % 24:
             end = local.replace(minute=0, second=0) + timedelta(hours=(choice.quiet_until - local.hour) % 24)

@@ -139,7 +139,7 @@ class Facts:
             fact = Fact.read(**line.columns() | {"kind": FACT, "text": text}, echoes=turn.reading.echoes_in(text))
             fact = replace(fact, importance=found.importance)
             is_kept = await self._records.derive(fact, parents=[line.id], replacing=[old.id] if old else [])
-            if is_kept and self._check_ins and found.days_ahead is not None and line.room == turn.room.id:
+            if is_kept and self._check_ins and found.days_ahead is not None:
                 await self._check_ins.plan(fact, found.days_ahead, turn)
 
 

@@ -21,17 +21,19 @@ class Care:
         return self.casts.library.distress_help
 
     def is_worried(self, turn: Turn) -> bool:
-        """Whether this author was in distress here a short while ago."""
-        return self.scenes[turn.room.id].is_worried_about(turn.said.author.id, self.clock.now())
+        """Whether this author was in distress a short while ago, in any room."""
+        return self.scenes.worries.about(turn.said.author.id, self.clock.now())
 
     def reroute(self, turn: Turn, route: Route) -> Route:
         """Distress wins over every level. What would be rejected just after it is most likely more of the same."""
         if DISTRESS in route.intents:
-            self.scenes[turn.room.id].worry_about(turn.said, self.clock.now())
+            self.scenes.worries.add(turn.said, self.clock.now())
         elif route.level is not Level.MANIPULATION or not self.is_worried(turn):
             return route
         return replace(route, level=Level.SIMPLE, intents=(DISTRESS,))
 
     def guidance(self, turn: Turn) -> str:
-        is_due = DISTRESS in turn.intents or self.is_worried(turn)
+        """No other room is told of it."""
+        was_here = self.scenes.worries.about(turn.said.author.id, self.clock.now(), in_room=turn.room.id)
+        is_due = was_here or DISTRESS in turn.intents
         return render("distress", is_now=DISTRESS in turn.intents, help=self.help) if is_due else ""

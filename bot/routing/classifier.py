@@ -8,7 +8,7 @@ import structlog
 
 from bot.clock import Clock, deadline
 from bot.events import MESSAGE, Event
-from bot.judgements.routing import CLASSIFIER, Classification, Incoming, Level
+from bot.judgements.routing import CLASSIFIER, DISTRESS, Classification, Incoming, Level
 from bot.judgements.screen import SCREEN, Instruction, WordingKind
 from bot.llm import Gateway, ModelError, Tag
 from bot.personas import Casts
@@ -39,11 +39,15 @@ class Classifier:
             local = replace(local, level=None, is_settled=False)
         if local.is_settled or self._gateway.models.is_cautious:
             return Route.by_reflex(local)
-        found = await self.classify(turn)
+        if not (found := await self._ask(turn)):  # an outage or a spent allowance must not hide distress
+            return Route(Level.SIMPLE, (DISTRESS,) if DISTRESS in local.intents else (), local=local)
         return Route(found.complexity, tuple(found.intents), local=local)
 
     async def classify(self, turn: Turn) -> Classification:
         """Ask the model. One that fails says SIMPLE too."""
+        return await self._ask(turn) or Classification(complexity=Level.SIMPLE)
+
+    async def _ask(self, turn: Turn) -> Classification | None:
         chat = Chat.of(turn.event, self._scenes.before(turn, CONTEXT_MESSAGES), self._casts.at(turn.room))
         case = Incoming(chat, self._casts.library.principles)
         try:
@@ -51,7 +55,7 @@ class Classifier:
                 return await CLASSIFIER.ask(self._gateway, case, turn.tag("classifier"))
         except (ModelError, TimeoutError) as error:
             log.warning("classifier.failed", cause=repr(error))
-            return Classification(complexity=Level.SIMPLE)
+            return None
 
     async def accepts(self, wording: str, tag: Tag, kind: WordingKind = "trait") -> bool:
         """Whether these words may stand in a prompt. Unlike `classify` it fails closed, with ModelError."""

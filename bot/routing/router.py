@@ -107,9 +107,11 @@ class Router:
         )
 
     async def _comfort(self, brief: Brief, where_to_turn: str) -> Reply:
-        """The operator's wording goes under the reply, so that no number is garbled. With no model, it is the reply."""
+        """The operator's wording follows the reply, so that no number is garbled. With no model, it is the reply."""
         try:
-            return replace(await self.writer.at_once(brief), citations=(where_to_turn,))
+            reply = await self.writer.at_once(brief)
+            is_said = any(where_to_turn in text for text in (reply.text, *(one.text for one in brief.turn.replies)))
+            return reply if is_said else replace(reply, text=f"{reply.text}\n\n{where_to_turn}")
         except ModelError:
             return Reply(say("notices.distress", help=where_to_turn), brief.turn.route)
 

@@ -15,6 +15,7 @@ from bot.personas import MAX_ROOMS
 from bot.scenes.admission import Admission
 from bot.scenes.openers import Openers
 from bot.scenes.window import WINDOW, Scene
+from bot.scenes.worries import Worries
 from bot.scheduler import Scheduler
 from bot.store import Retracted
 from bot.store.posts import StoredPost
@@ -36,6 +37,7 @@ class Scenes:
         """`lively` are the rooms where a conversation was going on when the last run ended."""
         self.admission = admission
         self.retracted = retracted
+        self.worries = Worries()
         self._venue = venue
         self._scheduler = scheduler
         self._openers = Openers(venue)
@@ -100,6 +102,7 @@ class Scenes:
         if gone:
             gone |= {original for original, repost in self._reposts.items() if repost in gone}
             self[room_id].delete(gone)
+            self.worries.forget(events=gone)
             for event_id in gone:
                 self._openers.forget(event_id)
         return gone
@@ -163,9 +166,9 @@ class Scenes:
     def drop_author(self, account: str) -> None:
         """Take somebody's events, with the answers to them and the echoes of them, out of every window."""
         self._openers.forget_author(account)
+        self.worries.forget(account=account)
         for room_id in list(self._scenes):
             scene = self[room_id]
-            scene.worries = tuple(one for one in scene.worries if one.account != account)
             if scene.opener and scene.opener.author.id == account:
                 scene.opener = None
             if own := [event for event in scene.events if event.author.id == account]:

@@ -5,14 +5,12 @@ from collections import deque
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from bot.clock import HOUR
 from bot.events import Event
 from bot.store import Retracted
 from bot.text.echoes import Passage
 from bot.turns import Trace
 
 WINDOW = 50
-WORRY_SECONDS = 2 * HOUR
 
 
 class Answering(NamedTuple):
@@ -20,16 +18,8 @@ class Answering(NamedTuple):
     events: tuple[str, ...]
 
 
-class Worry(NamedTuple):
-    """A message in which somebody seemed to be in danger."""
-
-    event: str
-    account: str
-    at: float
-
-
 class Scene:
-    __slots__ = ("events", "opener", "posts", "refill", "removed", "retry_at", "traces", "version", "worries")
+    __slots__ = ("events", "opener", "posts", "refill", "removed", "retry_at", "traces", "version")
 
     def __init__(self) -> None:
         self.events: deque[Event] = deque(maxlen=WINDOW)
@@ -40,7 +30,6 @@ class Scene:
         self.retry_at = 0.0  # set once a refill has failed
         self.opener: Event | None = None  # of a thread, where that is not among the events
         self.version = 0  # of what has been taken back, when it last looked
-        self.worries: tuple[Worry, ...] = ()
 
     def find(self, event_id: str | None) -> Event | None:
         return next((event for event in reversed(self.events) if event.id == event_id), None)
@@ -79,13 +68,6 @@ class Scene:
         self.remove(self.with_answers(event_ids))
         self.traces = deque((one for one in self.traces if not any(key in event_ids for key in one.events)), WINDOW)
         self.posts = tuple(one for one in self.posts if one.post not in event_ids)
-        self.worries = tuple(one for one in self.worries if one.event not in event_ids)
-
-    def worry_about(self, event: Event, now: float) -> None:
-        self.worries = (*self.worries, Worry(event.id, event.author.id, now))[-WINDOW:]
-
-    def is_worried_about(self, account: str, now: float) -> bool:
-        return any(one.account == account and now - one.at < WORRY_SECONDS for one in self.worries)
 
     def note_post(self, post_id: str, answering: Sequence[Event]) -> None:
         self.posts = (*self.posts, Answering(post_id, tuple(event.id for event in answering)))[-WINDOW:]

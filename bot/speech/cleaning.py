@@ -13,6 +13,7 @@ _CODE_OR_REASONING = re.compile(rf"(?P<code> {CODE} | \0 ) | {REASONING}", re.VE
 _STAND_IN = re.compile(r"\0(\d+)\0")
 _SMALL_PRINT = re.compile(r"^([ \t]*+(?:>{1,3} |[-*] )?)(?:-#[ \t]+)+", re.MULTILINE)
 _LEADING_SPACE = re.compile(r"\A(?:\s*\n)?(?: (?=\S))?")  # more than one space is indentation
+_NAMESAKE = re.compile(r" \(person \d+ of that name\)")  # as a transcript tells two apart
 _CROWD_PING = re.compile(r"@(?=everyone|here)|(?<=<)@(?=&)")
 
 
@@ -22,7 +23,7 @@ def clean(text: str, *, own_names: Iterable[str], others: Iterable[str]) -> str:
     # Taking one thing out can uncover another, such as a label behind a token.
     while (cleaner := _clean_once(text, own_names, others)) != text:
         text = cleaner
-    return _CROWD_PING.sub("@\N{ZERO WIDTH SPACE}", text)
+    return _CROWD_PING.sub("@\N{ZERO WIDTH SPACE}", _NAMESAKE.sub("", text))
 
 
 def opens_with_reasoning(text: str) -> bool:

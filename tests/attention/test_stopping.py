@@ -146,3 +146,10 @@ async def test_why_names_the_mode_before_the_cold(world):
     await world.command("channel mode mention")
     await world.say("does anyone know when the next meteor shower is?")
     assert "mention mode" in (said := await world.command("why")) and "not warm enough" not in said
+
+
+async def test_grumbling_about_a_hushed_persona_does_not_wake_it(world):
+    await world.say(COMET)
+    rule(world, is_goodbye=True)
+    await world.say("shut up")
+    assert await world.say("god Mira is so annoying") == []

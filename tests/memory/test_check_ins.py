@@ -67,3 +67,11 @@ async def test_none_comes_once_it_is_called_off_deleted_or_switched_off(world):
     await world.command("checkins false", by=ANA)
     await world.wait(2 * DAY)
     assert await check_ins_within(world, 0) == []
+
+
+async def test_none_comes_to_somebody_who_has_just_been_in_touch(world):
+    await opt_in(world)
+    await tell(world)
+    await world.wait(DAY + 2 * HOUR)
+    await world.say("Mira, it went terribly, please do not bring it up")
+    assert await check_ins_within(world, 1) == []
