@@ -89,6 +89,9 @@ class Settings(BaseSettings):
     daily_tokens_per_member: int = Field(300_000, ge=0)
     daily_tokens_per_server: int = Field(2_000_000, ge=0)
     daily_tokens_total: int = Field(5_000_000, ge=0)
+    daily_cost_per_member: float | None = Field(None, ge=0, le=1e9)
+    daily_cost_per_server: float | None = Field(None, ge=0, le=1e9)
+    daily_cost_total: float | None = Field(None, ge=0, le=1e9)
     daily_pictures_per_server: int = Field(20, ge=0)
     daily_speech_characters_per_server: int = Field(20_000, ge=0)
     daily_transcribed_seconds_per_server: int = Field(1800, ge=0)
@@ -101,6 +104,10 @@ class Settings(BaseSettings):
 
     def allows_server(self, server: str) -> bool:
         return not self.allowed_servers or server in self.allowed_servers
+
+    @property
+    def limits_cost(self) -> bool:
+        return (self.daily_cost_per_member, self.daily_cost_per_server, self.daily_cost_total) != (None, None, None)
 
     @property
     def database_address(self) -> str | None:

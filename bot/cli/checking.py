@@ -117,6 +117,7 @@ def configured_tool_names(settings: Settings) -> list[str]:
 
 
 def file_problems() -> list[str]:
+    from bot.app.config import check_prices
     from bot.app.extensions import check_names, find_extensions
     from bot.llm.endpoints import load_endpoints
     from bot.llm.models import choose_models, find_model
@@ -150,6 +151,7 @@ def file_problems() -> list[str]:
         extensions = find_extensions()
         if not problems:
             check_names(load_library(settings), choose_models(settings), extensions)
+            check_prices(settings, load_library(settings), choose_models(settings))
     return list(dict.fromkeys(problems))
 
 

@@ -26,6 +26,8 @@ class Spent:
     currency: str
     is_partly_priced: bool
     transcribed_seconds: int = 0
+    cached_tokens: int = 0  # of the tokens, as are the next
+    cache_write_tokens: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +63,9 @@ class UsageReport(Result):
     member_allowance: int
     server: tuple[ServerPeriod, ...] = ()  # for a manager only, as is the server's allowance
     server_allowance: int | None = None
+    member_money: float | None = None  # a day's, where there is such a limit
+    server_money: float | None = None
+    currency: str = ""
 
 
 @dataclass
@@ -81,7 +86,12 @@ class UsageCommands:
             Period(days, self._sum(await spending.between(since, today, member=caller.author.id)))
             for days, since in periods.items()
         ]
-        report = UsageReport(own=tuple(own), member_allowance=limits.daily_tokens_per_member)
+        report = UsageReport(
+            own=tuple(own),
+            member_allowance=limits.daily_tokens_per_member,
+            member_money=limits.daily_cost_per_member,
+            currency=self.prices.currency,
+        )
         if not caller.is_manager or caller.room.is_dm:
             return report
         names = {persona.id: persona.name for persona in self.casts.of(server)}
@@ -89,7 +99,12 @@ class UsageCommands:
             self._broken_down(days, await spending.between(since, today, server=server), names)
             for days, since in periods.items()
         ]
-        return replace(report, server=tuple(servers), server_allowance=limits.daily_tokens_per_server)
+        return replace(
+            report,
+            server=tuple(servers),
+            server_allowance=limits.daily_tokens_per_server,
+            server_money=limits.daily_cost_per_server,
+        )
 
     def _broken_down(self, days: int, rows: Sequence[UsageRow], names: Mapping[str, str]) -> ServerPeriod:
         return ServerPeriod(
@@ -110,13 +125,11 @@ class UsageCommands:
         return Ranking(top, len(ranked[TOP:]), self._sum(rest) if rest else None)
 
     def _sum(self, rows: Sequence[UsageRow]) -> Spent:
-        costs = [
-            price.of(row.calls, row.input_tokens, row.output_tokens)
-            for row in rows
-            if (price := self.prices.models.get(row.model))
-        ]
+        costs = [cost for row in rows if (cost := self.prices.cost_of(row)) is not None]
         return Spent(
             tokens=_tokens(rows),
+            cached_tokens=sum(row.cached_tokens for row in rows),
+            cache_write_tokens=sum(row.cache_write_tokens for row in rows),
             pictures=sum(row.calls for row in rows if row.purpose == PICTURES),
             speech_characters=sum(row.calls for row in rows if row.purpose == SPEECH_CHARACTERS),
             transcribed_seconds=sum(row.calls for row in rows if row.purpose == TRANSCRIBED_SECONDS),

@@ -11,6 +11,7 @@ from bot.prompts import clip, render
 from bot.store.kinds import Importance
 
 SUMMARY_TOKENS = 300
+STORY_LINE_TOKENS = 150
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +60,7 @@ def _draw_out(case: Told, _tokens: int) -> Request:
 
 def _summarise(case: Story, tokens: int) -> Request:
     system = render("summary")
-    each = (tokens - estimate_tokens(system) - SUMMARY_TOKENS) // len(case.lines)
+    each = min((tokens - estimate_tokens(system) - SUMMARY_TOKENS) // len(case.lines), STORY_LINE_TOKENS)
     story = render("summary_input", so_far=case.so_far, lines=[clip(line, each) for line in case.lines])
     return Request(system=system, messages=(Message("user", story),), temperature=0.3, max_tokens=2 * SUMMARY_TOKENS)
 

@@ -30,6 +30,8 @@ def _remedy(subject: str, model: Model, sent: Request, context: int | None) -> d
     match subject:
         case "context":
             return _smaller(model, sent, context)
+        case "cache_marks" if quirks.cache_marks:
+            return {"cache_marks": False}
         case "roles" if not quirks.plain_roles:
             return {"plain_roles": True}
         case "reply_length" if sent.max_tokens > SHORTEST_REPLY:

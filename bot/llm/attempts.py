@@ -10,6 +10,7 @@ from bot.clock import Clock
 from bot.llm.budget import Budget
 from bot.llm.errors import Complaint, MalformedError, ModelError, NotAskedError, RefusedError
 from bot.llm.fair_limiter import FairLimiter
+from bot.llm.layout import without_block
 from bot.llm.messages import Message, OnText, Request, Tag, Usage, estimate_tokens
 from bot.llm.models import Model
 from bot.llm.providers import Provider
@@ -50,11 +51,11 @@ class Sender:
             nonlocal heard
             stir()
             if on_text and text != heard:
-                on_text(text)
+                on_text(without_block(text))
             heard = text
 
-        held = prompt + min(request.max_tokens, USUAL_REPLY_TOKENS)
-        async with self.budget.reserve(tag, held), self.limiter.one_for(tag):
+        held = Usage(prompt, min(request.max_tokens, USUAL_REPLY_TOKENS))
+        async with self.budget.reserve(tag, held.total, self.budget.cost_of(model, held)), self.limiter.one_for(tag):
             if tag.check:
                 tag.check()
             silence = inf if is_last else silence_allowed(tag, self.clock.now())
@@ -68,7 +69,10 @@ class Sender:
                     raise
             message, told = completion.message, completion.usage
             written = told.output_tokens or (request.max_tokens if completion.ran_out else estimate_message(message))
-            self.budget.spend(tag, model, Usage(told.input_tokens or prompt, written))
+            self.budget.spend(
+                tag, model, replace(told, input_tokens=told.input_tokens or prompt, output_tokens=written)
+            )
+        message = replace(message, text=without_block(message.text))
         if message.tool_calls or (without_reasoning(message.text) if completion.ran_out else message.text).strip():
             return replace(message, ran_out=completion.ran_out)
         empty = MalformedError("the answer is all reasoning" if completion.ran_out else "the answer is empty")

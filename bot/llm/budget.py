@@ -4,19 +4,22 @@ import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
-from typing import Literal
+from dataclasses import astuple
+from typing import Literal, NamedTuple
 
 from bot.clock import DAY
+from bot.errors import ConfigError
 from bot.llm.errors import MalformedError, ModelError, OverBudgetError, OverRationError, RefusedError
 from bot.llm.messages import Tag, Usage
 from bot.llm.models import Model
+from bot.llm.prices import load_prices
 from bot.scheduler import Scheduler
 from bot.settings import Settings
 from bot.store import Database
 from bot.store.usage import Spending, UsageRow
 
 Limit = Literal["member", "server", "total"]
-Purse = tuple[Limit, str]
+Unit = Literal["tokens", "money"]
 
 # Purposes that are rationed per server. Their rows count these units as `calls`, and so add nothing to any token total.
 PICTURES, SPEECH_CHARACTERS = "pictures", "speech_characters"
@@ -24,15 +27,19 @@ TRANSCRIBED_SECONDS = "transcribed_seconds"
 
 OPTIONAL_SHARE = 0.8  # of a limit; the rest is kept for people who ask
 REFRESH_SECONDS = 30
+COINS = 10**9  # to one of the currency; whole numbers add up and cancel exactly
+
+
+class Purse(NamedTuple):
+    limit: Limit
+    unit: Unit
+    whose: str
 
 
 class Budget:
     def __init__(self, settings: Settings, database: Database, scheduler: Scheduler) -> None:
-        self._limits: dict[Limit, int] = {
-            "member": settings.daily_tokens_per_member,
-            "server": settings.daily_tokens_per_server,
-            "total": settings.daily_tokens_total,
-        }
+        self._limits = dict(_limits(settings))
+        self._prices = load_prices(settings.data_dir) if settings.limits_cost else None
         self._rations = {
             PICTURES: settings.daily_pictures_per_server,
             SPEECH_CHARACTERS: settings.daily_speech_characters_per_server,
@@ -55,7 +62,7 @@ class Budget:
         spent: Counter[Purse] = Counter()
         taken: Counter[tuple[str, str]] = Counter()
         for row in await self._spending.between(day, day):
-            spent.update(dict.fromkeys(_purses(row.server, row.member), row.input_tokens + row.output_tokens))
+            spent.update(self._charges_for(row))
             if row.purpose in self._rations:
                 taken[row.server, row.purpose] += row.calls
         if day == self._day:  # the larger of each, since our own latest calls may not be written yet
@@ -68,24 +75,34 @@ class Budget:
         if self._is_shared and (now := self._scheduler.clock.now()) >= self._refresh_at:
             self._refresh_at = now + REFRESH_SECONDS
             self._scheduler.soon(self.load())
-        for purse in _purses(server, member):
-            if self._spent[purse] >= self._limits[purse[0]]:
-                raise OverBudgetError(purse[0])
+        for purse, most in self._purses(server, member):
+            if self._spent[purse] >= most:
+                raise OverBudgetError(purse.limit)
+
+    def cost_of(self, model: Model, usage: Usage) -> float:
+        """Of one call, if money is limited. A model that the limit could not count raises ModelError."""
+        if not self._prices:
+            return 0
+        try:
+            self._prices.require([model])
+        except ConfigError as error:  # a persona has named it since the start
+            raise ModelError(str(error)) from None
+        price = self._prices.models.get(str(model))
+        return price.of(1, usage.input_tokens, usage.output_tokens) if price else 0
 
     @asynccontextmanager
-    async def reserve(self, tag: Tag, tokens: int) -> AsyncIterator[None]:
-        """Check the limits, then hold tokens against them while a call runs."""
+    async def reserve(self, tag: Tag, tokens: int, cost: float = 0) -> AsyncIterator[None]:
+        """Check the limits, then hold these against them while a call runs."""
         while limit := self._limit_in_reach(tag):
             if tag.is_optional:
                 raise OverBudgetError(limit, nearly=True)
             await self._settled.wait()  # the calls in flight will probably cost less than is held for them
-        purses = _purses(tag.server, tag.member)
-        self._reserved.update(dict.fromkeys(purses, tokens))
+        self._reserved.update(held := self._charges(tag.server, tag.member, tokens, cost))
         try:
             yield
         finally:
-            for purse in purses:
-                self._reserved[purse] -= tokens
+            for purse, amount in held.items():
+                self._reserved[purse] -= amount
                 if not self._reserved[purse]:
                     del self._reserved[purse]
             self._settled.set()
@@ -94,17 +111,15 @@ class Budget:
     def _limit_in_reach(self, tag: Tag) -> Limit | None:
         self.check(tag.server, tag.member)
         share = OPTIONAL_SHARE if tag.is_optional else 1
-        for purse in _purses(tag.server, tag.member):
-            if self._spent[purse] + self._reserved[purse] >= self._limits[purse[0]] * share:
-                return purse[0]
+        for purse, most in self._purses(tag.server, tag.member):
+            if self._spent[purse] + self._reserved[purse] >= most * share:
+                return purse.limit
         return None
 
     def spend(self, tag: Tag, model: Model, usage: Usage) -> None:
         self._turn_day()
-        self._spent.update(dict.fromkeys(_purses(tag.server, tag.member), usage.total))
         if tag.tally is not None:
-            tag.tally.input_tokens += usage.input_tokens
-            tag.tally.output_tokens += usage.output_tokens
+            tag.tally.add(usage)
         self._record(tag, model, 1, usage)
 
     @contextmanager
@@ -114,6 +129,11 @@ class Budget:
         taken, whose = self._taken, (tag.server, tag.purpose)
         if taken[whose] + units > self._rations[tag.purpose]:
             raise OverRationError(f"the daily limit on {tag.purpose} is reached")
+        price = self._prices.models.get(str(model)) if self._prices else None
+        cost = self._charges(tag.server, tag.member, 0, price.each * units if price else 0)
+        for purse, most in self._purses(tag.server, tag.member):
+            if cost[purse] and self._spent[purse] + cost[purse] > most:
+                raise OverRationError(f"the daily {purse.limit} limit on money leaves too little for {tag.purpose}")
         taken[whose] += units
         is_paid = True
         try:
@@ -129,8 +149,24 @@ class Budget:
 
     def _record(self, tag: Tag, model: Model, calls: int, usage: Usage) -> None:
         whose = (tag.server, tag.member, tag.persona, tag.purpose, str(model))
-        spent = UsageRow(*whose, calls, usage.input_tokens, usage.output_tokens)
+        spent = UsageRow(*whose, calls, *astuple(usage))
+        self._spent.update(self._charges_for(spent))
         self._scheduler.soon(self._spending.add(self._day, spent))
+
+    def _charges_for(self, row: UsageRow) -> Counter[Purse]:
+        cost = self._prices.cost_of(row) if self._prices else None
+        return self._charges(row.server, row.member, row.input_tokens + row.output_tokens, cost or 0)
+
+    def _charges(self, server: str, member: str, tokens: int, cost: float) -> Counter[Purse]:
+        amounts = {"tokens": tokens, "money": round(cost * COINS)}
+        return Counter({purse: amounts[purse.unit] for purse, _ in self._purses(server, member)})
+
+    def _purses(self, server: str, member: str) -> Iterator[tuple[Purse, int]]:
+        """Each with the most that it allows. Some calls are for no member."""
+        owners = {"total": "", "server": server, "member": member}
+        for (limit, unit), most in self._limits.items():
+            if member or limit != "member":
+                yield Purse(limit, unit, owners[limit]), most
 
     def _turn_day(self) -> None:
         if (today := int(self._scheduler.clock.now() // DAY)) > self._day:
@@ -139,7 +175,14 @@ class Budget:
             self._taken = Counter()
 
 
-def _purses(server: str, member: str) -> list[Purse]:
-    """Widest first, so that an error names the limit that stops the most people. Some calls are for no member."""
-    shared: list[Purse] = [("total", ""), ("server", server)]
-    return [*shared, ("member", member)] if member else shared
+def _limits(settings: Settings) -> Iterator[tuple[tuple[Limit, Unit], int]]:
+    """Widest first, so that an error names the limit that stops the most people."""
+    limits: dict[Limit, tuple[int, float | None]] = {
+        "total": (settings.daily_tokens_total, settings.daily_cost_total),
+        "server": (settings.daily_tokens_per_server, settings.daily_cost_per_server),
+        "member": (settings.daily_tokens_per_member, settings.daily_cost_per_member),
+    }
+    for limit, (tokens, money) in limits.items():
+        yield (limit, "tokens"), tokens
+        if money is not None:
+            yield (limit, "money"), round(money * COINS)

@@ -25,6 +25,8 @@ class Quirks(FileModel):
     images: bool = True
     tools: bool = True
     stream_options: bool = True
+    cache_marks: bool = False
+    """It caches a prompt only up to a mark, and charges for doing so."""
     forms: Literal["schema", "json", "prompt"] = "schema"
     """How a structured answer is asked for: by its schema, as any JSON object, or in the prompt alone."""
     plain_roles: bool = False

@@ -8,6 +8,7 @@ from bot.llm.errors import Complaint
 # The more particular come first, since one message may name several.
 _WORDINGS = {
     "context": r"context[ _](length|size|window|limit)|(prompt|input) is too long|max_model_len|request_too_large",
+    "cache_marks": r"prompt_cache_|cache_control",
     "roles": r"must alternate|alternating|system (role|message|prompt|instruction)s? (is |are )?not (supp|allow|enab)"
     r"|not support (the )?'?system|developer instruction is not enabled|only user and assistant roles"
     r"|unexpected role|expected last role",

@@ -30,10 +30,10 @@ class MalformedError(ModelError):
 
 
 class OverBudgetError(NotAskedError):
-    """A daily token limit is spent or, for optional work, nearly so."""
+    """A daily limit on tokens or money is spent or, for optional work, nearly so."""
 
     def __init__(self, limit: Literal["member", "server", "total"], *, nearly: bool = False) -> None:
-        super().__init__(f"the daily {limit} token limit is {'nearly ' * nearly}spent")
+        super().__init__(f"the daily {limit} limit is {'nearly ' * nearly}spent")
         self.limit = limit
         self.nearly = nearly
 

@@ -56,7 +56,7 @@ class Request:
     """Roles alternate, starting and ending with the user."""
 
     system: str  # the same from turn to turn, so that providers can cache it
-    context: str = ""  # the rest of the system prompt, which changes
+    context: str = ""  # the rest of the instructions, which change; the built-in providers put it after the messages
     messages: tuple[Message, ...]
     tools: tuple[ToolSpec, ...] = ()
     may_call_tools: bool = True
@@ -70,6 +70,14 @@ class Request:
 class Usage:
     input_tokens: int = 0
     output_tokens: int = 0
+    cached_tokens: int = 0  # of the input, read from the provider's cache
+    cache_write_tokens: int = 0  # of the input, written to it
+
+    def add(self, other: "Usage") -> None:
+        self.input_tokens += other.input_tokens
+        self.output_tokens += other.output_tokens
+        self.cached_tokens += other.cached_tokens
+        self.cache_write_tokens += other.cache_write_tokens
 
     @property
     def total(self) -> int:

@@ -21,7 +21,12 @@ rules:
     quirks: {api: chat, reasoning_effort: none, reasoning_tokens: 0, temperature: true}
   - match: ["openai:gpt-4o*", "openai:gpt-4.1*"]
     quirks: {api: chat, reasoning_tokens: 0, temperature: true}
+  - match: ["openai:gpt-5.[6-9]*", "openai:gpt-[6-9]*"]
+    where: vendor
+    quirks: {cache_marks: true}
 
+  - match: ["anthropic:*"]
+    quirks: {cache_marks: true}
   # From the fifth generation on, Claude thinks by default and refuses a temperature.
   - match: ["anthropic:*"]
     where: vendor

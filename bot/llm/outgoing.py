@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from bot.llm.forms import describe_form
+from bot.llm.layout import laid_out, without_tags
 from bot.llm.messages import Message, Request
 from bot.llm.models import Model
 from bot.llm.trimming import trim
@@ -47,18 +48,18 @@ def fit_to(model: Model, request: Request) -> Request:
     )
     if quirks.longest_prompt:
         request = trim(request, quirks.longest_prompt)
-    return _in_plain_roles(request) if quirks.plain_roles else request
+    return _in_plain_roles(laid_out(model, request)) if quirks.plain_roles else request
 
 
 def with_form_spelt_out(request: Request) -> Request:
-    if not request.form or request.context.endswith(words := _safe(describe_form(request.form))):
+    if not request.form or request.system.endswith(words := _safe(describe_form(request.form))):
         return request
-    return replace(request, context=f"{request.context}\n{words}")
+    return replace(request, system=f"{request.system}\n\n{words}")
 
 
 def _safe(text: str) -> str:
     text = text.encode(errors="replace").decode()  # half an emoji cannot be sent as UTF-8
-    return _CONTROL_TOKEN.sub(r"\g<0> ", redact(text))
+    return _CONTROL_TOKEN.sub(r"\g<0> ", without_tags(redact(text)))
 
 
 def _safe_message(message: Message) -> Message:
@@ -81,11 +82,10 @@ def _tool_use_in_words(message: Message) -> Message:
 
 def _in_plain_roles(request: Request) -> Request:
     """The system prompt opens the first message, and neighbours of one role are joined."""
-    opening = Message("user", "\n\n".join(filter(None, [request.system, request.context])))
-    messages = [opening]
+    messages = [Message("user", request.system)]
     for message in request.messages:
         if (last := messages[-1]).role == message.role:
             messages[-1] = Message(last.role, f"{last.text}\n\n{message.text}".strip(), last.images + message.images)
         else:
             messages.append(message)
-    return replace(request, system="", context="", messages=tuple(messages))
+    return replace(request, system="", messages=tuple(messages))

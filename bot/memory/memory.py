@@ -89,7 +89,7 @@ class Memory:
     async def _brought_to_mind(self, event: Event, reach: Reach) -> list[Remembered]:
         if not await self.search.is_at_hand(reach, self.scheduler):
             return []
-        in_sight = {one.id for one in self.scenes[event.room.id].events}
+        in_sight = self.scenes[event.room.id].in_sight(reach.persona)
         return await self.search.find(
             event.text, reach, limit=RECALLED, now=event.at, asker=event.author, without=in_sight
         )

@@ -1,6 +1,6 @@
 """A message in its context, for a model that judges it from outside."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
@@ -23,9 +23,16 @@ class Chat:
     is_adult: bool = False
 
     @classmethod
-    def of(cls, event: Event, earlier: Sequence[Event], cast: Cast) -> Self:
-        names = labels(events := [*earlier, event], cast)
-        lines = (text for past, after in pairwise(events) for text in (labelled(past, names), gap(past, after)))
+    def of(
+        cls, event: Event, earlier: Sequence[Event], cast: Cast, tokens_for: Callable[[Event], int] | None = None
+    ) -> Self:
+        """`tokens_for` says how long each earlier line may be, where its gist will do."""
+        names, lines = labels(events := [*earlier, event], cast), []
+        for past, after in pairwise(events):
+            line = labelled(past, names)
+            if tokens_for:
+                line = clip(line, estimate_tokens(names[past.author]) * 2 + tokens_for(past))  # the name stays whole
+            lines += [line, gap(past, after)]
         return cls(labelled(event, names, QUOTE_TOKENS), list(filter(None, lines)), event.room.is_adult)
 
     def within(self, tokens: int) -> Message:

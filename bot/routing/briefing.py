@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 import structlog
 
 from bot.clock import Clock, deadline
-from bot.events import Event
+from bot.events import OPENER, Event
 from bot.llm import Gateway, Message, Request, estimate_tokens
+from bot.llm.layout import LAYOUT_TOKENS
 from bot.personas import Casts, Persona
 from bot.prompts import conversation, label, labels, render
 from bot.routing.portrait import Portrait, portray
@@ -22,6 +23,8 @@ log = structlog.get_logger()
 AT_ONCE = 8  # each makes several reads, and hundreds together would all time out waiting for a connection
 SOURCE_SECONDS = 20
 TINY_EXCHANGES = 4
+# A history grows until it has this many events or no longer fits, and is then cut back to so many, in so much room.
+MOST_EVENTS, KEPT_EVENTS, KEPT_SHARE = 96, 36, 0.6
 
 ContextSource = Callable[[Turn, Persona, int], Awaitable[str]]
 """Gives a paragraph for the prompt, of about that many tokens at most, or nothing."""
@@ -86,13 +89,16 @@ class Briefing:
         last_word = portrait.last_word and render("last_word", text=portrait.last_word, principles=principles)
         context = "\n\n".join(filter(None, [*notes, context, last_word]))
         spent = estimate_tokens("".join([system, context, *(message.text for message in rehearsal)]))
-        tokens = max(tokens - spent, tokens // 5)
-        earlier = self._scenes.before(turn)
+        tokens = max(tokens - spent - (0 if is_tiny else LAYOUT_TOKENS), tokens // 5)
+        earlier = self._scenes.history(turn, persona.id)
         if is_tiny:
             earlier = _own_exchanges(earlier, persona)
         replies = [post for post in turn.replies if not self._scenes.retracted.takes_post(post)]
         turn.reading.add_events(replies)
-        messages, events = conversation(earlier, [turn.event, *replies], persona, cast, tokens)
+        messages, events = conversation(earlier, current := [turn.event, *replies], persona, cast, tokens)
+        if not is_tiny and min(len(events) - len(current), MOST_EVENTS) < len(earlier):
+            earlier = self._cut_back(turn, earlier, persona, tokens)
+            messages, events = conversation(earlier, current, persona, cast, tokens)
         messages = (*messages[:-1], replace(messages[-1], images=turn.images))
         others = {name for author, name in labels(events, cast).items() if author.persona != persona.id}
         request = Request(system=system, context=context, messages=(*rehearsal, *messages))
@@ -101,6 +107,14 @@ class Briefing:
         return Brief(
             replace(turn, context=tuple(event.id for event in events)), persona, request, frozenset({*others, *company})
         )
+
+    def _cut_back(self, turn: Turn, earlier: Sequence[Event], persona: Persona, tokens: int) -> list[Event]:
+        """In one large step, since each cut voids the cache. However long the new message is, it cuts no deeper."""
+        opener = [event for event in earlier[:-KEPT_EVENTS] if event.kind == OPENER]
+        *rest, last = *opener, *earlier[-KEPT_EVENTS:]
+        _, kept = conversation(rest, [last], persona, self._casts.at(turn.room), int(tokens * KEPT_SHARE))
+        self._scenes[turn.room.id].outgrow(persona.id, {one.id for one in earlier} - {one.id for one in kept})
+        return kept
 
     async def _note(self, source: ContextSource, turn: Turn, persona: Persona, tokens: int) -> str:
         try:

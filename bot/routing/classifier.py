@@ -13,13 +13,14 @@ from bot.judgements.screen import SCREEN, Instruction, WordingKind
 from bot.llm import Gateway, ModelError, Tag
 from bot.personas import Casts
 from bot.prompts import Chat
+from bot.prompts.transcript import LINE_TOKENS
 from bot.routing.reflex import Reflex
 from bot.scenes import Scenes
 from bot.turns import Route, Turn
 
 log = structlog.get_logger()
 
-CONTEXT_MESSAGES = 6
+CONTEXT_MESSAGES, GIST_TOKENS = 6, 50
 MAX_SECONDS = 20  # a finished reply may be waiting on it
 
 
@@ -48,8 +49,7 @@ class Classifier:
         return await self._ask(turn) or Classification(complexity=Level.SIMPLE)
 
     async def _ask(self, turn: Turn) -> Classification | None:
-        chat = Chat.of(turn.event, self._scenes.before(turn, CONTEXT_MESSAGES), self._casts.at(turn.room))
-        case = Incoming(chat, self._casts.library.principles)
+        case = Incoming(self._in_context(turn), self._casts.library.principles)
         try:
             async with deadline(self._clock, self._clock.now() + MAX_SECONDS):
                 return await CLASSIFIER.ask(self._gateway, case, turn.tag("classifier"))
@@ -73,6 +73,15 @@ class Classifier:
         recent = reversed(self._scenes[turn.room.id].before(turn.fragments)[-CONTEXT_MESSAGES:])
         since = takewhile(lambda event: not event.author.persona, recent)
         return [event for event in since if event.author.id == turn.said.author.id]
+
+    def _in_context(self, turn: Turn) -> Chat:
+        """The author's unanswered lines whole, and the gist of the last exchange and of the cast's last post."""
+        recent = self._scenes.before(turn, CONTEXT_MESSAGES)
+        whole = {event.id for event in self.unanswered_before(turn)}
+        posts = [event for event in recent if event.author.persona]
+        wanted = whole | {event.id for event in (*recent[-2:], *posts[-1:])}
+        earlier, cast = [event for event in recent if event.id in wanted], self._casts.at(turn.room)
+        return Chat.of(turn.event, earlier, cast, lambda event: LINE_TOKENS if event.id in whole else GIST_TOKENS)
 
     async def _stands_alone(self, turn: Turn, names: Sequence[str]) -> bool:
         """Whether its own words are all that there is to judge."""

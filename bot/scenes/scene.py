@@ -14,7 +14,7 @@ from bot.events import OPENER, Event, Room, Shown
 from bot.personas import MAX_ROOMS
 from bot.scenes.admission import Admission
 from bot.scenes.openers import Openers
-from bot.scenes.window import WINDOW, Scene
+from bot.scenes.window import WIDE_WINDOW, WINDOW, Scene
 from bot.scenes.worries import Worries
 from bot.scheduler import Scheduler
 from bot.store import Retracted
@@ -121,11 +121,16 @@ class Scenes:
         """As the admission does, which cannot know of what is still on its way to the store."""
         return [event for event in await self.admission.sift(events, quoted=quoted) if not self._is_retracted(event)]
 
-    def before(self, turn: Turn, count: int = WINDOW) -> list[Event]:
+    def before(self, turn: Turn, count: int = WIDE_WINDOW) -> list[Event]:
         """The last events before the turn's own, for a prompt. The turn has then read them all."""
-        earlier = [_with_files(event, turn) for event in self.leading_up_to(turn, count)]
-        turn.reading.add_events(filter(None, (*earlier, turn.said.quote, *turn.fragments)))
-        return earlier
+        return _read(self.leading_up_to(turn, count), turn)
+
+    def history(self, turn: Turn, persona: str) -> list[Event]:
+        """As `before`, for a persona's reply: all that it has not outgrown."""
+        scene = self[turn.room.id]
+        scene.widen()
+        earlier, outgrown = self.leading_up_to(turn, WIDE_WINDOW), scene.outgrown.get(persona, ())
+        return _read((event for event in earlier if event.id not in outgrown or event.kind == OPENER), turn)
 
     def leading_up_to(self, turn: Turn, count: int) -> list[Event]:
         """The last events before the turn's own. With a whole window comes a thread's first, however old."""
@@ -134,7 +139,7 @@ class Scenes:
         opener = (scene.find(room.id) or scene.opener) if room.parent else None
         if opener and all(one.id != opener.id for one in turn.fragments):
             earlier = [replace(opener, kind=OPENER), *(event for event in earlier if event.id != opener.id)]
-        earlier = earlier if count >= WINDOW else earlier[max(0, len(earlier) - count) :]
+        earlier = earlier if count >= WIDE_WINDOW else earlier[max(0, len(earlier) - count) :]
         return [event for event in earlier if not self._is_retracted(event)]
 
     def as_it_stands(self, turn: Turn) -> Turn:
@@ -206,7 +211,7 @@ class Scenes:
         return next(iter(await self.sift([opener])), None)
 
     async def _refill(self, room: Room, scene: Scene) -> None:
-        if not (space := WINDOW - len(scene.events)):
+        if (space := WINDOW - len(scene.events)) <= 0:
             return
         try:
             history = await self._venue.history(room, limit=space, before=scene.events[0].id if scene.events else None)
@@ -217,10 +222,16 @@ class Scenes:
             return
         seen = await self.sift(history)
         earlier = [event for event in seen if event.id not in scene.removed and not scene.find(event.id)]
-        scene.events = deque([*earlier, *scene.events], WINDOW)
+        scene.events = deque([*earlier, *scene.events], scene.events.maxlen)
 
     def _is_retracted(self, event: Event) -> bool:
         return self.retracted.takes_post(event) if event.author.persona else self.retracted.takes(Passage.of(event))
+
+
+def _read(events: Iterable[Event], turn: Turn) -> list[Event]:
+    earlier = [_with_files(event, turn) for event in events]
+    turn.reading.add_events(filter(None, (*earlier, turn.said.quote, *turn.fragments)))
+    return earlier
 
 
 def _with_files(event: Event, turn: Turn) -> Event:

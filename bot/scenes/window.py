@@ -11,6 +11,7 @@ from bot.text.echoes import Passage
 from bot.turns import Trace
 
 WINDOW = 50
+WIDE_WINDOW = 100  # once the cast has spoken, so that a history has room to grow
 
 
 class Answering(NamedTuple):
@@ -19,7 +20,7 @@ class Answering(NamedTuple):
 
 
 class Scene:
-    __slots__ = ("events", "opener", "posts", "refill", "removed", "retry_at", "traces", "version")
+    __slots__ = ("events", "opener", "outgrown", "posts", "refill", "removed", "retry_at", "traces", "version")
 
     def __init__(self) -> None:
         self.events: deque[Event] = deque(maxlen=WINDOW)
@@ -29,6 +30,7 @@ class Scene:
         self.refill: asyncio.Task[None] | None = None
         self.retry_at = 0.0  # set once a refill has failed
         self.opener: Event | None = None  # of a thread, where that is not among the events
+        self.outgrown: dict[str, frozenset[str]] = {}  # by persona, the events that its prompts have left behind
         self.version = 0  # of what has been taken back, when it last looked
 
     def find(self, event_id: str | None) -> Event | None:
@@ -54,12 +56,24 @@ class Scene:
         else:
             self.events.append(event)
 
+    def widen(self) -> None:
+        if self.events.maxlen != WIDE_WINDOW:
+            self.events = deque(self.events, WIDE_WINDOW)
+
+    def in_sight(self, persona: str) -> set[str]:
+        """The events that its prompts still hold."""
+        return {event.id for event in self.events}.difference(self.outgrown.get(persona, ()))
+
+    def outgrow(self, persona: str, event_ids: Collection[str]) -> None:
+        gone = self.outgrown.get(persona, frozenset()).union(event_ids)
+        self.outgrown[persona] = gone.intersection(event.id for event in self.events)
+
     def with_answers(self, event_ids: Collection[str]) -> set[str]:
         return {*event_ids, *(one.id for one in self.events if one.author.persona and one.reply_to in event_ids)}
 
     def remove(self, event_ids: Collection[str]) -> None:
         self.removed = (*self.removed, *event_ids)[-WINDOW:]
-        self.events = deque((event for event in self.events if event.id not in event_ids), WINDOW)
+        self.events = deque((event for event in self.events if event.id not in event_ids), self.events.maxlen)
         if self.opener and self.opener.id in event_ids:
             self.opener = None
 

@@ -97,6 +97,8 @@ usage = Table(
     Column("calls", Integer, nullable=False),
     Column("input_tokens", BigInteger, nullable=False),
     Column("output_tokens", BigInteger, nullable=False),
+    Column("cached_tokens", BigInteger, nullable=False, server_default="0"),  # these two are parts of the input
+    Column("cache_write_tokens", BigInteger, nullable=False, server_default="0"),
 )
 
 timers = Table(

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import delete, func, literal, select
+from sqlalchemy import BigInteger, delete, func, literal, select
 
 from bot.store import tables
 from bot.store.database import Database
 
 _row = tables.usage.c
-_COUNTS = ("calls", "input_tokens", "output_tokens")
+_COUNTS = ("calls", "input_tokens", "output_tokens", "cached_tokens", "cache_write_tokens")
 
 
 class UsageRow(NamedTuple):
@@ -20,6 +20,8 @@ class UsageRow(NamedTuple):
     calls: int
     input_tokens: int
     output_tokens: int
+    cached_tokens: int = 0
+    cache_write_tokens: int = 0
 
 
 class Spending:
@@ -34,7 +36,8 @@ class Spending:
     async def between(self, first_day: int, last_day: int, **whose: str) -> list[UsageRow]:
         """Summed over those days, for a `server` or a `member` if one is given."""
         keys = [_row[name] for name in UsageRow._fields if name not in _COUNTS]
-        query = select(*keys, *(func.sum(_row[name]) for name in _COUNTS)).where(_row.day.between(first_day, last_day))
+        sums = (func.sum(_row[name]).cast(BigInteger) for name in _COUNTS)  # PostgreSQL would give decimals
+        query = select(*keys, *sums).where(_row.day.between(first_day, last_day))
         return [UsageRow(*row) for row in await self._database.read(query.filter_by(**whose).group_by(*keys))]
 
     async def disown(self, member: str) -> None:

@@ -63,13 +63,12 @@ async def test_a_key_alone_streams_a_reply_and_caches_only_the_stable_prompt(ser
     request = ask(context="It is noon.", messages=(picture,), temperature=0.3)
     said = await (await served(anthropic_api_key="key")).write(request, tag, on_text=heard.append)
 
-    assert (said.text, heard, tag.tally) == ("Good day", ["Good ", "Good day"], Usage(105, 7))
+    assert (said.text, heard, tag.tally) == ("Good day", ["Good ", "Good day"], Usage(105, 7, cached_tokens=100))
     assert server.requests[0].url == "https://api.anthropic.com/v1/messages"
     assert server.requests[0].headers["authorization"] == "Bearer key"
-    assert server.body["system"] == [
-        {"type": "text", "text": "You are Mira.", "cache_control": {"type": "ephemeral"}},
-        {"type": "text", "text": "It is noon."},
-    ]
+    (system,), (asked,) = server.body["system"], server.body["messages"]
+    assert system["text"].startswith("You are Mira.") and system["cache_control"] == {"type": "ephemeral"}
+    assert "It is noon." in asked["content"][1]["text"] and "cache_control" not in str(asked)
     assert server.body["messages"][0]["content"][0]["source"]["data"] == "cG5n"
     assert "temperature" not in server.body
 

@@ -59,7 +59,7 @@ async def test_the_utility_model_judges_and_is_shown_the_form_at_once_if_it_miss
     gateway = await scripted(provider, utility_model="openai:judge")
     assert await gateway.judge(Verdict, ask(), TAG) == Verdict(speaker="Mira", confidence=1)
     assert (provider.asked, clock.pauses) == (["judge", "judge"], [])
-    assert ["confidence" in request.context for request in provider.requests] == [False, True]
+    assert ["confidence" in request.system for request in provider.requests] == [False, True]
 
 
 async def test_a_call_may_name_its_own_models(scripted):

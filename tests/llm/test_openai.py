@@ -41,7 +41,8 @@ async def test_a_compatible_server_streams_a_reply_and_gets_only_what_all_of_the
     assert (said.text, heard, tag.tally) == ("Good day", ["Good ", "Good day"], Usage(12, 3))
     assert server.requests[0].url == "http://models.test/v1/chat/completions"
     assert server.body.keys() == {"model", "messages", "max_tokens", "stream", "stream_options"}
-    assert [message["content"] for message in server.body["messages"]] == ["You are Mira.\n\nIt is noon.", "Hi ?"]
+    system, asked = (message["content"] for message in server.body["messages"])
+    assert system.startswith("You are Mira.") and asked.startswith("Hi ?") and "It is noon." in asked
 
 
 async def test_a_key_alone_reaches_openai_with_reasoning_and_storage_off(served, server, monkeypatch):

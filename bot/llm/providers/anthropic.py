@@ -9,6 +9,7 @@ import httpx2
 
 from bot.llm.errors import MalformedError, RefusedError
 from bot.llm.forms import strict_schema
+from bot.llm.layout import cache_points, laid_out
 from bot.llm.messages import Completion, Message, OnText, Request, ToolCall, Usage
 from bot.llm.models import Model
 from bot.llm.providers import wire
@@ -18,7 +19,7 @@ from bot.settings import Settings
 # Named outright: left to itself, the SDK would take an empty ANTHROPIC_BASE_URL for an address.
 _VENDOR_URL = "https://api.anthropic.com"
 
-_INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_COUNTS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
 class AnthropicProvider:
@@ -35,7 +36,7 @@ class AnthropicProvider:
         """Importing this module was all there is to do."""
 
     async def complete(self, model: Model, request: Request, on_text: OnText | None) -> Completion:
-        body, answer = _body_of(model, request), _Answer(model, on_text)
+        body, answer = _body_of(model, laid_out(model, request)), _Answer(model, on_text)
         try:
             # As plain JSON, so that thinking blocks can go back exactly as they came.
             stream = await self._client.post(
@@ -69,14 +70,21 @@ class AnthropicProvider:
 
 
 def _body_of(model: Model, request: Request) -> Json:
+    system, turns = _text_blocks(request.system), [list(_blocks(model, message)) for message in request.messages]
+    if model.quirks.cache_marks:
+        # A change of `tool_choice` voids the cache of the messages, and no call comes after that one.
+        points = () if request.tools and not request.may_call_tools else cache_points(request)
+        for blocks in filter(None, (system, *(turns[index] for index in points))):
+            blocks[-1] = blocks[-1] | {"cache_control": {"type": "ephemeral"}}
     body: Json = {
         "model": model.name,
-        "messages": [{"role": message.role, "content": _blocks(model, message)} for message in request.messages],
+        "messages": [
+            {"role": one.role, "content": blocks} for one, blocks in zip(request.messages, turns, strict=True)
+        ],
         "max_tokens": request.max_tokens,
         "stream": True,
     }
-    stable = [block | {"cache_control": {"type": "ephemeral"}} for block in _text_blocks(request.system)]
-    if system := [*stable, *_text_blocks(request.context)]:
+    if system:
         body["system"] = system
     if request.temperature is not None:
         body["temperature"] = request.temperature
@@ -171,9 +179,8 @@ class _Answer:
                 block["input"] = wire.arguments_of(call)
         echo = [block for block in self._blocks.values() if block["type"] != "text" or block["text"].strip()]
         native = wire.Native(self._model, echo) if calls else None
-        usage = Usage(
-            sum(int(self._counts.get(name, 0)) for name in _INPUT_COUNTS), int(self._counts.get("output_tokens", 0))
-        )
+        fresh, output, cached, written = (int(self._counts.get(name, 0)) for name in _COUNTS)
+        usage = Usage(fresh + cached + written, output, cached, written)
         message = Message("assistant", self._text, tool_calls=tuple(calls), native=native)
         return Completion(message, usage, ran_out=self._stop_reason == "max_tokens")
 

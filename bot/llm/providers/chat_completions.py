@@ -3,10 +3,12 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from secrets import token_hex
 
 from bot.llm.errors import RefusedError
 from bot.llm.forms import strict_schema
+from bot.llm.layout import cache_points, laid_out
 from bot.llm.messages import Completion, Message, OnText, Request, ToolCall, ToolSpec, Usage
 from bot.llm.models import Model
 from bot.llm.providers import wire
@@ -22,6 +24,8 @@ def body_of(model: Model, request: Request) -> Json:
         model.quirks.token_parameter: request.max_tokens,
         "stream": True,
     }
+    if model.quirks.cache_marks:
+        body["prompt_cache_options"] = {"mode": "explicit"}  # or the part that changes would be written too
     if model.quirks.stream_options:
         body["stream_options"] = {"include_usage": True}
     if request.temperature is not None:
@@ -46,8 +50,13 @@ def tool_of(tool: ToolSpec) -> Json:
 
 
 def messages_of(model: Model, request: Request) -> list[Json]:
-    system = [{"role": "system", "content": text}] if (text := wire.system_text(request)) else []
-    return [*system, *(entry for message in request.messages for entry in _entries(model, message))]
+    request = laid_out(model, request)
+    system = [{"role": "system", "content": request.system}] if request.system else []
+    turns = [list(_entries(model, message)) for message in request.messages]
+    if model.quirks.cache_marks:
+        for entries in filter(None, (system, *(turns[index] for index in cache_points(request)))):
+            entries[-1] = wire.with_breakpoint(entries[-1], "text")
+    return [*system, *chain(*turns)]
 
 
 def _entries(model: Model, message: Message) -> Iterator[Json]:
@@ -104,7 +113,7 @@ class Answer:
 
     def take(self, chunk: Json) -> None:
         if usage := chunk.get("usage"):
-            self._usage = Usage(int(usage.get("prompt_tokens") or 0), int(usage.get("completion_tokens") or 0))
+            self._usage = wire.usage_of(usage, "prompt_tokens", "completion_tokens")
         for choice in chunk.get("choices") or ():
             self._finish_reason = choice.get("finish_reason") or self._finish_reason
             delta = choice.get("delta") or {}

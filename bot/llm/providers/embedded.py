@@ -15,6 +15,7 @@ import mistralrs
 from bot.errors import ConfigError
 from bot.llm.errors import ModelError
 from bot.llm.forms import strict_schema
+from bot.llm.layout import laid_out
 from bot.llm.messages import Completion, Message, OnText, Request, ToolCall, Usage
 from bot.llm.models import Model
 from bot.llm.providers import wire
@@ -92,7 +93,8 @@ class EmbeddedProvider:
         return Completion(Message("assistant", text, tool_calls=tuple(calls)), usage)
 
     def _stream(self, model: Model, request: Request) -> Iterator[Any]:
-        return cast(Iterator[Any], self._runners[model].send_chat_completion_request(_request_of(request)))
+        asked = _request_of(laid_out(model, request))
+        return cast(Iterator[Any], self._runners[model].send_chat_completion_request(asked))
 
 
 def _load(model: Model, stop: threading.Event) -> mistralrs.Runner:
@@ -122,7 +124,7 @@ def _request_of(request: Request) -> mistralrs.ChatCompletionRequest:
     turns = [{"role": message.role, "content": _text_of(message)} for message in request.messages]
     return mistralrs.ChatCompletionRequest(
         model="default",
-        messages=[{"role": "system", "content": wire.system_text(request)}, *turns],
+        messages=[{"role": "system", "content": request.system}, *turns],
         max_tokens=request.max_tokens,
         temperature=_HOTTEST if request.temperature is None else min(request.temperature, _HOTTEST),
         enable_thinking=False,

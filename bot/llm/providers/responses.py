@@ -1,10 +1,12 @@
 """OpenAI's Responses format, which its reasoning models need for tools."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from bot.llm.errors import RefusedError
 from bot.llm.forms import strict_schema
-from bot.llm.messages import Completion, Message, OnText, Request, ToolCall, Usage
+from bot.llm.layout import cache_points, laid_out
+from bot.llm.messages import Completion, Message, OnText, Request, ToolCall
 from bot.llm.models import Model
 from bot.llm.providers import wire
 from bot.llm.providers.wire import Json
@@ -17,8 +19,7 @@ _LEAST_OUTPUT_TOKENS = 16  # the API refuses a lower limit
 def body_of(model: Model, request: Request) -> Json:
     body: Json = {
         "model": model.name,
-        "instructions": wire.system_text(request),
-        "input": [item for message in request.messages for item in _items(model, message)],
+        **_prompt(model, laid_out(model, request)),
         "max_output_tokens": max(request.max_tokens, _LEAST_OUTPUT_TOKENS),
         "stream": True,
     }
@@ -45,6 +46,17 @@ def body_of(model: Model, request: Request) -> Json:
         schema = strict_schema(request.form)
         body["text"] = {"format": {"type": "json_schema", "name": "answer", "schema": schema, "strict": True}}
     return body
+
+
+def _prompt(model: Model, request: Request) -> Json:
+    turns = [list(_items(model, message)) for message in request.messages]
+    if not model.quirks.cache_marks:
+        return {"instructions": request.system, "input": list(chain(*turns))}
+    # Neither `instructions` nor the assistant's own words can bear a mark.
+    system = [{"role": "developer", "content": request.system}] if request.system else []
+    for items in filter(None, (system, *(turns[index] for index in cache_points(request, users_only=True)))):
+        items[-1] = wire.with_breakpoint(items[-1], "input_text")
+    return {"input": [*system, *chain(*turns)], "prompt_cache_options": {"mode": "explicit"}}
 
 
 def _items(model: Model, message: Message) -> Iterator[Json]:
@@ -102,7 +114,7 @@ class Answer:
         native = wire.Native(self._model, output) if calls else None
         return Completion(
             Message("assistant", _text_of(output), tool_calls=calls, native=native),
-            Usage(int(usage.get("input_tokens") or 0), int(usage.get("output_tokens") or 0)),
+            wire.usage_of(usage, "input_tokens", "output_tokens"),
             ran_out=bool(self._response.get("incomplete_details")),
         )
 

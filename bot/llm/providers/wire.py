@@ -14,7 +14,7 @@ import httpx2
 
 from bot.llm.error_parsing import read_complaint
 from bot.llm.errors import ModelError, RefusedError, TransientError
-from bot.llm.messages import Image, Message, Request, ToolCall
+from bot.llm.messages import Image, Message, ToolCall, Usage
 from bot.llm.models import Model
 
 Json = dict[str, Any]
@@ -63,9 +63,20 @@ def arguments_of(call: ToolCall) -> Json:
     return {}
 
 
-def system_text(request: Request) -> str:
-    """The stable part comes first, since servers cache by prefix."""
-    return "\n\n".join(part for part in (request.system, request.context) if part)
+def usage_of(counts: Json, read: str, written: str) -> Usage:
+    """From OpenAI's counts, whose two APIs differ only in these names."""
+    details = counts.get(f"{read}_details") or {}
+    found = (counts.get(read), counts.get(written), details.get("cached_tokens"), details.get("cache_write_tokens"))
+    return Usage(*(int(count or 0) for count in found))
+
+
+def with_breakpoint(entry: Json, kind: str) -> Json:
+    """One of OpenAI's messages or tool results, marked as the end of what to cache. `kind` is a text part's type."""
+    field = "output" if "output" in entry else "content"
+    if not (content := entry[field]):
+        return entry
+    *parts, last = [{"type": kind, "text": content}] if isinstance(content, str) else content
+    return entry | {field: [*parts, last | {"prompt_cache_breakpoint": {"mode": "explicit"}}]}
 
 
 def encoded(image: Image) -> str:
