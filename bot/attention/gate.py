@@ -20,8 +20,8 @@ from bot.turns import Turn
 
 log = structlog.get_logger()
 
-MAX_MESSAGES = 20
-MAX_CANDIDATES, SKETCH_TOKENS = 8, 80
+USUAL_MESSAGES, MAX_MESSAGES = 5, 20  # with the one being judged
+MAX_CANDIDATES, SKETCH_TOKENS, GIST_TOKENS = 8, 40, 30
 MAX_SECONDS = 20  # after that the moment has passed
 
 
@@ -55,15 +55,12 @@ class Gate:
         if not self.gateway.models.utility:
             return None
         candidates = candidates[:MAX_CANDIDATES]
-        count = max(_context_size(one, earlier, turn.event.at) for one in candidates)
-        earlier = earlier[max(0, len(earlier) - count + 1) :]
+        wanted = {event.id for one in candidates for event in _context_for(one, earlier, turn.event.at)}
+        earlier = [event for event in earlier if event.id in wanted]
         turn.reading.add_events(filter(None, (*earlier, turn.said.quote, *turn.fragments)))
-        notes = await asyncio.gather(*(self.mind.for_the_gate(turn.room, one, turn.reading) for one in candidates))
-        sketches = [
-            Candidate(one.name, sketch(one, SKETCH_TOKENS), one.interests, note)
-            for one, note in zip(candidates, notes, strict=True)
-        ]
-        case = Opening(Chat.of(turn.event, earlier, cast), sketches)
+        sketches = await asyncio.gather(*(self._introduce(one, turn) for one in candidates))
+        is_brief = not any(map(_sets_its_context, candidates))
+        case = Opening(Chat.of(turn.event, earlier, cast, (lambda _: GIST_TOKENS) if is_brief else None), sketches)
         ids, first = {persona.name: persona.id for persona in candidates}, candidates[0]
         voters = [[model] for model in first.voting_models] if "vote" in first.chain else [list(first.gating_model)]
         answers = await asyncio.gather(*(self._ask(case, turn, models) for models in voters))
@@ -81,6 +78,14 @@ class Gate:
             reaction=REACTIONS.get(choice.reaction or ""),
         )
 
+    async def _introduce(self, persona: Persona, turn: Turn) -> Candidate:
+        """Its interests and state of mind bear on joining in, and not on whether it is being spoken to."""
+        candidate = Candidate(persona.name, sketch(persona, SKETCH_TOKENS))
+        if turn.is_prompted:
+            return candidate
+        note = await self.mind.for_the_gate(turn.room, persona, turn.reading)
+        return candidate._replace(interests=persona.interests, note=note)
+
     async def _ask(self, case: Opening, turn: Turn, models: list[str]) -> Choice | None:
         try:
             async with deadline(self.clock, self.clock.now() + MAX_SECONDS):
@@ -93,7 +98,17 @@ class Gate:
         return choice
 
 
-def _context_size(persona: Persona, earlier: Sequence[Event], now: float) -> int:
-    """With the event itself: the last 20 messages, cut to the persona's window but never below its minimum."""
-    fresh = 1 + sum(now - event.at <= persona.context_window_minutes * MINUTE for event in earlier)
-    return max(min(fresh, MAX_MESSAGES), persona.min_context_messages)
+def _sets_its_context(persona: Persona) -> bool:
+    return not persona.model_fields_set.isdisjoint(("context_window_minutes", "min_context_messages"))
+
+
+def _context_for(persona: Persona, earlier: Sequence[Event], now: float) -> list[Event]:
+    """A few lines and its own last exchange. Or else the last 20, cut to its window but never below its minimum."""
+    if _sets_its_context(persona):
+        fresh = 1 + sum(now - event.at <= persona.context_window_minutes * MINUTE for event in earlier)
+        count = max(min(fresh, MAX_MESSAGES), persona.min_context_messages)
+        return list(earlier[max(0, len(earlier) - count + 1) :])
+    recent = earlier[-MAX_MESSAGES:]
+    post = next((event for event in reversed(recent) if event.author.persona == persona.id), None)
+    exchange = (event for event in recent if post and event.id in (post.id, post.reply_to))
+    return [*exchange, *recent[1 - USUAL_MESSAGES :]]

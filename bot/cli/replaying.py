@@ -70,8 +70,8 @@ async def _replays(
     if models.is_cautious:
         typer.echo("The utility model is too weak to be asked, so this runs as with --no-model.", err=True)
     with TemporaryDirectory() as scratch:
-        for name in ("endpoints", "prices"):  # a persona's gate may be at an endpoint, and money may be limited
-            if kept := find_yaml(settings.data_dir, name):
+        for file in ("endpoints", "prices"):  # a persona's gate may be at an endpoint, and money may be limited
+            if kept := find_yaml(settings.data_dir, file):
                 shutil.copy(kept, scratch)
         settings = settings.model_copy(update={"data_dir": Path(scratch), "database_url": None})
         for path in logs:

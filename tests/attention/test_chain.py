@@ -80,6 +80,18 @@ async def test_a_persona_sets_how_much_its_gate_reads(world):
     assert ["ancient" in call.prompt for call in world.model.asked("speaker")] == [True, False]
 
 
+async def test_by_default_the_gate_reads_a_few_lines_and_the_personas_last_exchange(world):
+    await world.extend("mira", "decision_strategy: llm-only\n")
+    world.model.choose("Mira")
+    await world.say("Mira, what is a comet?")
+    world.model.choose(None)
+    await world.wait(400)
+    await world.chatter(12)
+    read = world.model.asked("speaker")[-1].prompt
+    assert "what is a comet?" in read and "Mira: The sky is clear" in read
+    assert read.count("by the night road") == 5
+
+
 async def test_of_several_warm_personas_only_the_one_whose_subject_it_is_reaches_the_gate(world):
     await warm(world)
     await world.say("ben, did you see that meteor?")

@@ -85,7 +85,7 @@ async def test_warm_personas_share_one_gate_call_and_its_choice_speaks(world):
     (call,) = world.model.asked("speaker")[before:]
     assert "astronomer" in call.prompt and "innkeeper" in call.prompt
     assert call.model == "openai:utility"
-    assert "camp 1 " in call.prompt and "camp 0 " not in call.prompt
+    assert "camp 16 " in call.prompt and "camp 15 " not in call.prompt
 
 
 async def test_the_gate_is_asked_twenty_times_an_hour_at_most(world):

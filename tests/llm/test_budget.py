@@ -62,7 +62,7 @@ async def test_calls_add_up_in_the_table_and_the_tally(scripted, scheduler, data
     await scheduler.idle()
     assert tag.tally == Usage(80, 20)
     assert await database.read(select(tables.usage)) == [
-        (20_000, "inn", "ana", "mira", "reply", "openai:first", 2, 80, 20)
+        (20_000, "inn", "ana", "mira", "reply", "openai:first", 2, 80, 20, 0, 0)
     ]
 
 

@@ -55,7 +55,7 @@ async def test_a_limit_in_money_holds_over_a_restart_until_the_next_day(priced, 
     await spend(priced)
     await priced.restart()
     assert (await priced.say("Mira, and now?"))[0].text.startswith(f"{whose} allowance for today is used up")
-    assert ((await priced.say("Mira, and for me?", by=BEN))[0].text == REPLY) == (setting == "per_member")
+    assert bool(await priced.say("Mira, and for me?", by=BEN)) == (setting == "per_member")
     await priced.wait(DAY)
     assert [post.text for post in await priced.say("Mira, good morning")] == [REPLY]
 

@@ -156,8 +156,8 @@ async def test_a_reasoning_model_loops_through_responses_with_nothing_stored(ser
 
     assert (answer.text, heard, tag.tally) == ("Four.", ["Fo"], Usage(30, 7))
     assert server.requests[1].url.path == "/v1/responses"
-    assert server.body["input"][0]["content"][1]["type"] == "input_image"
-    assert server.body["input"][1:4] == [thought, use, {"type": "function_call_output", "call_id": "a", "output": "4"}]
+    assert server.body["input"][1]["content"][1]["type"] == "input_image"
+    assert server.body["input"][2:5] == [thought, use, {"type": "function_call_output", "call_id": "a", "output": "4"}]
     assert server.body["store"] is False and server.body["tool_choice"] == "none"
     assert server.body["max_output_tokens"] > 1000
 

@@ -41,10 +41,10 @@ async def test_what_was_cut_can_be_recalled_though_it_is_still_in_the_window(wor
 
 async def test_deleting_where_a_history_begins_takes_out_just_that(world):
     await world.restart(prompt_tokens=1500)
-    said = await talk(world, 9, TALE)
+    said = await talk(world, 12, TALE)
 
     def in_history():
-        return [number for number in range(9) if f"<{number}>" in str(world.model.asked("reply")[-1].request.messages)]
+        return [number for number in range(12) if f"<{number}>" in str(world.model.asked("reply")[-1].request.messages)]
 
     first, *rest = in_history()
     await world.delete(said[first])
