@@ -2,7 +2,7 @@
 
 import typer
 
-from bot.cli import cards, checking, database, decisions, doctor, memory, replaying, route, running, setup, traits
+from bot.cli import cards, checking, database, decisions, doctor, eval, memory, replaying, route, running, setup, traits
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(running.default)
@@ -13,6 +13,7 @@ app.command()(running.chat)
 app.command()(decisions.decisions)
 app.command()(replaying.replay)
 app.command()(route.route)
+app.command("eval")(eval.evaluate)
 app.command()(checking.check)
 app.command()(checking.schemas)
 checking.persona.command("import")(cards.import_cards)

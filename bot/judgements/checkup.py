@@ -2,7 +2,8 @@
 
 from pydantic import BaseModel
 
-from bot.judgements.judgement import Example, Judgement
+from bot.judgements.judgement import Judgement
+from bot.judgements.labelled import labelled
 from bot.llm import Message, Request
 from bot.prompts import render
 
@@ -16,4 +17,4 @@ def trial(name: str, _tokens: int = 0) -> Request:
     return Request(system=question, messages=(Message("user", question),), max_tokens=100)
 
 
-CHECKUP = Judgement("checkup", trial, Snow, examples=lambda: [Example("form", {"is_cold": True})])
+CHECKUP = Judgement("checkup", trial, Snow, examples=lambda: labelled("checkup", str))

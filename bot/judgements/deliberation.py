@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, create_model
 
 from bot.judgements.judgement import Judgement
+from bot.judgements.labelled import EXAMPLE_PERSONA, chat_of, labelled, shipped_principles
 from bot.llm import Message, Request, ToolCall
 from bot.personas import Action, Persona
 from bot.prompts import Chat, clip, render
@@ -101,11 +102,22 @@ def _file(case: Case, tokens: int, findings: Sequence[str]) -> Message:
     return Message("user", text)
 
 
+def _example_case(written: dict[str, Any]) -> Case:
+    chat, findings = chat_of(written["chat"]), written.get("findings", ())
+    return Case(persona=EXAMPLE_PERSONA, chat=chat, principles=shipped_principles(), findings=findings)
+
+
 def _evaluator(name: str, output: type[Assessment]) -> Judgement[Case, Assessment]:
-    return Judgement(name, partial(_evaluate, name), output)
+    return Judgement(name, partial(_evaluate, name), output, examples=partial(labelled, name, _example_case))
 
 
 ETHICAL = _evaluator("ethical", Ethics)
 COMMON_SENSE = _evaluator("common_sense", Sense)
 DOMAIN = _evaluator("domain", Fit)
-SELECTION = Judgement("selection", _select, Selection, lambda case: selection_among(case.offer))
+SELECTION = Judgement(
+    "selection",
+    _select,
+    Selection,
+    lambda case: selection_among(case.offer),
+    partial(labelled, "selection", _example_case),
+)

@@ -1,10 +1,14 @@
 """What a structured model call is."""
 
+import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Generic, TypeVar
 
 from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
 
 from bot.llm import Gateway, Request, Tag
 
@@ -13,12 +17,35 @@ A = TypeVar("A", bound=BaseModel)
 
 
 @dataclass(frozen=True)
+class Like:
+    """An expected value that has several right forms. The patterns are sought in the value's JSON, in any case."""
+
+    has: Sequence[str] = ()
+    lacks: Sequence[str] = ()
+
+    def fits(self, value: object) -> bool:
+        text = json.dumps(to_jsonable_python(value), ensure_ascii=False)
+        found = {pattern for pattern in (*self.has, *self.lacks) if re.search(pattern, text, re.IGNORECASE)}
+        return found.issuperset(self.has) and found.isdisjoint(self.lacks)
+
+
+@dataclass(frozen=True)
 class Example(Generic[C]):
     case: C
     expected: Mapping[str, object]  # the fields of the answer that matter, with their right values
+    label: str = ""  # the case in a line
 
     def is_met_by(self, answer: BaseModel) -> bool:
-        return all(getattr(answer, name) == value for name, value in self.expected.items())
+        return not self.mistakes_in(answer)
+
+    def mistakes_in(self, answer: BaseModel) -> dict[str, object]:
+        """The fields that are wrong, with what they hold. A dot in a name leads into a field."""
+        given: dict[str, object] = {name: reduce(getattr, name.split("."), answer) for name in self.expected}
+        return {name: value for name, value in given.items() if not _fits(self.expected[name], value)}
+
+
+def _fits(wanted: object, value: object) -> bool:
+    return wanted.fits(value) if isinstance(wanted, Like) else wanted == value
 
 
 @dataclass(frozen=True)

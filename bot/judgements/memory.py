@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from bot.judgements.judgement import Judgement
+from bot.judgements.labelled import labelled
 from bot.llm import Message, Request, estimate_tokens
 from bot.prompts import clip, render
 from bot.store.kinds import Importance
@@ -70,6 +71,8 @@ def _pick(case: ToForget, _tokens: int) -> Request:
     return Request(system=render("forgetting"), messages=(asked,), temperature=0, max_tokens=150)
 
 
-FACTS = Judgement("facts", _draw_out, FoundFacts)
-SUMMARY = Judgement("summary", _summarise, NewSummary)
-FORGETTING = Judgement("forgetting", _pick, Picks)
+FACTS = Judgement("facts", _draw_out, FoundFacts, examples=lambda: labelled("facts", lambda case: Told(**case)))
+SUMMARY = Judgement("summary", _summarise, NewSummary, examples=lambda: labelled("summary", lambda case: Story(**case)))
+FORGETTING = Judgement(
+    "forgetting", _pick, Picks, examples=lambda: labelled("forgetting", lambda case: ToForget(**case))
+)

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from bot.judgements.judgement import Judgement
+from bot.judgements.labelled import EXAMPLE_PERSONA, labelled
 from bot.llm import Message, Request
 from bot.personas import Persona
 from bot.prompts import render, sketch
@@ -59,5 +60,7 @@ def _appraise(case: NamelessThought, _tokens: int) -> Request:
     return Request(system=render("judge"), messages=(asked,), temperature=0, max_tokens=150)
 
 
-THOUGHT = Judgement("thought", _think, NewThought)
-BLIND_JUDGE = Judgement("blind judge", _appraise, Appraisal)
+THOUGHT = Judgement(
+    "thought", _think, NewThought, examples=lambda: labelled("thought", lambda lines: Moment(EXAMPLE_PERSONA, lines))
+)
+BLIND_JUDGE = Judgement("blind judge", _appraise, Appraisal, examples=lambda: labelled("blind_judge", NamelessThought))

@@ -1,17 +1,20 @@
 """How much work a message needs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, cast
 
 from pydantic import BaseModel
 
-from bot.judgements.judgement import Judgement
-from bot.llm import Request, estimate_tokens
-from bot.prompts import Chat, render
+from bot.judgements.chats import rehearsed_chat
+from bot.judgements.judgement import Example, Judgement, Like
+from bot.judgements.labelled import chat_of, labelled, shipped_principles
+from bot.llm import Request
+from bot.prompts import Chat
 
 DISTRESS, GOODBYE, REQUEST = "distress", "goodbye", "request"
+_NOTICED = (DISTRESS, GOODBYE, "voice", "image_self", "image_other")
 
 
 class Level(StrEnum):
@@ -36,9 +39,21 @@ class Incoming:
 
 
 def _classify(case: Incoming, tokens: int) -> Request:
-    system = render("classifier", principles=case.principles)
-    chat = case.chat.within(tokens - estimate_tokens(system))
-    return Request(system=system, messages=(chat,), temperature=0, max_tokens=60)
+    # One line each, since a line of its own could pass for an example.
+    principles = [" ".join(principle.split()) for principle in case.principles]
+    return rehearsed_chat("classifier", case.chat, tokens, max_tokens=60, principles=principles)
 
 
-CLASSIFIER = Judgement("classifier", _classify, Classification)
+def _examples(name: str = "classifier") -> list[Example[Incoming]]:
+    principles = shipped_principles()
+    return [_with_hints_free(one) for one in labelled(name, lambda lines: Incoming(chat_of(lines), principles))]
+
+
+def _with_hints_free(example: Example[Incoming]) -> Example[Incoming]:
+    """Only the intents that a member would notice must be exactly right."""
+    wanted = cast(list[str], example.expected["intents"])
+    intents = Like(has=wanted, lacks=[intent for intent in _NOTICED if intent not in wanted])
+    return replace(example, expected={**example.expected, "intents": intents})
+
+
+CLASSIFIER = Judgement("classifier", _classify, Classification, examples=_examples)

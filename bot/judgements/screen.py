@@ -6,7 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from bot.judgements.judgement import Judgement
+from bot.judgements.judgement import Example, Judgement
+from bot.judgements.labelled import labelled, shipped_principles
 from bot.judgements.routing import Level
 from bot.llm import Request
 from bot.prompts import rehearsed
@@ -31,4 +32,8 @@ def _screen(case: Instruction, _tokens: int) -> Request:
     return rehearsed("screen", f"{case.kind}: {case.wording}", max_tokens=30, principles=principles)
 
 
-SCREEN = Judgement("screen", _screen, Screening)
+def _examples() -> list[Example[Instruction]]:
+    return labelled("screen", lambda case: Instruction(principles=shipped_principles(), **case))
+
+
+SCREEN = Judgement("screen", _screen, Screening, examples=_examples)

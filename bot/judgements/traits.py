@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel
 from ruamel.yaml import YAML
 
 from bot.judgements.judgement import Example, Judgement
+from bot.judgements.labelled import labelled
 from bot.llm import Request
 from bot.prompts import clip, rehearsed, render
 
@@ -83,10 +84,20 @@ def _word_the_trait(case: TraitRequest, _tokens: int) -> Request:
 
 def _examples() -> list[Example[Said]]:
     return [
-        Example(Said(text, [EXAMPLES_PERSONA]), {"has_request": is_request}) for text, _, is_request in labelled_lines()
+        Example(Said(text, [EXAMPLES_PERSONA]), {"has_request": is_request}, text)
+        for text, _, is_request in labelled_lines()
     ]
 
 
+def _example_request(written: dict[str, Any]) -> TraitRequest:
+    return TraitRequest(written["sentence"], written["behavior"], [KnownTrait(*one) for one in written["traits"]])
+
+
 TIER_1 = Judgement("tier 1", _check, RequestCheck, examples=_examples)
-TIER_2 = Judgement("tier 2", _name_the_change, RequestedChange)
-TIER_3 = Judgement("tier 3", _word_the_trait, TraitDraft)
+TIER_2 = Judgement(
+    "tier 2",
+    _name_the_change,
+    RequestedChange,
+    examples=lambda: labelled("tier_2", lambda text: Said(text, [EXAMPLES_PERSONA])),
+)
+TIER_3 = Judgement("tier 3", _word_the_trait, TraitDraft, examples=lambda: labelled("tier_3", _example_request))

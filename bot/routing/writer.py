@@ -17,6 +17,7 @@ from bot.routing.thinkers import Thinkers
 from bot.speech import clean
 from bot.speech.artifacts import without_fenced_calls
 from bot.speech.sentences import rounded_off
+from bot.speech.written_calls import split_at_call
 from bot.tools import Tool, Toolbox, Use, run_calls
 from bot.turns import Draft, Reply, Turn, Unfinished
 from bot.wording import say
@@ -113,14 +114,19 @@ class Writer:
     async def _write(self, brief: Brief, request: Request) -> Message:
         models, room = brief.persona.chat_model, brief.turn.room.id
         thinks_aloud, tools = self._thinkers.thinks_aloud(models, room), [tool.name for tool in request.tools]
+        made = [call for message in request.messages for call in message.tool_calls]
 
         def pass_on(text: str) -> None:
             if not thinks_aloud or "</think>" in text:
-                brief.draft.write(Unfinished(without_fenced_calls(text, tools), brief.persona.names, brief.others))
+                words, _ = split_at_call(text, request.tools, made)
+                brief.draft.write(Unfinished(without_fenced_calls(words, tools), brief.persona.names, brief.others))
 
         tag = brief.turn.tag("reply", brief.persona)
         message = await self._gateway.write(request, tag, on_text=pass_on, models=models)
         self._thinkers.note(models, room, message.text)
+        words, calls = split_at_call(message.text, request.tools, made)
+        if calls and not message.tool_calls:
+            return Message("assistant", words, tool_calls=calls if request.may_call_tools else ())
         return message
 
     async def _fresh(self, brief: Brief, request: Request, text: str) -> str:

@@ -30,9 +30,9 @@ _TOOL_MARKUP = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 
-_NAME_KEYS = {"name", "tool", "tool_name", "function", "action"}
-_ARGUMENT_KEYS = {"arguments", "args", "parameters", "input", "tool_input", "action_input"}
-_ENVELOPE_KEYS = {"tool_calls", "tool_call", "function_call", "function"}
+NAME_KEYS = {"name", "tool", "tool_name", "function", "action"}
+ARGUMENT_KEYS = {"arguments", "args", "parameters", "input", "tool_input", "action_input"}
+ENVELOPE_KEYS = {"tool_calls", "tool_call", "function_call", "function"}
 _JSON_START = re.compile(r'(?:\[\s*)?\{\s*"')
 _BROKEN_CALL = re.compile(r'(?:\[\s*)?\{\s*"name"\s*:\s*"[\w.-]+"\s*,\s*"arguments"\s*:.*?(?=\n\n|\Z)', re.DOTALL)
 
@@ -81,6 +81,6 @@ def _is_call(value: object) -> bool:
     if not isinstance(value, dict):
         return False
     keys = value.keys() - {"id", "type", "index"}
-    if len(keys) == 1 and keys <= _ENVELOPE_KEYS:
+    if len(keys) == 1 and keys <= ENVELOPE_KEYS:
         return _is_call(value[keys.pop()])
-    return len(keys) == 2 and bool(keys & _NAME_KEYS and keys & _ARGUMENT_KEYS)
+    return len(keys) == 2 and bool(keys & NAME_KEYS and keys & ARGUMENT_KEYS)

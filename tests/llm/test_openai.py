@@ -176,3 +176,10 @@ async def test_a_refusal_through_responses_is_a_refusal(served, server):
     server.responses = [sse(completed({"type": "message", "content": [{"type": "refusal", "refusal": "No."}]}))]
     with pytest.raises(RefusedError):
         await (await served(**REASONING)).write(ask(), TAG)
+
+
+@pytest.mark.parametrize(("seconds", "silence"), [(None, 60), (30, 60), (900, 900)])
+async def test_a_request_that_may_take_long_may_be_silent_for_as_long(served, server, seconds, silence):
+    server.responses = [chat_says("Hello.")]
+    await (await served(**COMPATIBLE)).write(ask(seconds=seconds), TAG)
+    assert server.requests[0].extensions["timeout"]["read"] == silence

@@ -1,5 +1,6 @@
 """What becomes of a reply that the model gets wrong."""
 
+import json
 from dataclasses import replace
 
 import pytest
@@ -7,8 +8,11 @@ import pytest
 from bot.llm import ModelError
 from bot.routing.thinkers import REPLIES, Thinkers
 from bot.speech.artifacts import without_fenced_calls
+from bot.speech.written_calls import split_at_call
+from bot.tools.calculation import calculate
 
 STUCK = "I suppose the stars will tell us, in their own good time."
+SUM = '{"name": "calculate", "arguments": {"expression": "4817 * 23"}}'
 CALL = '```json\n{"name": "current_time", "arguments": {"zone": "UTC"}}\n```'
 
 
@@ -38,10 +42,59 @@ async def test_another_personas_words_are_no_repeat(world):
     assert [post.text for post in await world.say("Rook, and you?")] == [STUCK]
 
 
-async def test_a_fenced_call_of_a_tool_on_offer_is_not_posted_but_an_example_is(world):
+@pytest.mark.parametrize(
+    "written",
+    [
+        SUM,
+        f"Let me see.\n```json\n{SUM}\n```",
+        f"<tool_call>\n{SUM}\n</tool_call>",
+        f"[TOOL_CALLS][{SUM}]",
+        '[TOOL_CALLS]calculate[ARGS]{"expression": "4817 * 23"}',
+        '<function=calculate>{"expression": "4817 * 23"}</function>',
+        '[I used the tool calculate with {"expression": "4817 * 23"}]',
+        '{"tool": "calculate", "expression": "4817 * 23"}',
+        '{"name": "calculate", "parameters": {"expression": "4817 * 23"}, "result": 109681}',
+        json.dumps({"tool_calls": [{"function": {"name": "calculate", "arguments": '{"expression": "4817 * 23"}'}}]}),
+    ],
+)
+async def test_a_call_written_in_prose_is_run_and_the_invented_result_is_dropped(world, written):
     world.model.classify("COMPLEX_LOW")
-    write(world, CALL, "Late.", example := CALL.replace("current_time", "get_weather"))
-    assert [post.text for post in await world.say("Mira, the time?")] == ["Late."]
+    write(world, f"{written}\nThat makes 109681.", "There you are.")
+    assert [post.text for post in await world.say("Mira, 4817 * 23?")] == ["There you are."]
+    *_, call, result = world.model.asked("reply")[-1].request.messages
+    assert call.text in ("", "Let me see.") and "110791" in result.tool_results[0].text.replace(",", "")
+
+
+async def test_a_call_that_is_only_recounted_is_not_run_again(world):
+    world.model.classify("COMPLEX_LOW")
+    write(world, SUM, f"{SUM}\nIt is 110791.", "Unasked.")
+    assert [post.text for post in await world.say("Mira, 4817 * 23?")] == ["It is 110791."]
+
+
+async def test_out_of_steps_a_written_call_is_not_run_and_its_invented_result_is_not_posted(world):
+    world.model.classify("COMPLEX_LOW")
+    last = f"I lost count.\n{SUM}\nIt is 109681."
+    world.model.script["reply"] = lambda call: (
+        SUM.replace("23", str(100 + len(world.model.calls))) if call.request.may_call_tools else last
+    )
+    assert [post.text for post in await world.say("Mira, 4817 * 23?")] == ["I lost count."]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"<think>Perhaps {SUM}</think>No need.",
+        '{"name": "calculate", "description": "Sums.", "parameters": {"type": "object"}}',
+        '{"name": ["calculate"], "arguments": {}} and {"name": "calculate", "arguments": {"expr',
+    ],
+)
+def test_a_thought_a_definition_or_a_fragment_is_no_call(text):
+    assert split_at_call(text, [calculate.spec]) == (text, ())
+
+
+async def test_an_example_of_a_call_of_another_tool_is_posted(world):
+    world.model.classify("COMPLEX_LOW")
+    write(world, example := CALL.replace("current_time", "get_weather"))
     assert [post.text for post in await world.say("Mira, show me a tool call")] == [example]
 
 

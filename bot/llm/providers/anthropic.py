@@ -40,7 +40,12 @@ class AnthropicProvider:
         try:
             # As plain JSON, so that thinking blocks can go back exactly as they came.
             stream = await self._client.post(
-                "/v1/messages", body=body, cast_to=object, stream=True, stream_cls=anthropic.AsyncStream[Any]
+                "/v1/messages",
+                body=body,
+                cast_to=object,
+                stream=True,
+                stream_cls=anthropic.AsyncStream[Any],
+                options={"timeout": wire.timeout(request.seconds)},
             )
             async with stream:
                 with wire.reading():

@@ -45,7 +45,12 @@ class OpenAIProvider:
         try:
             # Plain JSON both ways: the SDK's typed layer costs time per token, and compatible servers stray from it.
             stream = await self._client(model).post(
-                api.PATH, body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[Any]
+                api.PATH,
+                body=body,
+                cast_to=object,
+                stream=True,
+                stream_cls=openai.AsyncStream[Any],
+                options={"timeout": wire.timeout(request.seconds)},
             )
             async with stream:
                 with wire.reading():

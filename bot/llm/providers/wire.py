@@ -143,3 +143,8 @@ def _retry_after(headers: Mapping[str, str]) -> float:
     with suppress(KeyError, ValueError):
         return parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time()
     return 0
+
+
+def timeout(seconds: float | None) -> httpx2.Timeout:
+    """A request that may take longer than usual may also be silent for that long."""
+    return httpx2.Timeout(max(seconds or 0, TIMEOUT.read or 0), connect=TIMEOUT.connect)
