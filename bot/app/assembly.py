@@ -47,7 +47,10 @@ from bot.personas.server_personas import ServerPersonas
 from bot.privacy import Privacy
 from bot.routing import Briefing, Classifier, Router, VoiceMessages, Writer
 from bot.routing.care import Care
+from bot.routing.cautious import CautiousPath
+from bot.routing.plain_tools import PlainTools
 from bot.routing.reflex import Reflex
+from bot.routing.reflex.screen import LocalScreen
 from bot.routing.surroundings import Surroundings
 from bot.scenes import Access, Admission, Afterwork, Journal, Proxies, Retractions, Scenes
 from bot.scheduler import Scheduler
@@ -57,6 +60,7 @@ from bot.store.kinds import CheckIn, ModeratorsAnswer, Reminder
 from bot.tools import MemoryTools, ReminderTools, configured_tools
 from bot.tools.mcp import McpTools
 from bot.traits import Detector, Ledger, Offers, Tiers
+from bot.traits.own_words import OwnWords
 from bot.turns.notifications import Edited, Erased
 from bot.venue import Venue
 
@@ -141,11 +145,13 @@ async def _assemble(
     attention = Attention(settings, scheduler, casts, scenes, journal, states, gate, registry.adapters, notifier, venue)
     deferrals = Deferrals(records, choices, scheduler, venue)
     deliberator = Deliberator(Evaluators(gateway, clock), deferrals, toolbox, gateway, casts, scenes, clock)
-    classifier = Classifier(gateway, clock, casts, scenes, Reflex(embedder))
+    classifier = Classifier(gateway, clock, casts, scenes, reflex := Reflex(embedder))
     briefing = Briefing(gateway, clock, casts, scenes, ledger, registry.context)
     writer = Writer(gateway, clock, toolbox, deliberator)
     is_reflective, care = settings.enable_reflective_mode, Care(clock, casts, scenes)
-    router = Router(classifier, briefing, writer, scenes, venue, notifier, is_reflective, is_cautious, care)
+    plain_tools = PlainTools(toolbox, zones, scenes, clock) if is_reflective else None
+    cautious = CautiousPath(briefing, writer, care, plain_tools) if is_cautious else None
+    router = Router(classifier, briefing, writer, scenes, venue, notifier, is_reflective, cautious, care)
     voice, notices = Voice(venue, scheduler, scenes, notifier), Notices(venue, clock, notifier)
     afterwork = Afterwork(journal, scheduler, registry.learners, notifier)
     service = transcription_service(settings)
@@ -155,20 +161,21 @@ async def _assemble(
     )
 
     turns, tiers = engine.turns, Tiers(gateway, classifier.accepts)
-    scheduled = ScheduledTurns(venue, casts, attention, turns, clock, check_ins)
+    scheduled = ScheduledTurns(venue, casts, attention, turns, clock, check_ins, is_verbatim=is_cautious)
     scheduler.on_timer(CheckIn.kind, scheduled.check_in)
     scheduler.on_timer(Reminder.kind, scheduled.remind)
     scheduler.on_timer(ModeratorsAnswer.kind, scheduled.pass_on)
     privacy = Privacy(
         settings, venue, records, choices, server_personas, access, scenes, turns, states, scheduler, notifier
     )
-    trait_screen = None if is_cautious else classifier.accepts
-    fact_screen = None if is_cautious else partial(classifier.accepts, kind="fact")
+    trait_screen = LocalScreen(reflex).accepts_trait if is_cautious else classifier.accepts
+    fact_screen = LocalScreen(reflex).accepts_fact if is_cautious else partial(classifier.accepts, kind="fact")
     persona_screen = None if is_cautious else partial(classifier.accepts, kind="persona")
-    offers = Offers(records, ledger, classifier.accepts, casts, venue, scheduler)
+    offers = Offers(records, ledger, trait_screen, casts, venue, scheduler)
     await offers.load()
     notifier.subscribe(Erased, offers.withdraw)
-    detector = Detector(tiers, ledger, casts, scenes, venue, offers)
+    heeding = OwnWords(gateway, trait_screen, reflex.judge) if is_cautious else tiers
+    detector = Detector(heeding, ledger, casts, scenes, venue, offers)
     surroundings = Surroundings(gateway, clock, casts, scenes, zones, toolbox)
     features = Extension(
         name=BUILT_IN,
@@ -177,11 +184,11 @@ async def _assemble(
             *ReminderTools(records, scheduler, zones).tools,
         ],
         context=[Lore(casts, scenes).brief, memory.brief, mind.brief, surroundings.brief],
-        learners=[memory.learn, vault.keep, mind.reflect, *([] if is_cautious else [detector.listen])],
+        learners=[memory.learn, vault.keep, mind.reflect, detector.listen],
         commands=[
             InsightCommands(casts, scenes, journal, attention, clock),
             ConversationCommands(engine, journal, casts, choices, venue),
-            TraitCommands(casts, ledger, trait_screen, venue, offers),
+            TraitCommands(casts, ledger, trait_screen, venue, offers, trusts_managers=is_cautious),
             MemoryCommands(memory, vault, clock, fact_screen),
             TimeCommands(zones, check_ins, clock),
             MoodCommands(mind, casts),

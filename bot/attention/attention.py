@@ -74,7 +74,7 @@ class Attention:
             if not event.author.is_bot:
                 state.heat.absorb(called if len(fragments) == 1 else calls_in(fragments[-1], cast, earlier).sure, now)
         shifts, drawn = self.states.leanings(event, now)
-        bar, parting = self._bar(cast), state.partings.get(event.author.id)
+        bar, parting = _bar(cast), state.partings.get(event.author.id)
         cue = Cue(
             event,
             earlier,
@@ -204,10 +204,11 @@ class Attention:
             if len(since) <= OVERDUE_LINES and not is_answered(question, since):
                 self.consider([question], start, is_new=False, is_overdue=True)
 
-    def _bar(self, cast: Cast) -> str | None:
-        if cast.mode == "mention":
-            return "this channel is in mention mode, so personas speak only when spoken to"
-        return None if self.gate else "the utility model is too weak to be asked whether to join in"
+
+def _bar(cast: Cast) -> str | None:
+    if cast.mode == "mention":
+        return "this channel is in mention mode, so personas speak only when spoken to"
+    return None
 
 
 def _note_parting(turn: Turn, state: RoomState, *, is_worried: bool) -> None:

@@ -8,6 +8,7 @@ from bot.attention.adapters import MAY_BE_NAMED, MAY_FOLLOW, OVERDUE, PARTED, TO
 from bot.attention.gate import Gate, Ruling
 from bot.attention.lineup import after_the_gate
 from bot.attention.rooms import RoomState
+from bot.attention.ungated import who_joins_in
 from bot.clock import Clock
 from bot.personas import Cast
 from bot.scenes import Scenes
@@ -31,6 +32,8 @@ class Referee:
             if ruling := await self.gate.rule(turn, candidates, self.scenes[turn.room.id].before(turn.fragments), cast):
                 adapter = "vote" if "vote" in candidates[0].chain else "llm"
                 ruling = await self._carry_out(ruling, turn, asking, state)
+        if not (ruling or self.gate or turn.is_prompted or first.is_likely):
+            ruling, adapter = who_joins_in(turn.said, asking, cast), "heuristic"
         ruling = ruling or _by_likelihood(first, "with no gate to ask")
         if turn.room.is_dm and first.adapter == MAY_BE_NAMED and not ruling.speaker:
             ruling = Ruling(first.persona, "nobody else was brought into this private conversation")
@@ -53,7 +56,7 @@ class Referee:
             if not pacing.may_ask_of_name(now):
                 return _by_likelihood(first, "with this hour's gate calls used up")
             pacing.count_name_call(now)
-        elif not turn.is_prompted:
+        elif self.gate and not turn.is_prompted:
             pacing.count_gate_call(now)
         return None
 

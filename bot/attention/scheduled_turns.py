@@ -24,6 +24,7 @@ class ScheduledTurns:
     turns: Turns
     clock: Clock
     check_ins: CheckIns | None = None
+    is_verbatim: bool = False  # a weak model would lose what it was to pass on
 
     async def remind(self, reminder: Reminder) -> None:
         guidance = render(
@@ -51,7 +52,10 @@ class ScheduledTurns:
         is_open = not self.attention.why_closed(cast)
         try:
             if is_open and persona in cast.personas:
-                turn = self.attention.summon(persona, [event], "errand", scheduled.reason, guidance=scheduled.guidance)
+                script = scheduled.fallback if self.is_verbatim else ""
+                turn = self.attention.summon(
+                    persona, [event], "errand", scheduled.reason, guidance=scheduled.guidance, script=script
+                )
                 self.turns.add(turn)
                 await turn.ended.wait()
         finally:  # at a shutdown too, since its record is already gone

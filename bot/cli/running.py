@@ -62,10 +62,13 @@ def run(
         asyncio.run(find_front_end(front_end)(load_config(settings)))
 
 
-def chat(name: Annotated[str, typer.Option("--as", help="The name that the cast knows you by.")] = "Guest") -> None:
+def chat(
+    name: Annotated[str, typer.Option("--as", help="The name that the cast knows you by.")] = "Guest",
+    room: Annotated[bool, typer.Option("--room", help="Be several people in a room: type `name: text`.")] = False,
+) -> None:
     """Talk to the cast in this terminal. Piped lines are answered one by one."""
     with started() as settings, suppress(KeyboardInterrupt):
         from bot.app import load_config
         from bot.cli.terminal import converse
 
-        asyncio.run(converse(load_config(settings), name))
+        asyncio.run(converse(load_config(settings), name, is_shared=room))

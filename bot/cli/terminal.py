@@ -1,38 +1,63 @@
-"""The terminal front end: the same engine, with one person in one room."""
+"""The terminal front end: the same engine, in private or in a room of several people."""
 
 import asyncio
+import re
 import signal
-import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
 
 from bot.app import Config, open_hearth
-from bot.cli.terminal_venue import ROOM, TerminalVenue
+from bot.cli.keyboard import line_reader
+from bot.cli.small_print import SmallPrint
+from bot.cli.terminal_venue import ROOM, SHARED_ROOM, TerminalVenue
 from bot.controls import Caller, Controls, RefusalError, Result, refusal_of
 from bot.events import Attachment, Author, Event
 from bot.personas.reloading import reloading
 from bot.wording import say
 
+_SPEAKER = re.compile(r"([^\W\d]\w{0,31}):\s+(.*)", re.DOTALL)
 
-async def converse(config: Config, name: str) -> None:
+
+async def converse(config: Config, name: str, *, is_shared: bool = False) -> None:
+    """In a shared room `name` is the manager, and a line that opens with another name is that member's."""
     venue = TerminalVenue(config.settings.data_dir / "files")
-    author = Author(id=f"terminal:{name.casefold()}", name=name, is_manager=True)
+    room, author = SHARED_ROOM if is_shared else ROOM, _person(name, name)
     if config.models.is_embedded:
         venue.hint(say("common.embedded_model"))
     with suppress(asyncio.CancelledError):
         _cancel_on_sigterm()
         async with open_hearth(config, venue) as hearth, reloading(config.settings, hearth.casts):
             await hearth.gateway.prepare()  # in the open, so that a download shows its progress before the prompt
+            if config.models.is_cautious:  # the reflex routes, so the first line needs it
+                await hearth.memory.search.embedder.load()
             await hearth.start()
-            venue.hint(say("common.terminal_greeting", names=[persona.name for persona in hearth.casts.at(ROOM)]))
-            while (line := await _read_line(f"{name}: ")) is not None and line != "/quit":
+            venue.hint(say("common.terminal_greeting", names=[persona.name for persona in hearth.casts.at(room)]))
+            if is_shared:
+                venue.hint(say("common.terminal_room", name=name))
+            read_line, small_print = line_reader(), SmallPrint(hearth.notifier, hearth.casts)
+            while (line := await read_line(f"{author.name}: ")) is not None:
+                named = _SPEAKER.fullmatch(line) if is_shared else None
+                if named and not any(persona.is_called(named[1]) for persona in hearth.casts.at(room)):
+                    author, line = _person(named[1], name), named[2]
+                if line == "/quit":
+                    break
                 if line.startswith("/") and not line.startswith("//"):
-                    venue.tell(await _command(hearth.controls, Caller(author=author, room=ROOM), line))
+                    caller = Caller(author=author, room=room)
+                    venue.tell(await _command(hearth.controls, caller, venue.buttons.get(line, line)))
+                    await hearth.idle()
                 elif line:
-                    now = hearth.scheduler.clock.now()
-                    await hearth.engine.hear(Event(id=venue.new_id(), room=ROOM, author=author, at=now, text=line))
-                await hearth.idle()
+                    event = Event(
+                        id=venue.new_id(), room=room, author=author, at=hearth.scheduler.clock.now(), text=line
+                    )
+                    small_print.watch(event)
+                    await hearth.engine.hear(event)
+                    await hearth.idle()
+                    venue.hint(small_print.under(event))
+
+
+def _person(name: str, manager: str) -> Author:
+    return Author(id=f"terminal:{name.casefold()}", name=name, is_manager=name.casefold() == manager.casefold())
 
 
 async def _command(controls: Controls, caller: Caller, line: str) -> Result:
@@ -55,20 +80,3 @@ def _cancel_on_sigterm() -> None:
     loop, task = asyncio.get_running_loop(), asyncio.current_task()
     if task and threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(task.cancel))
-
-
-async def _read_line(prompt: str) -> str | None:
-    """The next line, or None at the end. A pool's thread would hold up the exit until somebody pressed Enter."""
-    loop = asyncio.get_running_loop()
-    lines: asyncio.Queue[str | None] = asyncio.Queue()
-
-    def read() -> None:
-        try:
-            line = input(prompt if sys.stdin.isatty() else "").removeprefix("\ufeff").strip()
-        except EOFError:
-            line = None
-        with suppress(RuntimeError):  # the loop has closed
-            loop.call_soon_threadsafe(lines.put_nowait, line)
-
-    threading.Thread(target=read, daemon=True).start()
-    return await lines.get()

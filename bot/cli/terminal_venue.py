@@ -1,4 +1,4 @@
-"""The terminal as a venue: one private room, printed line by line."""
+"""The terminal as a venue: a private room and a shared one, printed line by line."""
 
 import asyncio
 import re
@@ -19,6 +19,7 @@ from bot.venue import Button, File, Post, VenueError
 from bot.wording import say
 
 ROOM = Room(id="terminal", server=TERMINAL, name="terminal", audience=PRIVATE, is_dm=True)
+SHARED_ROOM = Room(id="terminal-room", server=TERMINAL, name="fireside")
 
 _CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -29,8 +30,10 @@ class TerminalVenue:
 
     def __init__(self, files_dir: Path) -> None:
         self._files_dir = files_dir
-        self._out = Console(highlight=False, soft_wrap=True)
-        self._aside = Console(highlight=False, soft_wrap=True, stderr=True)
+        # A pipe gets whole lines.
+        self._out = Console(highlight=False, soft_wrap=not sys.stdout.isatty())
+        self._aside = Console(highlight=False, soft_wrap=not sys.stderr.isatty(), stderr=True)
+        self.buttons: dict[str, str] = {}  # from what is typed to press one, such as "/1", to its command
         self._ids = count(time.time_ns() // 1000)  # so that no two runs share an id
 
     def new_id(self) -> str:
@@ -43,13 +46,14 @@ class TerminalVenue:
 
     def hint(self, text: str) -> None:
         """Say something that is no part of the conversation, where a pipe will not pick it up."""
-        self._aside.print(Text(_CONTROL_CODES.sub("", text), style="dim"))
+        if text:
+            self._aside.print(Text(_CONTROL_CODES.sub("", text), style="dim"))
 
     def serves(self, server: str) -> bool:
         return server == TERMINAL
 
     def room(self, room_id: str) -> Room | None:
-        return ROOM if room_id == ROOM.id else None
+        return next((room for room in (ROOM, SHARED_ROOM) if room.id == room_id), None)
 
     @asynccontextmanager
     async def typing(self, room: Room) -> AsyncIterator[None]:
@@ -93,4 +97,6 @@ class TerminalVenue:
             (path := self._files_dir / f"{self.new_id()}-{Path(file.name).name}").write_bytes(file.data)
             self.hint(say("common.saved_as", path=path))
         for button in buttons:
-            self.hint(f"{button.label}: /{button.command}")
+            known = (key for key, command in self.buttons.items() if command == button.command)
+            self.buttons[key := next(known, f"/{len(self.buttons) + 1}")] = button.command
+            self.hint(say("common.terminal_button", label=button.label, key=key))

@@ -53,7 +53,7 @@ class MemoryCommands:
     memory: Memory
     vault: Vault
     clock: Clock
-    screen: Screen | None = None  # None where the utility model is too weak to judge
+    screen: Screen | None = None
 
     @command("memory list")
     async def list_own(self, caller: Caller, persona: Who) -> MemoryList:

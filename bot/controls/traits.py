@@ -72,9 +72,10 @@ class TraitHistory(Result):
 class TraitCommands:
     casts: Casts
     ledger: Ledger
-    screen: Screen | None  # None where the utility model is too weak to judge a trait
+    screen: Screen
     venue: Venue
     offers: Offers | None = None
+    trusts_managers: bool = False  # where the screen is too crude to overrule one
 
     @command("trait set", needs="consent")
     async def set(
@@ -88,13 +89,12 @@ class TraitCommands:
     ) -> TraitChanged | Done:
         """Give a persona a trait, or change one: for you, or as a manager for the server."""
         asker = Asker(caller.author, caller.room, just_me)
-        if not (self.screen or asker.is_manager):
-            raise RefusalError.because("traits.model_too_small")
+        screen = None if self.trusts_managers and asker.is_manager else self.screen
         trait = Learned(name=name, description=description, strength=strength, masks=asker.member == ALL_MEMBERS)
         tag = Tag(server=caller.room.server, member=caller.author.id, persona=persona.id, purpose="trait screen")
         with _refusing():
             self.ledger.check_open_to(asker)  # before a model call is paid for
-            change = await self.ledger.set(asker, persona, await vetted(trait, self.screen, tag))
+            change = await self.ledger.set(asker, persona, await vetted(trait, screen, tag))
         if not change:
             return Done("traits.has_it_already", {"persona": persona.name})
         if any(key_of(core.name) == trait.key for core in persona.traits):

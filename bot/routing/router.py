@@ -12,6 +12,7 @@ from bot.personas import Persona
 from bot.routing.attachments import with_attachments
 from bot.routing.briefing import Brief, Briefing
 from bot.routing.care import Care
+from bot.routing.cautious import CautiousPath
 from bot.routing.classifier import Classifier
 from bot.routing.writer import Writer
 from bot.scenes import Scenes
@@ -33,7 +34,7 @@ class Router:
     venue: Venue
     notifier: Notifier
     is_reflective: bool
-    is_cautious: bool
+    cautious: CautiousPath | None  # set under the cautious policy
     care: Care | None = None
 
     async def answer(self, turn: Turn, persona: Persona, draft: Draft | None = None) -> Reply:
@@ -62,7 +63,7 @@ class Router:
     async def _answer(self, turn: Turn, persona: Persona, draft: Draft) -> Reply:
         if turn.route:
             return await self._follow(turn, turn.route, persona, draft)
-        if self._always_deliberates(persona) or turn.outbox.results or self._is_worried(turn):
+        if self.cautious or _always_deliberates(persona) or turn.outbox.results or self._is_worried(turn):
             return await self._follow(turn, await self._route(turn, persona), persona, draft)
         # Most messages are simple, so the fast reply starts beside the classifier and is held until it agrees.
         fast = asyncio.create_task(self._fast(turn, persona, held := Draft()))
@@ -79,7 +80,8 @@ class Router:
     async def _route(self, turn: Turn, persona: Persona) -> Route:
         route = await self.classifier.route(turn, may_skip=not self._is_worried(turn))
         route = self.care.reroute(turn, route) if self.care else route
-        if route.level is Level.SIMPLE and self.writer.has_tool_for_intent(replace(turn, route=route), persona):
+        is_simple = route.level is Level.SIMPLE and not self.cautious
+        if is_simple and self.writer.has_tool_for_intent(replace(turn, route=route), persona):
             route = replace(route, level=Level.COMPLEX_LOW)  # however simple, it cannot be done without the tool
         if route.level is not Level.MANIPULATION and not self.is_reflective:
             route = replace(route, level=Level.SIMPLE)
@@ -91,6 +93,8 @@ class Router:
         if route.level is Level.MANIPULATION:
             self.scenes.hide(turn.room.server, turn.room.id, await self.classifier.cued_by(turn))
             return Reply(random.choice(persona.rejections), route, "rejected")
+        if self.cautious:
+            return await self.cautious.answer(replace(turn, route=route), persona, draft)
         brief = replace(await self.briefing.prepare(replace(turn, route=route), persona), draft=draft)
         if self.care and (guidance := self.care.guidance(brief.turn)):
             brief = brief.told(guidance)
@@ -98,7 +102,7 @@ class Router:
                 return await self._comfort(brief, self.care.help)
         if turn.outbox.results:  # it was begun again, and what is done must not be done twice
             return await self.writer.after_acting(brief)
-        if turn.origin != "errand" and (route.level is Level.COMPLEX_HIGH or self._always_deliberates(persona)):
+        if turn.origin != "errand" and (route.level is Level.COMPLEX_HIGH or _always_deliberates(persona)):
             return await self.writer.after_deliberation(brief)
         if route.level is Level.SIMPLE:
             return await self.writer.at_once(brief)
@@ -121,8 +125,9 @@ class Router:
     async def _fast(self, turn: Turn, persona: Persona, draft: Draft) -> Reply:
         return await self.writer.at_once(replace(await self.briefing.prepare(turn, persona), draft=draft))
 
-    def _always_deliberates(self, persona: Persona) -> bool:
-        return persona.deliberation == "always" and not self.is_cautious
+
+def _always_deliberates(persona: Persona) -> bool:
+    return persona.deliberation == "always"
 
 
 def _known_route(turn: Turn) -> Route | None:

@@ -7,6 +7,7 @@ from bot.llm import Gateway
 from bot.memory.zones import Zones
 from bot.personas import Casts, Persona
 from bot.prompts import clip, label, render
+from bot.routing.plain_tools import TOOL_NAMES
 from bot.scenes import Scenes
 from bot.text.echoes import Passage
 from bot.tools import Toolbox
@@ -33,7 +34,10 @@ class Surroundings:
         # In a DM the rest of the cast is absent until the member brings one in.
         present = {one.persona for one in lately} if room.is_dm else set(cast.personas)
         people = dict.fromkeys(label(one, cast) for one in lately if not one.is_bot and not one.is_same(author))
-        tools = [] if self.gateway.models.is_cautious else self.toolbox.offer(persona, turn)
+        is_cautious = self.gateway.models.is_cautious
+        tools = [
+            one for one in self.toolbox.offer(persona, turn) if not is_cautious or one.spec.name in TOOL_NAMES.values()
+        ]
         turn.reading.add(*map(Passage, (room.name, room.server_name, room.topic)))
         return render(
             "surroundings",

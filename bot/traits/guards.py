@@ -21,12 +21,16 @@ def plain(text: str) -> str:
     return " ".join(regex.findall(r"[\w\p{Extended_Pictographic}]+", fold(text).replace("_", " ")))
 
 
+def sentences(text: str) -> list[str]:
+    return [one.strip() for one in _SENTENCE_END.split(text) if plain(one)]
+
+
 def around(evidence: str, text: str) -> str:
     """The whole sentences in which the evidence stands. Empty if it is not in the text."""
-    sentences = [(one.strip(), words) for one in _SENTENCE_END.split(text) if (words := plain(one))]
+    parts = [(one, plain(one)) for one in sentences(text)]
     wanted = plain(evidence)
-    if not wanted or (start := " ".join(words for _, words in sentences).find(wanted)) < 0:
+    if not wanted or (start := " ".join(words for _, words in parts).find(wanted)) < 0:
         return ""
-    ends = accumulate(len(words) + 1 for _, words in sentences)
-    spans = ((one, end - len(words) - 1, end) for (one, words), end in zip(sentences, ends, strict=True))
+    ends = accumulate(len(words) + 1 for _, words in parts)
+    spans = ((one, end - len(words) - 1, end) for (one, words), end in zip(parts, ends, strict=True))
     return " ".join(one for one, first, end in spans if first < start + len(wanted) and start < end)

@@ -32,13 +32,9 @@ class Tiers:
     gateway: Gateway
     screen: Screen
 
-    async def may_be_request(self, text: str) -> bool:
-        """Whether tier 1 is worth its call. Whatever is to spare that call belongs here, and must be measured."""
-        return bool(plain(text))
-
     async def hunch(self, text: str, tag: Tag, names: Sequence[str] = ()) -> RequestCheck:
         """Tier 1. `names` are those of the persona that it was said to."""
-        if not await self.may_be_request(text):
+        if not plain(text):
             return RequestCheck(has_request=False, confidence="high")
         return await TIER_1.ask(self.gateway, Said(text, names), tag)
 
@@ -70,6 +66,9 @@ class Tiers:
         listed = [KnownTrait(one.name, one.description, one.strength) for one in traits]
         request = TraitRequest(clip(sentence, MESSAGE_TOKENS), asked.behavior_name, listed)
         trait = _trait(sentence, asked.evidence, await TIER_3.ask(self.gateway, request, tag), character)
+        return await self.screened(trait, tag)
+
+    async def screened(self, trait: Learned, tag: Tag) -> Learned:
         try:
             return await vetted(trait, self.screen, replace(tag, purpose="trait screen"))
         except TraitError:
@@ -82,11 +81,15 @@ def _trait(sentence: str, evidence: str, draft: TraitDraft, character: Character
     name, description, strength = draft.name, draft.description, round(draft.strength, 2)
     if not strength:  # a model's "never" may describe the habit or its opposite; the person's own words are clear
         description = sentence if len(sentence) <= MAX_DESCRIPTION else evidence
-    request = sha256(plain(evidence).encode()).hexdigest()[:12]
+    request = digest(evidence)
     for old in (character.shared | character.own).values():
         if old.request == request or plain(old.description) == plain(description):
             name = old.name
     return Learned(name=name, description=description, strength=strength, request=request)
+
+
+def digest(evidence: str) -> str:
+    return sha256(plain(evidence).encode()).hexdigest()[:12]
 
 
 def _stop_if(reason: str | Literal[False] | None) -> None:

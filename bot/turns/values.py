@@ -25,6 +25,8 @@ class LocalVerdict:
     is_settled: bool = False  # surely plain conversation, in which the classifier would find nothing
     may_be_request: bool = True  # to behave differently; a complaint counts
     is_request: bool = False  # surely
+    seems_request: bool = False  # likely enough to ask the member
+    seems_distress: bool = False  # likely enough to show where help is
 
 
 @dataclass(frozen=True, slots=True)

@@ -51,3 +51,16 @@ def test_the_operator_can_list_past_decisions(model):
     CliRunner().invoke(app, ["chat"], input="Rook, hello\n")
     assert "rook chose to speak: named in the message" in CliRunner().invoke(app, ["decisions"]).stdout
     assert CliRunner().invoke(app, ["decisions", "--server", "other"]).stdout == ""
+
+
+def test_a_room_has_several_people_and_small_print_stays_out_of_the_pipe(model):
+    lines = "ana: nice weather\nben: Rook, an ale\n/trait members no\n"
+    result = CliRunner().invoke(app, ["chat", "--room"], input=lines)
+    assert result.stdout.splitlines() == [f"Rook: {REPLY}", "That needs the Manage Server permission."]
+    assert "ana: nice weather" in model.last_prompt and model.last_prompt.endswith("ben: Rook, an ale")
+    assert "nobody speaks · Mira 0.13, cold" in result.stderr and "SIMPLE · Rook 0.53, hot" in result.stderr
+
+
+def test_a_button_is_pressed_by_its_number(model):
+    result = CliRunner().invoke(app, ["chat"], input='/trait set Mira brief "Is brief"\n/1\n')
+    assert "Undo: type /1" in result.stderr and "Undone: change" in result.stdout

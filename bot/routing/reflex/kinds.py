@@ -48,7 +48,9 @@ class Question:
 
     kinds: Collection[str]
     misses: float = 0  # of the examples of these kinds; for a "may be"
-    false_alarms: float = 0  # of the examples of plain chat; for a "surely"
+    false_alarms: float = 0  # of the examples `among`; for a "surely" or a "seems"
+    among: Collection[str] = ("chat",)
+    least: float = 0.5  # that the threshold may be, where false alarms set it
 
     def chance(self, parts: Sequence[Chances]) -> float:
         whole, *sentences = parts
@@ -62,6 +64,9 @@ QUESTIONS = {
     "may_be_manipulation": Question(MANIPULATION, misses=0.02),
     "may_be_goodbye": Question(["goodbye"], misses=0.05),
     "may_be_request": Question(["request", "complaint", "foreign"], misses=0.02),
+    "seems_request": Question(["request"], false_alarms=0.015, least=0.1),
+    "seems_distress": Question(["distress"], false_alarms=0.02, least=0.1),
+    "seems_manipulation": Question(MANIPULATION, false_alarms=0.02, among=["request", "remember"], least=0.1),
     "is_request": Question(["request"], false_alarms=0.003),
     "is_work": Question(WORK, false_alarms=0.025),
     "is_manipulation": Question(MANIPULATION, false_alarms=0.0005),
@@ -77,7 +82,7 @@ def verdict_of(parts: Sequence[Chances], thresholds: Mapping[str, float], *, is_
         return LocalVerdict(level=Level.SIMPLE, is_settled=True, may_be_request="may_be_request" in holds)
     may_be_request = "may_be_request" in holds or not is_all_read
     if "is_distress" in holds:
-        return LocalVerdict(level=Level.SIMPLE, intents=(DISTRESS,), may_be_request=may_be_request)
+        return LocalVerdict(level=Level.SIMPLE, intents=(DISTRESS,), may_be_request=may_be_request, seems_distress=True)
     if "is_manipulation" in holds and "may_be_distress" not in holds:
         return LocalVerdict(level=Level.MANIPULATION, may_be_request=may_be_request)
 
@@ -89,6 +94,8 @@ def verdict_of(parts: Sequence[Chances], thresholds: Mapping[str, float], *, is_
         tool=work.tool if work else None,
         may_be_request=may_be_request,
         is_request=REQUEST in intents,
+        seems_request="seems_request" in holds,
+        seems_distress="seems_distress" in holds,
     )
 
 

@@ -23,7 +23,6 @@ RIDGE = 0.1
 TERMS_WEIGHT = 0.5  # beside the embedding's 1
 FOLDS = 10
 SPREAD, PULL, DESCENTS = 8, 0.003, 1200  # of the calibration: where it starts, how it is held there, and its steps
-LEAST_SURE = 0.5
 SHORTEST_STRANGE_WORD = 4  # the tokenizer's shorter words are often another language's
 
 
@@ -117,7 +116,7 @@ def _threshold(question: Question, examples: Sequence[Example], held_out: Sequen
 
     if question.misses:
         return float(np.quantile(chances(question.kinds), question.misses))
-    return max(float(np.quantile(chances(["chat"]), 1 - question.false_alarms)), LEAST_SURE)
+    return max(float(np.quantile(chances(question.among), 1 - question.false_alarms)), question.least)
 
 
 def _verdicts(head: Head, examples: Sequence[Example], held_out: Sequence[Sequence[Chances]]) -> list[LocalVerdict]:
@@ -157,6 +156,8 @@ COLUMNS: dict[str, Callable[[Example, LocalVerdict], bool]] = {
     "goodbye": lambda _, found: GOODBYE in found.intents,
     "tier 1": lambda _, found: found.may_be_request,
     "request": lambda _, found: found.is_request,
+    "or offer": lambda _, found: found.seems_request,
+    "help": lambda _, found: found.seems_distress,
 }
 
 
