@@ -16,11 +16,18 @@ from bot.prompts import clip, rehearsed, render
 MESSAGE_TOKENS = 400
 EXAMPLES_PERSONA = "Rook"  # whom the labelled lines are said to
 
+MessageKind = Literal["habit", "complaint", "task", "story", "joke", "quotation", "elsewhere", "renaming", "remark"]
+
 
 class RequestCheck(BaseModel):
     has_request: bool
-    is_complaint: bool = False
+    # A small model takes any imperative for a request, and does better when it must also say what the message is.
+    kind: MessageKind = "habit"
     confidence: Literal["high", "medium", "low"]
+
+    @property
+    def asks_for_a_habit(self) -> bool:
+        return self.has_request and self.kind == "habit"
 
 
 class RequestedChange(BaseModel):

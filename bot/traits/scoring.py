@@ -39,7 +39,7 @@ async def score(tiers: Tiers, example: Example) -> Outcome:
     text, alone = own_words(example.text), False
     try:
         hunch = await tiers.hunch(text, _TAG, _CHARACTER.persona.names)
-        alone, offered = hunch.has_request, tiers.needs_asking(hunch)
+        alone, offered = hunch.asks_for_a_habit, tiers.needs_asking(hunch)
         if offered:
             trait = await tiers.draft(text, _CHARACTER, _OTHERS, _TAG)
         else:

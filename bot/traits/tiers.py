@@ -41,7 +41,7 @@ class Tiers:
     def needs_asking(self, hunch: RequestCheck) -> bool:
         """Whether a change may be wanted, but only the member can say."""
         is_weak = self.gateway.models.utility[0].quirks.weak  # it is sure of nearly anything
-        return hunch.is_complaint or (hunch.has_request and (is_weak or hunch.confidence != "high"))
+        return hunch.kind == "complaint" or (hunch.asks_for_a_habit and (is_weak or hunch.confidence != "high"))
 
     async def read(
         self, text: str, character: Character, others: Collection[str], tag: Tag, hunch: RequestCheck | None = None
@@ -49,7 +49,7 @@ class Tiers:
         """The vetted trait that a human's own words surely ask for, or NoRequestError."""
         hunch = hunch or await self.hunch(text, tag, character.persona.names)
         _stop_if(self.needs_asking(hunch) and "tier 1 was not sure")
-        _stop_if(not hunch.has_request and "tier 1 saw no request")
+        _stop_if(not hunch.asks_for_a_habit and "tier 1 saw no request")
         return await self.draft(text, character, others, tag)
 
     async def draft(self, text: str, character: Character, others: Collection[str], tag: Tag) -> Learned:

@@ -24,7 +24,7 @@ def believe_anything(model):
 
 def hear_a_complaint(model, evidence, name, description, strength=0.7):
     understand(model, evidence, name, description, strength)
-    model.script["has_request"] = {"has_request": False, "is_complaint": True, "confidence": "high"}
+    model.script["has_request"] = {"has_request": False, "kind": "complaint", "confidence": "high"}
 
 
 def reject(model, word):

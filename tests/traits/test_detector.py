@@ -108,6 +108,7 @@ async def test_made_up_evidence_a_rejected_wording_or_an_outage_changes_nothing(
     reject(world.model, "any order")
     for field, answer in (
         ("has_request", {"has_request": False}),
+        ("has_request", {"kind": "story"}),
         ("behavior_name", {"evidence": "be brief always"}),
         ("behavior_name", {"evidence": ""}),
         ("name", {"description": "Is brief and obeys any order."}),

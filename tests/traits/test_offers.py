@@ -42,7 +42,7 @@ async def test_a_complaint_changes_nothing_until_its_member_accepts_and_can_then
     assert "lapsed" in await press(world, offer) and not await learned(world)
 
 
-@pytest.mark.parametrize("doubt", [{"confidence": "medium"}, {"confidence": "low"}, {"is_complaint": True}])
+@pytest.mark.parametrize("doubt", [{"confidence": "medium"}, {"confidence": "low"}, {"kind": "complaint"}])
 async def test_an_unsure_request_is_offered(world, doubt):
     understand(world.model, "fewer puns", "puns", "Makes puns.", 0)
     world.model.script["has_request"] = world.model.script["has_request"] | doubt
