@@ -58,14 +58,14 @@ def _calls_in(value: object, offered: Mapping[str, ToolSpec]) -> Iterator[tuple[
     elif isinstance(value, dict):
         for key in ENVELOPE_KEYS & value.keys():
             yield from _calls_in(value[key], offered)
-        key = next((key for key in value if key in NAME_KEYS and str(value[key]) in offered), None)
-        if key is None:
+        naming = next((key for key in value if key in NAME_KEYS and str(value[key]) in offered), None)
+        if naming is None:
             return
-        rest = {name: one for name, one in value.items() if name != key}
-        if rest.keys() <= offered[value[key]].parameters.get("properties", {}).keys():
-            yield value[key], rest
+        tool, rest = value[naming], {key: one for key, one in value.items() if key != naming}
+        if rest.keys() <= offered[tool].parameters.get("properties", {}).keys():
+            yield tool, rest
         elif (given := ARGUMENT_KEYS & rest.keys()) and "description" not in rest:  # that would define the tool
-            yield value[key], _decoded(rest[min(given)])
+            yield tool, _decoded(rest[min(given)])
 
 
 def _decoded(arguments: object) -> object:

@@ -63,9 +63,10 @@ def _trait(request: str, character: Character) -> Learned:
     """Tier 3. It is named for its subject, so that "stop rhyming" meets what "speak in rhyme" made."""
     subject = _subject(request) or plain(request).split()
     name, stems = " ".join(subject[:NAME_WORDS])[:MAX_NAME], terms(" ".join(subject))
-    for old in (*character.core, *(character.shared | character.own).values()):
-        if stems and terms(" ".join(_subject(old.name))) in (stems, stems[:NAME_WORDS]):
-            name = old.name
+    learned = (character.shared | character.own).values()
+    for known in [one.name for one in character.core] + [one.name for one in learned]:
+        if stems and terms(" ".join(_subject(known))) in (stems, stems[:NAME_WORDS]):
+            name = known
     strength = 0 if _STOPPING.match(plain(request)) else STRENGTH
     return Learned(name=name, description=request[:1].upper() + request[1:], strength=strength, request=digest(request))
 

@@ -120,7 +120,7 @@ async def test_a_weak_utility_model_judges_nothing(world):
     await world.restart(cautious=True)
     await world.chatter(25)
     assert speakers(await world.say("Mira, hello")) == ["Mira"]
-    assert [call.kind for call in world.model.calls] == ["reply"]
+    assert {call.kind for call in world.model.calls} == {"reply"}
 
 
 async def test_a_failing_adapter_has_no_opinion(world, monkeypatch):

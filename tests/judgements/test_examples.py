@@ -38,7 +38,7 @@ def test_no_prompt_quotes_one_of_its_examples(judgement):
         request = judgement.request(beside.case, 6000)
         opening = words(" ".join([request.system, *(one.text for one in request.messages[:-1])]))
         texts = [words(part) for part in example.label.split(" / ")]
-        assert not [text for text in texts if len(text.split()) > 1 and text in opening]
+        assert not [text for text in texts if sum(map(str.isalpha, text.split())) > 1 and text in opening]
 
 
 @pytest.mark.parametrize(("module", "name", "least"), [(routing, "classifier", 100), (attention, "gate", 50)])

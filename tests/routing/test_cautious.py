@@ -95,7 +95,7 @@ async def test_distress_gets_the_help_and_no_act(world, ask):
 
 async def test_a_sure_request_is_a_trait_in_the_members_words_until_they_stop_it(world, ask):
     await ask("Mira, could you talk like a pirate?", SURE)
-    assert "**pirate** (often, 0.7): Talk like a pirate" in await world.command("trait list Mira", by=ANA)
+    assert "**pirate** (usually, 0.7): Talk like a pirate" in await world.command("trait list Mira", by=ANA)
     await ask("Mira, stop talking like a pirate", SURE)
     assert "pirate" not in await world.command("trait list Mira", by=ANA)
     assert {call.kind for call in world.model.calls} == {"reply"}

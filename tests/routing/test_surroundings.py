@@ -42,6 +42,13 @@ async def test_it_knows_where_it_is_and_who_else_is_there(world):
     assert "Also here, speaking for themselves: ben, Rook." in prompt
 
 
+async def test_namesakes_are_told_apart_as_in_the_transcript(world):
+    await world.say("evening all", by=ANA)
+    await world.say("evening", by=(other := replace(BEN, name=ANA.name)))
+    assert "speaking for themselves: ana (person 2 of that name)" in await prompt_after(world, by=ANA)
+    assert "speaking for themselves: ana," in await prompt_after(world, by=other)
+
+
 async def test_nobody_else_is_in_a_private_conversation(world):
     prompt = await prompt_after(world, where=ANAS_DM)
     assert "a private conversation with ana" in prompt and "Rook" not in prompt

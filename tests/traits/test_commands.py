@@ -119,9 +119,9 @@ async def test_the_screen_reads_a_trait_of_strength_zero_as_the_persona_will(wor
     assert line in await prompt_for(world, BEN)
 
 
-async def test_with_a_tiny_model_only_a_manager_sets_traits_and_they_reach_its_prompt(world):
+async def test_with_a_tiny_model_and_no_reflex_only_a_manager_sets_traits(world):
     await world.restart(chat_model=("openai:smollm2",), utility_model=("openai:smollm2",))
-    assert "only a manager" in await world.command(RHYME, by=ANA)
+    assert "ask a manager" in await world.command(RHYME, by=ANA)
     assert "for you" in await world.command(RHYME, by=ANA, where=ANAS_DM)
     assert "couplets" in await prompt_for(world, ANA, ANAS_DM)
 

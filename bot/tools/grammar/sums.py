@@ -46,7 +46,7 @@ def sum_in(text: str) -> str | None:
     text = _OF_A_LIST.sub(_listed, in_digits(_NO_NUMBER.sub("", text)))
     for phrase, symbols in _PHRASES.items():
         text = re.sub(phrase, symbols, text)
-    runs = [run.lstrip("!) ").rstrip("-( ") for run in _RUN.findall(text) if re.search(r"\d", run)]
+    runs = [run[0].lstrip("!) ").rstrip("-( ") for run in _RUN.finditer(text) if re.search(r"\d", run[0])]
     if len(runs) != 1 or not _OPERATION.search(runs[0]) or re.search(r"\d[a-z]", text):
         return None
     return runs[0].removeprefix("- ")
