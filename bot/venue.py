@@ -11,6 +11,10 @@ class VenueError(Exception):
     """The front end could not do it: the room is gone, a permission is missing, or the service is down."""
 
 
+class VenueDownError(VenueError):
+    """The service failed or did not answer. It may have done what was asked all the same, and may well work later."""
+
+
 @dataclass(frozen=True, slots=True)
 class Face:
     name: str

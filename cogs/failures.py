@@ -1,6 +1,7 @@
 """The ways in which a request to Discord fails."""
 
 from enum import IntEnum
+from http import HTTPStatus
 
 import aiohttp
 import discord
@@ -15,6 +16,13 @@ class Code(IntEnum):
     NO_ACCESS = 50001
     BAD_WEBHOOK_TOKEN = 50027
     BAD_FIELD = 50035
+
+
+def is_outage(failure: BaseException) -> bool:
+    """And not a refusal, which asking again would not change."""
+    if isinstance(failure, discord.HTTPException):
+        return failure.status == HTTPStatus.TOO_MANY_REQUESTS or failure.status >= HTTPStatus.INTERNAL_SERVER_ERROR
+    return isinstance(failure, discord.RateLimited | aiohttp.ClientError | OSError)
 
 
 def describe(failure: BaseException) -> str:

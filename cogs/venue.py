@@ -12,10 +12,10 @@ from cachetools import LRUCache
 from discord.utils import MISSING
 
 from bot.events import Attachment, Event, Room
-from bot.venue import Face, File, Post, VenueError
+from bot.venue import Face, File, Post, VenueDownError, VenueError
 from cogs.components import view_of
 from cogs.faces import Faces
-from cogs.failures import FAILURES, Code, describe
+from cogs.failures import FAILURES, Code, describe, is_outage
 from cogs.framing import TEXT_LIMIT, frame, in_small_print, jump_link
 from cogs.linking import linked
 from cogs.rooms import Rooms, may_post
@@ -27,6 +27,7 @@ log = structlog.get_logger()
 NO_PINGS = discord.AllowedMentions.none()
 TYPING_RENEWAL_SECONDS = 8  # Discord shows it for ten
 REMEMBERED_POSTS = 2000
+PAGE = 100  # the most messages that one call gives
 
 
 class DiscordVenue:
@@ -115,6 +116,15 @@ class DiscordVenue:
             if is_quotable(message := await channel.fetch_message(int(room.id))):
                 return self._translator.event(message, room)
         return None
+
+    async def has_posted(self, room: Room | None, account: str, footnote: str, since: float) -> bool:
+        with self._as_venue_error():
+            if not (room or account.isdecimal()):
+                return False
+            channel = self._channel(room) if room else await self._client.create_dm(discord.Object(account))
+            page = [message async for message in channel.history(limit=PAGE)]
+        ours = (one for one in page if self._translator.is_ours(one) and one.created_at.timestamp() >= since)
+        return any(one.content.endswith(footnote or f"<@{account}>") for one in ours)
 
     async def read(self, attachment: Attachment) -> bytes:
         with self._as_venue_error():
@@ -225,12 +235,12 @@ class DiscordVenue:
     @contextmanager
     def _as_venue_error(self, unless: tuple[Code, ...] = ()) -> Iterator[None]:
         if self._client.is_closed():
-            raise VenueError("The connection to Discord is closed.")
+            raise VenueDownError("The connection to Discord is closed.")
         try:
             yield
         except FAILURES as failure:
             if not (isinstance(failure, discord.HTTPException) and failure.code in unless):
-                raise VenueError(describe(failure)) from None
+                raise (VenueDownError if is_outage(failure) else VenueError)(describe(failure)) from None
 
 
 def _pings(post: Post) -> discord.AllowedMentions:

@@ -154,6 +154,10 @@ class FakeVenue:
         events = [event for event in self.events if event.room.id == room.id]
         return [event for event in events if not before or int(event.id) < int(before)][-limit:]
 
+    async def has_posted(self, room, account, footnote, since):
+        standing = [self.posts[one.id] for one in self.events if one.id in self.posts and one.at >= since]
+        return any((post.ping, post.footnote) == (account, footnote) for post in standing)
+
     async def read(self, attachment):
         return self.files[attachment.url]
 

@@ -161,7 +161,7 @@ async def _assemble(
     )
 
     turns, tiers = engine.turns, Tiers(gateway, classifier.accepts)
-    scheduled = ScheduledTurns(venue, casts, attention, turns, clock, check_ins, is_verbatim=is_cautious)
+    scheduled = ScheduledTurns(venue, casts, attention, turns, scheduler, check_ins, is_verbatim=is_cautious)
     scheduler.on_timer(CheckIn.kind, scheduled.check_in)
     scheduler.on_timer(Reminder.kind, scheduled.remind)
     scheduler.on_timer(ModeratorsAnswer.kind, scheduled.pass_on)

@@ -60,9 +60,7 @@ class PrivacyCommands:
             return Question(
                 "privacy.confirm_erase" if action == "erase" else "privacy.confirm_opt_out", buttons=(button,)
             )
-        if action == "opt-out":
-            await self.privacy.access.opt(account, out=True)
-        await self.privacy.erase_person(account)
+        await self.privacy.erase_person(account, opts_out=action == "opt-out")
         return Done("privacy.opted_out" if action == "opt-out" else "privacy.erased")
 
     def _about(self, caller: Caller) -> PrivacyNotice:

@@ -69,14 +69,16 @@ class Deferrals:
 
     async def settle(self, question: Record, moderator: str, guidance: str | None) -> bool:
         """Answer with this guidance, or with None dismiss. False if somebody else got there first."""
-        if not await self._records.erase(where.equal(id=question.id)):
-            return False
-        code = "deferred.answered_by" if guidance else "deferred.dismissed_by"
-        self._tell(question.server, Post(text=say(code, moderator=moderator, number=question.id), is_small_print=True))
         if guidance:
             answer = ModeratorsAnswer.giving(guidance, Deferral.read(**question.columns()))
-            await self._scheduler.set_timer(self._scheduler.clock.now(), answer)
-        return True
+            is_settled = await self._scheduler.replace_timer(question, answer)
+        else:
+            is_settled = bool(await self._records.erase(where.equal(id=question.id)))
+        if is_settled:
+            code = "deferred.answered_by" if guidance else "deferred.dismissed_by"
+            text = say(code, moderator=moderator, number=question.id)
+            self._tell(question.server, Post(text=text, is_small_print=True))
+        return is_settled
 
     def _is_news(self, room: Room, failure: Evaluation) -> bool:
         if (key := (room.server, failure.evaluator)) in self._reported:

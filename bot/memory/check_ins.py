@@ -49,7 +49,7 @@ class CheckIns:
             check_in = replace(check_in, room=fact.room, parent=None)
         await self.scheduler.set_timer(due, replace(check_in, event=fact.event or "", at=fact.at))
 
-    async def clear_to_ask(self, check_in: CheckIn) -> bool:
+    async def clear_to_ask(self, check_in: CheckIn, *, is_retry: bool = False) -> bool:
         """If so, it is counted as asked. One that falls in the member's quiet hours is put off until they end."""
         account, server, now = check_in.account, check_in.server, self.scheduler.clock.now()
         choice = await self.choice_of(account, server)
@@ -66,7 +66,7 @@ class CheckIns:
                 end.timestamp(), replace(check_in, sources=[Source(check_in.event, account)])
             )
             return False
-        asked = [at for at in choice.asked if now - at < WEEK]
+        asked = [at for at in choice.asked if now - at < WEEK and not (is_retry and at >= check_in.due)]
         if len(asked) >= choice.per_week:
             return False
         # It fails if another check-in has been counted meanwhile, so two that are due together make one.

@@ -16,7 +16,7 @@ from bot.scenes import Access, Scenes
 from bot.scheduler import Scheduler
 from bot.settings import Settings
 from bot.store import Choices, Records, holdings, where
-from bot.store.kinds import Departure
+from bot.store.kinds import AccountRemoval, Departure, RoomRemoval
 from bot.store.record import KINDS
 from bot.store.usage import Spending
 from bot.turns import Turns
@@ -45,6 +45,8 @@ class Privacy:
     def __post_init__(self) -> None:
         self._database, self._posts = self.records.database, self.scenes.admission.posts
         self.scheduler.on_timer(Departure.kind, self._erase_server)
+        self.scheduler.on_timer(AccountRemoval.kind, self._erase_person, is_repeatable=True)
+        self.scheduler.on_timer(RoomRemoval.kind, self._erase_room, is_repeatable=True)
 
     async def start(self) -> None:
         await Retention(self.settings, self.records, self.scheduler).expire()
@@ -57,19 +59,14 @@ class Privacy:
         rows = await holdings.rows_of_account(self._database, account)
         return {"account": account, "opted_out": account in self.access.opted_out, "records": records, **rows}
 
-    async def erase_person(self, account: str) -> None:
-        """On every server. Their tokens stay counted, under nobody's name."""
+    async def erase_person(self, account: str, *, opts_out: bool = False) -> None:
+        """On every server. Their tokens stay counted, under nobody's name. Once it has begun, it is seen through."""
         with self.records.retracted.erasing(account):
-            ending = self.turns.disown(account)
-            self.scenes.drop_author(account)
-            await self.access.note_erasure(account, self.scheduler.clock.now())
-            await _ended(ending)  # so that what they still write, such as the tokens that they spent, comes first
-            self.scenes.take_out(await self._posts.hide_account(account))
-            await self.records.take_back(account=account)
-            await Spending(self._database).disown(account)
-            await holdings.erase_relationships(self._database, account)
-        await self.states.reload()
-        self.notifier.publish(Erased(account=account))
+            self._stop_for(account)
+            removal = await self.scheduler.promise(AccountRemoval(text=account))
+            if opts_out:  # second, so that nobody is ever opted out with their data left behind
+                await self.access.opt(account, out=True)
+            await self.scheduler.carry_out(removal)
 
     async def opt_in(self, account: str) -> None:
         """What they wrote while they were opted out stays unread."""
@@ -79,14 +76,8 @@ class Privacy:
 
     async def room_deleted(self, server: str, room_id: str) -> None:
         """With its threads, and what was repeated of them elsewhere. Some kinds of record hold beyond their room."""
-        self.turns.cancel_all(room_id, "the channel was deleted")
-        self.scenes[room_id].events.clear()
-        await _ended(self.turns.withdraw_where(lambda event: room_id in (event.room.id, event.room.parent)))
-        goes = where.one_of("kind", [name for name, kind in KINDS.items() if kind.goes_with_room])
-        events = await self.records.events_behind(where.in_room(server, room_id) & goes)
-        self.scenes.take_out(await self._posts.hide_drawn_from(events))
-        await self.records.erase((where.in_room(server, room_id) | where.drawn_from(events=events)) & goes)
-        self.notifier.publish(Erased(room=room_id, events=events))
+        self._stop_in(room_id)
+        await self.scheduler.carry_out(await self.scheduler.promise(RoomRemoval(server=server, room=room_id)))
 
     async def left(self, server: str) -> None:
         """The bot was removed. The server's data goes after some days, unless it is invited back."""
@@ -103,7 +94,7 @@ class Privacy:
         """Catch up with the invitations and removals that happened while the bot was away."""
         await self.joined(servers)
         for server in await holdings.known_servers(self._database):
-            if server not in servers and not server.startswith("dm:") and self.venue.serves(server):
+            if server and server not in servers and not server.startswith("dm:") and self.venue.serves(server):
                 await self.left(server)
 
     async def _follow_opt_outs(self) -> None:
@@ -113,6 +104,38 @@ class Privacy:
         await self.access.load()
         for account in self.access.opted_out - known:
             await self.erase_person(account)
+
+    def _stop_for(self, account: str) -> set[asyncio.Task[None]]:
+        ending = self.turns.disown(account)
+        self.scenes.drop_author(account)
+        return ending
+
+    def _stop_in(self, room_id: str) -> set[asyncio.Task[None]]:
+        self.turns.cancel_all(room_id, "the channel was deleted")
+        self.scenes[room_id].events.clear()
+        return self.turns.withdraw_where(lambda event: room_id in (event.room.id, event.room.parent))
+
+    async def _erase_person(self, removal: AccountRemoval) -> None:
+        with self.records.retracted.erasing(account := removal.text):
+            ending = self._stop_for(account)
+            await self.access.note_erasure(account, self.scheduler.clock.now())
+            await _ended(ending)  # so that what they still write, such as the tokens that they spent, comes first
+            self.scenes.take_out(await self._posts.hide_account(account))
+            await self.records.take_back(account=account)
+            await Spending(self._database).disown(account)
+            await holdings.erase_relationships(self._database, account)
+        await self.states.reload()
+        self.notifier.publish(Erased(account=account))
+
+    async def _erase_room(self, removal: RoomRemoval) -> None:
+        await _ended(self._stop_in(removal.room))
+        here = where.in_room(removal.server, removal.room)
+        goes = where.one_of("kind", [name for name, kind in KINDS.items() if kind.goes_with_room])
+        events = await self.records.events_behind(here & goes)
+        self.scenes.take_out(await self._posts.hide_drawn_from(events))
+        await self.records.erase((here | where.drawn_from(events=events)) & goes)
+        await holdings.erase_place(self._database, removal.room)
+        self.notifier.publish(Erased(room=removal.room, events=events))
 
     async def _erase_server(self, departure: Departure) -> None:
         await _ended(self.turns.withdraw_where(lambda event: event.room.server == departure.server))

@@ -1,17 +1,19 @@
 """Taking back edited and deleted messages: at once from all that is under way, and then from the store."""
 
 import asyncio
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
+from contextlib import suppress
 
 import structlog
-from cachetools import FIFOCache
+from cachetools import FIFOCache, TTLCache
 
-from bot.clock import MINUTE
+from bot.clock import HOUR, MINUTE
 from bot.events import Event
 from bot.notifications import Notifier
 from bot.scenes.journal import Journal
 from bot.scenes.scene import Scenes
 from bot.scheduler import Scheduler
+from bot.store.kinds import Retraction
 from bot.turns.notifications import Edited, Erased
 
 log = structlog.get_logger()
@@ -25,44 +27,62 @@ class Retractions:
         self._scenes = scenes
         self._scheduler = scheduler
         self._notifier = notifier
-        self._pending: FIFOCache[str, Event | None] = FIFOCache(MAX_PENDING)  # each as it is now, unless deleted
+        self._unwritten: FIFOCache[str, None] = FIFOCache(MAX_PENDING)
+        # New wordings are never queued, since most are of chat that is not stored. Without one, an edit is a deletion.
+        self._edited: TTLCache[str, Event] = TTLCache(MAX_PENDING, HOUR, scheduler.clock.now)
         self._is_in_hand = False
+        scheduler.on_timer(Retraction.kind, self._carry_out, is_repeatable=True)
 
     async def add(self, event_ids: Collection[str]) -> None:
         """These were deleted."""
-        self._scenes.retracted.delete(event_ids)
-        await self._queue(dict.fromkeys(event_ids))
+        self._delete(event_ids)
+        await self._queue(event_ids)
 
     async def edit(self, event: Event) -> None:
         if not self._scenes.retracted.is_deleted(event.id):
-            await self._queue({event.id: event})
+            self._edited[event.id] = event
+            await self._queue([event.id])
 
     async def erase(self, event_ids: Collection[str]) -> None:
         """As `add`, for a caller who must know that it is done. May raise one of STORE_FAILURES."""
-        self._scenes.retracted.delete(event_ids)
-        await self._carry_out(dict.fromkeys(event_ids))
+        self._delete(event_ids)
+        await self._scheduler.carry_out(await self._promise(event_ids))
 
-    async def _queue(self, changes: Mapping[str, Event | None]) -> None:
+    def _delete(self, event_ids: Collection[str]) -> None:
+        self._scenes.retracted.delete(event_ids)
+        for event_id in event_ids:
+            self._edited.pop(event_id, None)
+
+    async def _queue(self, event_ids: Collection[str]) -> None:
         """Only one caller waits for the database. The rest leave their changes to it."""
-        self._pending.update(changes)
+        self._unwritten.update(dict.fromkeys(event_ids))
         if not self._is_in_hand:
             self._is_in_hand = True
             await asyncio.shield(self._scheduler.soon(self._work_through()))  # it goes on if that caller gives up
 
     async def _work_through(self) -> None:
-        while batch := dict(self._pending):
-            self._pending.clear()
+        while batch := dict(self._unwritten):
+            self._unwritten.clear()
             try:
-                await self._carry_out(batch)
+                retraction = await self._promise(batch)
             except Exception:
                 log.exception("retraction.postponed", count=len(batch))
-                self._pending.update(batch | dict(self._pending))
+                self._unwritten.update(batch)
                 self._scheduler.at(self._scheduler.clock.now() + MINUTE, self._work_through)
                 return
+            with suppress(Exception):  # the queue has logged it, and tries again
+                await self._scheduler.carry_out(retraction)
         self._is_in_hand = False
 
-    async def _carry_out(self, changes: Mapping[str, Event | None]) -> None:
+    async def _promise(self, event_ids: Collection[str]) -> Retraction:
+        # An edit is left to the process that knows the new wording.
+        server = next((event.room.server for event in map(self._edited.get, event_ids) if event), "")
+        return await self._scheduler.promise(Retraction(server=server, events=list(event_ids)))
+
+    async def _carry_out(self, retraction: Retraction) -> None:
+        changes = {event_id: self._edited.get(event_id) for event_id in retraction.events}
         if deleted := [event_id for event_id, event in changes.items() if not event]:
+            self._scenes.retracted.delete(deleted)  # it may have been an earlier run that heard of it
             self._scenes.take_out(await self._journal.forget(deleted))
         for event in filter(None, changes.values()):
             await self._note_old_edit(event.id, event.text)

@@ -61,7 +61,7 @@ class Speech:
         turn.life.commit()
         if reply.is_hidden:
             self._scenes.hide(room.server, room.id, [fragment.id for fragment in turn.fragments])
-        posts = self._posts(reply.text, BETWEEN_CITATIONS.join(reply.citations))
+        posts = self._posts(reply.text, BETWEEN_CITATIONS.join(filter(None, [*reply.citations, turn.receipt])))
         await self._show([*posts[:-1], replace(posts[-1], files=reply.files)])
         self._is_whole = True
         turn.life.commit(spoken := Spoken(reply, tuple(self._event(*shown) for shown in self._shown)))

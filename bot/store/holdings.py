@@ -30,6 +30,12 @@ async def erase_persona(database: Database, server: str, persona: str) -> None:
     await _erase(database, [tables.records, tables.relationships, tables.minds], server=server, persona=persona)
 
 
+async def erase_place(database: Database, room: str) -> None:
+    """With its threads."""
+    place = tables.places.c
+    await database.write(delete(tables.places).where((place.room == room) | (place.parent == room)))
+
+
 async def erase_relationships(database: Database, account: str) -> None:
     await _erase(database, [tables.relationships], account=account)
 

@@ -258,6 +258,40 @@ class Departure(Kind):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Removal(Kind):
+    """Something that is still to be erased. It is filed under nobody, or it would go before the work is done."""
+
+    needs_source = goes_with_room = is_masked = False
+
+    server: str = ""  # any process may do it
+    room: str = ""
+    persona: str = ""
+    account: str = ""
+    at: float = 0
+    text: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class AccountRemoval(Removal):
+    """Its text is the account's id."""
+
+    kind: str = "account removal"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RoomRemoval(Removal):
+    kind: str = "room removal"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Retraction(Removal):
+    """These messages were deleted or edited."""
+
+    kind: str = "retraction"
+    events: Sequence[str]
+
+
+@dataclass(frozen=True, kw_only=True)
 class TraitOffer(Kind):
     """A change to a trait that its account was offered, and has not accepted. Its text is the description."""
 

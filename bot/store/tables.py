@@ -66,6 +66,7 @@ posts = Table(
     Column("persona", String, nullable=False),
     Column("account", String, nullable=False),  # whom it answered
     Column("reply_to", String, nullable=False, index=True),
+    Index("posts_by_room", "room", "id"),
 )
 
 # Whose words each post repeats. These outlast the records, since the post can be read back for as long as it stands.
@@ -101,11 +102,14 @@ usage = Table(
     Column("cache_write_tokens", BigInteger, nullable=False, server_default="0"),
 )
 
+# The queue of promised work. A row stays until its work is done.
 timers = Table(
     "timers",
     metadata,
     Column("record", _Serial, ForeignKey("records.id", ondelete="CASCADE"), primary_key=True),
     Column("due", Double, nullable=False, index=True),
+    Column("tries", Integer, nullable=False, server_default="0"),  # those that have begun
+    Column("not_before", Double, nullable=False, server_default="0"),  # it is being tried, or rests after a failure
 )
 
 choices = Table(

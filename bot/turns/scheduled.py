@@ -20,6 +20,7 @@ class ScheduledTurn:
     reason: str  # for /why
     guidance: str  # for the persona
     fallback: str  # posted plainly if the persona cannot speak, so that it is never lost; empty if it may be
+    receipt: str = ""  # small print that tells its post from any other
 
     def event(self, room: Room | None, now: float) -> Event:
         """`room` is None if the venue has lost sight of it, as of an archived thread. It is then taken for private."""

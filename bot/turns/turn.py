@@ -30,6 +30,7 @@ class _Frozen:
     guidance: str = ""  # for the persona, from whatever started the turn
     origin: Origin = "message"  # only from a message is anything learned
     script: str = ""  # words that are already written, such as a greeting
+    receipt: str = ""  # small print by which its post can be found again
     not_before: float = 0
 
     # What the stages have found.

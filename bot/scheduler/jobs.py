@@ -1,29 +1,23 @@
-"""Work that nobody waits for: after-work, and timers that survive a restart. Each job is a short-lived task."""
+"""Work that nobody waits for, and that ends with the process. Each job is a short-lived task."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
-from functools import partial
+from collections.abc import Callable, Coroutine
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 
 import structlog
 
 from bot.clock import Cancel, Clock
 from bot.errors import OutdatedError
-from bot.store import Record, Records
-from bot.store.timers import Timers
 
 log = structlog.get_logger()
 
 Job = Coroutine[Any, Any, object]
-R = TypeVar("R", bound=Record)
 
 
-class Scheduler:
-    def __init__(self, clock: Clock, records: Records) -> None:
+class Jobs:
+    def __init__(self, clock: Clock) -> None:
         self.clock = clock
-        self._timers = Timers(records)
-        self._handlers: dict[str, Callable[[Any], Awaitable[object]]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._alarms: dict[int, Cancel] = {}
         self._alarm_ids = count()
@@ -59,32 +53,6 @@ class Scheduler:
 
         self._alarms[alarm_id] = self.clock.call_at(when, ring)
         return cancel
-
-    def on_timer(self, kind: str, handler: Callable[[Any], Awaitable[object]]) -> None:
-        """The handler gets each record as its kind's type."""
-        self._handlers[kind] = handler
-
-    async def set_timer(self, due: float, record: R) -> R:
-        """Keep the record until `due`, then erase it and hand it to its kind's handler. Erasing it sooner cancels."""
-        record = await self._timers.add(due, record)
-        if due <= self.clock.now():
-            self.soon(self._fire(record.id))
-        else:
-            self.at(due, partial(self._fire, record.id))
-        return record
-
-    async def resume(self, serves: Callable[[str], bool]) -> None:
-        """Arm the timers that an earlier run stored for the servers that this one serves. Overdue ones fire at once."""
-        for record_id, due, server in await self._timers.all():
-            if serves(server):
-                self.at(due, partial(self._fire, record_id))
-
-    async def _fire(self, record_id: int) -> None:
-        if taken := await self._timers.take(record_id, self.clock.now()):
-            record, again = taken
-            if again:
-                self.at(again, partial(self._fire, record_id))
-            await self._handlers[record.kind](record)
 
     async def idle(self) -> None:
         """Wait until no job is running."""
