@@ -44,6 +44,7 @@ class Settings(BaseSettings):
     openai_base_url: str | None = None
     anthropic_api_key: SecretStr | None = None
     anthropic_base_url: str | None = None
+    anthropic_workspace_id: str | None = None
     chat_model: Names = ()
     utility_model: Names = ()
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
@@ -139,6 +140,13 @@ class Settings(BaseSettings):
         if url and not url.startswith(("http://", "https://")):
             raise ValueError("should start with http:// or https://")
         return url
+
+    @field_validator("anthropic_workspace_id")
+    @classmethod
+    def _is_workspace(cls, name: str | None) -> str | None:
+        if name and not re.fullmatch(r"[\w-]+", name, re.ASCII):
+            raise ValueError("should be the workspace's id, such as wrkspc_01AbC, and not its name")
+        return name
 
     @field_validator("web_search")
     @classmethod

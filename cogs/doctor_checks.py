@@ -15,6 +15,10 @@ PUBLIC = (
     f"It is on, so anybody can add the bot and spend your tokens. Open your application at {PORTAL}, set "
     "Installation > Install Link to None, then switch Bot > Public Bot off. Or set ALLOWED_SERVERS."
 )
+TWO_FACTOR = (
+    "It requires two-factor authentication (2FA) of moderators, so Discord refuses the bot its webhooks, and personas "
+    "have no faces of their own. Switch 2FA on for the Discord account that owns the application."
+)
 
 
 async def examine_discord(settings: Settings) -> AsyncIterator[CheckResult]:
@@ -69,6 +73,8 @@ async def _server(client: discord.Client, listed: discord.Guild, invite: str, se
         me, channels = await guild.fetch_member(client.user.id), await guild.fetch_channels()
     except FAILURES as failure:
         return CheckResult("FAIL", subject, explain(failure))
+    if guild.mfa_level is discord.MFALevel.require_2fa and not client.user.mfa_enabled:  # no permission shows this
+        return CheckResult("FAIL", subject, TWO_FACTOR)
     held = [(channel.name, channel.permissions_for(me)) for channel in channels if _is_for_chat(channel)]
     # A channel may grant what the role lacks, and that is a fair way to keep a bot in a few rooms.
     if not any(permissions >= PERMISSIONS for _, permissions in held):

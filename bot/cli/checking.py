@@ -18,6 +18,7 @@ from bot.files.problems import suggestion
 from bot.settings import Settings, read_settings
 
 if TYPE_CHECKING:
+    from bot.llm import Models
     from bot.personas import Library
 
 persona = typer.Typer(help="Work with the personas' files.", no_args_is_help=True)
@@ -42,6 +43,7 @@ def check() -> None:
             asyncio.run(_try_extensions(settings))
         for warning in _unknown_tools(library, servers, [*extensions, *chain(*extensions.values())]):
             typer.echo(f"Warning: {warning}", err=True)
+        quirks = "".join(f"Quirks:     {line}\n" for line in _own_quirks(settings, library, models))
         own_lore = sum(len(each.lorebook) for each in library.personas)
         typer.echo(
             f"Personas:   {', '.join(each.name for each in library.personas)} (in {settings.personas_dir})\n"
@@ -52,6 +54,7 @@ def check() -> None:
             f"Extensions: {', '.join(extensions) or 'none'}\n"
             f"Chat:       {', '.join(map(str, models.chat))}\n"
             f"Utility:    {', '.join(map(str, models.utility))}\n"
+            f"{quirks}"
             f"Discord:    {'a token is set' if settings.discord_token else 'no token, so the terminal only'}\n"
             "No problems found."
         )
@@ -89,12 +92,13 @@ def schemas(folder: Annotated[Path, typer.Argument(help="Where to write them.")]
 
 def forms() -> Mapping[str, Any]:
     """Every kind of YAML file, by the name of its schema."""
+    from bot.llm.catalog import QuirksFile
     from bot.llm.endpoints import EndpointsFile
     from bot.llm.prices import Prices
     from bot.personas.library import FORMS
     from bot.tools.mcp import McpFile
 
-    return {**FORMS, "mcp": McpFile, "endpoints": EndpointsFile, "prices": Prices}
+    return {**FORMS, "mcp": McpFile, "endpoints": EndpointsFile, "prices": Prices, "quirks": QuirksFile}
 
 
 def _unknown_tools(library: "Library", servers: Collection[str], added: Collection[str]) -> Iterator[str]:
@@ -109,6 +113,22 @@ def _unknown_tools(library: "Library", servers: Collection[str], added: Collecti
                 yield f"{path}: tools: {name!r} is no tool, group or MCP server. {suggestion(name, known)}"
 
 
+def _own_quirks(settings: Settings, library: "Library", models: "Models") -> Iterator[str]:
+    """What quirks.yaml says of each model in use. An entry that fits none may be a typo, or kept for later."""
+    from bot.llm.catalog import Quirks, load_quirks, matches
+    from bot.llm.models import find_model
+
+    file = load_quirks(settings.data_dir)
+    own = [find_model(spec, settings, "A persona's model") for each in library.personas for spec in each.own_models]
+    specs = list(dict.fromkeys(map(str, [*models.chat, *models.utility, *own])))
+    for pattern in file.models:
+        if not any(matches(spec, pattern) for spec in specs):
+            typer.echo(f"Warning: quirks.yaml: {pattern!r} fits no model in use: {', '.join(specs)}.", err=True)
+    for spec in specs:
+        if given := file.over(Quirks(), spec).model_dump(exclude_unset=True):
+            yield f"{spec} {json.dumps(given, ensure_ascii=False)}"
+
+
 def configured_tool_names(settings: Settings) -> list[str]:
     """Raise ConfigError if one cannot work. Nothing is called."""
     from bot.tools.configured import configured_names
@@ -119,6 +139,7 @@ def configured_tool_names(settings: Settings) -> list[str]:
 def file_problems() -> list[str]:
     from bot.app.config import check_prices
     from bot.app.extensions import check_names, find_extensions
+    from bot.llm.catalog import load_quirks
     from bot.llm.endpoints import load_endpoints
     from bot.llm.models import choose_models, find_model
     from bot.llm.prices import load_prices
@@ -134,7 +155,7 @@ def file_problems() -> list[str]:
             for spec in each.own_models:
                 with noting(problems):
                     find_model(spec, settings, f"A model in {path}")
-    for load in (load_endpoints, load_prices):
+    for load in (load_endpoints, load_quirks, load_prices):
         with noting(problems):
             load(settings.data_dir)
     with noting(problems):

@@ -12,15 +12,15 @@ from bot.errors import ConfigError
 from bot.operations.checks import CheckResult
 from bot.operations.logs import configure_logs
 from bot.settings import Settings, read_settings
+from bot.text.redaction import without_keys
 
 COLORS = {"ok": "green", "note": "yellow", "FAIL": "red"}
-SHORTEST_KEY = 8  # less is a placeholder for a local server, and masking it would garble the report
 
 
 def doctor() -> None:
     """Try the files, Discord, the database, the tools and each model, and say how to mend what fails.
 
-    It asks each model three short questions, which costs a few tokens. Exits with status 1 if anything fails.
+    It asks each model four short questions, which costs a few tokens. Exits with status 1 if anything fails.
     """
     accept_any_text()
     try:
@@ -30,7 +30,7 @@ def doctor() -> None:
         raise typer.Exit(1) from None
     keys = [value.get_secret_value() for _, value in settings if isinstance(value, SecretStr)]
     configure_logs("error", as_json=False, with_text=False, keys=keys)
-    typer.echo("Each model is asked three short questions, which costs a few tokens.\n")
+    typer.echo("Each model is asked four short questions, which costs a few tokens.\n")
     if failures := asyncio.run(_report(_examine(settings, is_as_written=not bad_settings), keys)):
         typer.echo(f"\n{failures} failed.")
         raise typer.Exit(1)
@@ -67,8 +67,7 @@ async def _report(results: AsyncIterator[CheckResult], keys: list[str]) -> int:
             file_faults.update(text.splitlines())
         elif file_faults.issuperset(text.splitlines()):  # a broken file also stops the part that reads it
             verdict, text = "note", "Not tried. Mend the files first."
-        for key in keys:  # a server's complaint may quote one
-            text = text.replace(key, "[key]") if len(key) >= SHORTEST_KEY else text
+        text = without_keys(text, keys)  # a server's complaint may quote one
         typer.echo(f"{typer.style(verdict.ljust(4), fg=COLORS[verdict])}  {subject}: {text}")
         failures += verdict == "FAIL"
     return failures

@@ -7,7 +7,7 @@ from bot.operations.checks import CheckResult
 from bot.settings import Settings
 from bot.store import open_database
 from bot.tools.mcp import Server, load_servers
-from bot.tools.mcp.connections import kind_of
+from bot.tools.mcp.connections import cause_of
 
 
 async def examine_database(settings: Settings) -> AsyncIterator[CheckResult]:
@@ -36,5 +36,5 @@ async def _mcp_server(name: str, server: Server) -> CheckResult:
             if server.url
             else f"Run `{server.command}` yourself, with the args and env in mcp.yaml, to see what it says."
         )
-        return CheckResult("FAIL", f"MCP {name}", f"It did not list its tools ({kind_of(error)}). {remedy}")
+        return CheckResult("FAIL", f"MCP {name}", f"It did not list its tools ({cause_of(error, server)}). {remedy}")
     return CheckResult("ok", f"MCP {name}", f"tools offered: {len(tools)}")

@@ -1,5 +1,6 @@
-"""The doctor's three questions to each model: for a reply, a structured answer and a tool call."""
+"""The doctor's four questions to each model: for a reply, a structured answer, a tool call and the words after it."""
 
+import json
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import replace
@@ -8,11 +9,13 @@ from typing import Literal
 from bot.app.extensions import find_extensions
 from bot.errors import ConfigError
 from bot.judgements.checkup import CHECKUP, trial
-from bot.llm import Gateway, Model, ModelError, Tag
+from bot.llm import Gateway, Message, Model, ModelError, Tag, ToolResult
 from bot.llm.providers import real_providers
+from bot.llm.providers.failures import SAYS
 from bot.llm.standalone import open_models
 from bot.operations.checks import CheckResult
 from bot.personas import load_library
+from bot.prompts import render
 from bot.settings import Settings
 from bot.tools.calculation import calculate
 
@@ -28,6 +31,10 @@ async def examine_models(settings: Settings) -> AsyncIterator[CheckResult]:
         for model in dict.fromkeys([*models.chat, *models.utility, *gateway.usable(_own_models(settings))]):
             async for result in _examine(gateway, model):
                 yield result
+            if learned := gateway.learned_about(model):
+                entry = f"{json.dumps(str(model))}: {json.dumps(learned)}"
+                advice = f"It objected at first. To save those tries, add to `models:` in quirks.yaml: {entry}"
+                yield CheckResult("note", f"Model {model}", advice)
 
 
 def _own_models(settings: Settings) -> list[str]:
@@ -41,14 +48,14 @@ async def _examine(gateway: Gateway, model: Model) -> AsyncIterator[CheckResult]
     try:
         await gateway.write(trial("reply"), TAG, models=only)
     except ModelError as error:
-        yield CheckResult("FAIL", subject, f"No reply ({error}). {_remedy(model)}")
+        yield CheckResult("FAIL", subject, f"No reply ({_cause(error)}). {_remedy(model)}")
         return
     yield CheckResult("ok", subject, "replies")
 
     try:
         await CHECKUP.ask(gateway, "form", TAG, models=only)
     except ModelError as error:
-        yield CheckResult("FAIL", subject, f"No structured answer ({error}). Choose a model that can write JSON.")
+        yield CheckResult("FAIL", subject, f"No structured answer ({_cause(error)}). Choose one that can write JSON.")
     else:
         yield CheckResult("ok", subject, "gives a structured answer")
 
@@ -64,11 +71,26 @@ async def _examine(gateway: Gateway, model: Model) -> AsyncIterator[CheckResult]
 
 
 async def _tool_fault(gateway: Gateway, model: Model) -> str | None:
+    """As in a room: after the model has spoken, and on to its result. Several servers fail only there."""
+    asked, greeting, only = trial("tool"), trial("reply").messages, [str(model)]
+    request = replace(
+        asked, messages=(*greeting, Message("assistant", "Hello."), *asked.messages), tools=(calculate.spec,)
+    )
     try:
-        said = await gateway.write(replace(trial("tool"), tools=(calculate.spec,)), TAG, models=[str(model)])
+        said = await gateway.write(request, TAG, models=only)
+        if not said.tool_calls:
+            return "it answered in words"
+        results = tuple(ToolResult(call.id, str(1234 * 5678)) for call in said.tool_calls)
+        messages = (*request.messages, said, Message("user", render("answer_now"), tool_results=results))
+        await gateway.write(replace(request, messages=messages, may_call_tools=False), TAG, models=only)
     except ModelError as error:
-        return str(error)
-    return None if said.tool_calls else "it answered in words"
+        return _cause(error)
+    return None
+
+
+def _cause(error: ModelError) -> str:
+    """Nobody's words were sent, so the server's are shown whole."""
+    return f"{str(error).partition(SAYS)[0]}{SAYS}{error.said}" if error.said else str(error)
 
 
 def _remedy(model: Model) -> str:

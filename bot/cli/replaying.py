@@ -70,7 +70,7 @@ async def _replays(
     if models.is_cautious:
         typer.echo("The utility model is too weak to be asked, so this runs as with --no-model.", err=True)
     with TemporaryDirectory() as scratch:
-        for file in ("endpoints", "prices"):  # a persona's gate may be at an endpoint, and money may be limited
+        for file in ("endpoints", "quirks", "prices"):  # a persona's gate may have its own model; money, a limit
             if kept := find_yaml(settings.data_dir, file):
                 shutil.copy(kept, scratch)
         settings = settings.model_copy(update={"data_dir": Path(scratch), "database_url": None})

@@ -14,22 +14,43 @@ class Adaptation(NamedTuple):
     subject: str
     quirks: dict[str, Any]
     is_lasting: bool
+    too_long: int = 0  # the prompt's length, where it was shortened by guesswork
 
 
 def adaptation_to(complaint: Complaint, model: Model, sent: Request) -> Adaptation | None:
     """None if nothing that was sent can be given up."""
     for subject in complaint.subjects:
-        if quirks := _remedy(subject, model, sent, complaint.context):
-            # One broken picture, or one tool's bad schema, must not cost everybody else theirs.
-            return Adaptation(subject, quirks, complaint.is_unsupported or subject not in ("images", "tools"))
+        if quirks := _remedy(subject, model, sent, complaint):
+            too_long = estimate_input(sent) if quirks.keys() == {"longest_prompt"} else 0
+            return Adaptation(subject, quirks, _is_lasting(subject, complaint), too_long)
     return None
 
 
-def _remedy(subject: str, model: Model, sent: Request, context: int | None) -> dict[str, Any]:
+def _is_lasting(subject: str, complaint: Complaint) -> bool:
+    """One broken picture, or one bad schema, must not cost everybody else theirs."""
+    if subject in ("images", "tools"):
+        return complaint.is_unsupported
+    return not (subject == "response_format" and complaint.is_particular)
+
+
+def _remedy(subject: str, model: Model, sent: Request, complaint: Complaint) -> dict[str, Any]:
     quirks = model.quirks
     match subject:
+        case "one_tool" if named := [tool.name for tool in sent.tools if tool.name.lower() in complaint.quoted]:
+            return {"without_tools": (*quirks.without_tools, *named)}
         case "context":
-            return _smaller(model, sent, context)
+            return _smaller(model, sent, complaint.context)
+        case "cut" if complaint.context:
+            return {"longest_prompt": min(complaint.context, estimate_input(sent) * 2 // 3)}
+        case "echo_reasoning" if not quirks.echo_reasoning:
+            return {"echo_reasoning": True}
+        case "user_after_tools" if quirks.user_after_tools:
+            return {"user_after_tools": False}
+        case "tool_choice" if quirks.tool_choice:
+            return {"tool_choice": False}
+        # Servers that insist on thinking say so in too many ways to list.
+        case "reasoning_effort" | "anything" if sent.is_judgement and quirks.stop_thinking != "never":
+            return {"stop_thinking": "never"}
         case "cache_marks" if quirks.cache_marks:
             return {"cache_marks": False}
         case "roles" if not quirks.plain_roles:
@@ -41,7 +62,7 @@ def _remedy(subject: str, model: Model, sent: Request, context: int | None) -> d
             return {"token_parameter": "max_completion_tokens" if is_old else "max_tokens"}
         case "stream_options" if quirks.stream_options:
             return {"stream_options": False}
-        case "reasoning_effort" if quirks.reasoning_effort:
+        case "reasoning_effort" if model.effort_for(sent):
             return {"reasoning_effort": None, "reasoning_tokens": max(quirks.reasoning_tokens, 2000)}
         case "reasoning_effort" if sent.tools:  # some take tools only with reasoning switched off outright
             return {"reasoning_effort": "none"}

@@ -16,6 +16,7 @@ from bot.llm.models import Model
 from bot.llm.providers import Provider
 from bot.llm.timeouts import in_time, silence_allowed
 from bot.llm.trimming import estimate_input, estimate_message
+from bot.llm.vetting import vetted
 from bot.text.reasoning import without_reasoning
 
 KEPT_FOR_THE_REPLY = 3  # of a message's attempts
@@ -72,6 +73,7 @@ class Sender:
             self.budget.spend(
                 tag, model, replace(told, input_tokens=told.input_tokens or prompt, output_tokens=written)
             )
+        message = vetted(model, request, completion)
         message = replace(message, text=without_block(message.text))
         if message.tool_calls or (without_reasoning(message.text) if completion.ran_out else message.text).strip():
             return replace(message, ran_out=completion.ran_out)

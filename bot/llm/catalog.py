@@ -1,42 +1,91 @@
-"""What is known about models, as `models.yaml` declares it."""
+"""What is known about models, as `models.yaml` declares it and the operator's `quirks.yaml` corrects it."""
 
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from bot.files import FileModel, read_yaml
+from pydantic import AfterValidator, Field
+
+from bot.files import FileModel, find_yaml, read_yaml
+
+Tokens = Annotated[int, Field(ge=16, le=100_000_000)]
+
+_OURS = ("model", "messages", "input", "stream", "tools", "response_format")
+
+
+def _further_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    if taken := [name for name in fields if name in _OURS]:
+        raise ValueError(f"cannot hold {taken[0]}, which the bot sets itself")
+    return fields
+
+
+def _pattern(pattern: str) -> str:
+    if ":" not in pattern and not pattern.startswith("*"):
+        raise ValueError(f"should be written as in CHAT_MODEL, such as openai:{pattern}, or start with * in quotes")
+    return pattern
 
 
 class Quirks(FileModel):
     """The defaults suit an unknown model on a compatible server."""
 
     api: Literal["chat", "responses"] = "chat"
-    """Which of OpenAI's APIs to speak. A server at OPENAI_BASE_URL always gets Chat Completions."""
+    """Which of OpenAI's APIs to speak. A server at OPENAI_BASE_URL gets Chat Completions, unless quirks.yaml says."""
     token_parameter: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
-    context: int | None = None
+    """The name under which the output limit is sent."""
+    context: int | None = Field(default=None, ge=500, le=100_000_000)
     """Tokens of prompt and reply together. Given only where it is small enough to matter."""
-    reply_tokens: int | None = None
+    reply_tokens: Tokens | None = None
     """A cap on prose, whatever a request asks for. A structured answer has to reach its end."""
-    reasoning_tokens: int = 2000
+    reasoning_tokens: int = Field(default=2000, ge=0, le=1_000_000)
     """Added to the output limit, which hidden reasoning counts against."""
-    reasoning_effort: Literal["none", "low", "medium", "high"] | None = None
+    reasoning_effort: Literal["default", "none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = None
+    """How hard it thinks. With `default`, nothing is sent."""
+    stop_thinking: Literal["effort", "switch", "never"] = "effort"
+    """How a judgement is kept from thinking: by an effort of none, by `thinking: disabled`, or not at all."""
+    echo_reasoning: bool = False
+    """Beside tools, it wants `reasoning_content` on every earlier message of its own."""
     temperature: bool = True
+    """It takes a temperature."""
     images: bool = True
+    """It sees pictures."""
     tools: bool = True
+    """It calls tools."""
+    without_tools: tuple[str, ...] = ()
+    """Tools that it is not offered, by name."""
+    tool_choice: bool = True
+    """It obeys when told to call no more tools. If not, they are taken away."""
+    user_after_tools: bool = True
+    """A user's message may follow a tool's result. If not, its text ends that result."""
     stream_options: bool = True
+    """It can be asked to count tokens while it streams."""
+    cuts_prompts: bool = True
+    """It may cut a long prompt in silence, which a low count of tokens then gives away."""
     cache_marks: bool = False
     """It caches a prompt only up to a mark, and charges for doing so."""
     forms: Literal["schema", "json", "prompt"] = "schema"
     """How a structured answer is asked for: by its schema, as any JSON object, or in the prompt alone."""
     plain_roles: bool = False
     """It takes only a user and an assistant, in turn."""
-    longest_prompt: int | None = None
+    longest_prompt: int | None = Field(default=None, ge=300, le=100_000_000)
     """A longer prompt is trimmed to this many tokens."""
-    longest_output: int | None = None
+    longest_output: Tokens | None = None
     """A cap on the output limit, reasoning included."""
     weak: bool = False
     """A poor judge. As the utility model, it turns the cautious policy on."""
+    extra_body: Annotated[dict[str, Any], AfterValidator(_further_fields)] = Field(default={})
+    """Further fields for each request, such as top_p. Where the bot sends the same field, its own value stands."""
+
+
+class QuirksFile(FileModel):
+    models: dict[Annotated[str, AfterValidator(_pattern)], Quirks] = Field(default={})
+    """By model, written as in CHAT_MODEL, with * for anything. All that match apply, and a later one overrides."""
+
+    def over(self, quirks: Quirks, spec: str) -> Quirks:
+        for pattern, own in self.models.items():
+            if matches(spec, pattern):
+                quirks = quirks.model_copy(update=own.model_dump(exclude_unset=True))
+        return quirks
 
 
 class Defaults(FileModel):
@@ -57,11 +106,19 @@ class Catalog(FileModel):
     def quirks_of(self, spec: str, *, at_vendor: bool) -> Quirks:
         declared: dict[str, Any] = {}
         for rule in self.rules:
-            if (at_vendor or rule.where == "anywhere") and any(fnmatchcase(spec.lower(), p) for p in rule.match):
+            if (at_vendor or rule.where == "anywhere") and any(matches(spec, p) for p in rule.match):
                 declared |= rule.quirks.model_dump(exclude_unset=True)
         if not at_vendor:
             declared["api"] = "chat"
         return Quirks(**declared)
+
+
+def matches(spec: str, pattern: str) -> bool:
+    return fnmatchcase(spec.lower(), pattern.lower())
+
+
+def load_quirks(data_dir: Path) -> QuirksFile:
+    return read_yaml(path, QuirksFile) if (path := find_yaml(data_dir, "quirks")) else QuirksFile()
 
 
 @cache

@@ -9,12 +9,15 @@ class Complaint(NamedTuple):
     subjects: tuple[str, ...]
     is_unsupported: bool = False  # it said that it takes no such thing, and not just that this one was bad
     context: int | None = None  # its size in tokens, where it named one
+    quoted: frozenset[str] = frozenset()  # the names that it put in quotes
+    is_particular: bool = False  # it said outright that the fault is in this one schema or picture
 
 
 class ModelError(Exception):
     """No usable answer came, even after retries."""
 
     complaint: Complaint | None = None
+    said: str = ""  # the server's own words, which may quote people
 
 
 class NotAskedError(ModelError):

@@ -17,6 +17,7 @@ from bot.text.reasoning import without_reasoning
 T = TypeVar("T", bound=BaseModel)
 
 _OBJECT_START = re.compile(r"""\{\s*["']?\w+["']?\s*:""")
+_REFUSED_IN_A_CHOICE = re.compile(r'["\\\x00-\x1f]')
 
 _YAML_BLOCK = re.compile(r"^[a-z_]+:(?: .*)?$(?:\n(?:[a-z_]+:.*|[ -].*|)$)*", re.MULTILINE)
 _LONGEST_YAML = 8000
@@ -27,7 +28,39 @@ def strict_schema(form: type[BaseModel]) -> dict[str, Any]:
     """The form's JSON Schema with every field required and no others allowed. Callers share it: do not change it."""
     schema = form.model_json_schema()
     _tighten(schema)
-    return schema
+    tight: dict[str, Any] = _swapped(schema, _stand_ins(form))
+    return tight
+
+
+@lru_cache(maxsize=256)
+def _stand_ins(form: type[BaseModel]) -> dict[str, str]:
+    """For each choice that OpenAI would refuse in a schema, such as a name with a nickname in quotes."""
+    choices, stand_ins = list(_choices(form.model_json_schema())), dict[str, str]()
+    for choice in filter(_REFUSED_IN_A_CHOICE.search, dict.fromkeys(choices)):
+        plain = _REFUSED_IN_A_CHOICE.sub(lambda match: "'" if match[0] == '"' else " ", choice)
+        while plain in (*choices, *stand_ins.values()):
+            plain += "_"
+        stand_ins[choice] = plain
+    return stand_ins
+
+
+def _choices(node: Any) -> Iterator[str]:
+    if isinstance(node, dict):
+        listed = node["enum"] if isinstance(node.get("enum"), list) else [node.get("const")]
+        yield from (one for one in listed if isinstance(one, str))
+        node = list(node.values())
+    for child in node if isinstance(node, list) else ():
+        yield from _choices(child)
+
+
+def _swapped(node: Any, texts: dict[str, str]) -> Any:
+    if not texts:
+        return node
+    if isinstance(node, dict):
+        return {key: _swapped(child, texts) for key, child in node.items()}
+    if isinstance(node, list):
+        return [_swapped(child, texts) for child in node]
+    return texts.get(node, node) if isinstance(node, str) else node
 
 
 def describe_form(form: type[BaseModel]) -> str:
@@ -37,12 +70,12 @@ def describe_form(form: type[BaseModel]) -> str:
 
 def read_form(form: type[T], text: str) -> T:
     """Find the answer among reasoning, fences and prose, and validate it."""
-    problem = "it holds no JSON object"
+    problem, meant = "it holds no JSON object", {plain: choice for choice, plain in _stand_ins(form).items()}
     for candidate in _objects_in(text):
         if not isinstance(candidate, dict) or (candidate and candidate.keys().isdisjoint(form.model_fields)):
             continue  # it would pass for a form whose fields all have defaults
         try:
-            return form.model_validate(candidate)
+            return form.model_validate(_swapped(candidate, meant))
         except ValidationError as error:
             # Pydantic's own message quotes the answer, which may quote a person.
             problem = ", ".join(

@@ -19,6 +19,7 @@ from bot.llm.budget import Budget
 from bot.llm.errors import MalformedError, ModelError, OverBudgetError, TransientError
 from bot.llm.fair_limiter import FairLimiter
 from bot.llm.forms import read_form
+from bot.llm.lessons import Lessons
 from bot.llm.messages import Message, OnText, Request, Tag
 from bot.llm.models import Model, Models, find_model
 from bot.llm.outgoing import fit_to, make_safe, with_form_spelt_out
@@ -67,7 +68,7 @@ class Gateway:
         self._sender = Sender(budget, FairLimiter(settings.max_model_calls, clock), clock)
         self._found: dict[str, Model] = {}
         self._breakers: defaultdict[Model, Breaker] = defaultdict(Breaker)
-        self._learned: dict[Model, dict[str, Any]] = {}
+        self._lessons: defaultdict[Model, Lessons] = defaultdict(Lessons)
 
     async def prepare(self) -> None:
         """Load what the models need, or raise ConfigError. Costs nothing; a call made meanwhile waits its turn."""
@@ -81,7 +82,11 @@ class Gateway:
     def prompt_tokens(self, *, utility: bool = False, models: Sequence[str] = ()) -> int:
         """How long a prompt may be, whichever of the models ends up reading it."""
         readers = [self._as_known(model) for model in (self.models.utility if utility else self.writers(models))]
-        room = [one.quirks.context - one.output_tokens(USUAL_REPLY_TOKENS) for one in readers if one.quirks.context]
+        room = [
+            max(context - one.output_tokens(USUAL_REPLY_TOKENS), context // 2)
+            for one in readers
+            if (context := one.quirks.context)
+        ]
         room += [one.quirks.longest_prompt for one in readers if one.quirks.longest_prompt]
         return min([self._settings.prompt_tokens, *room])
 
@@ -94,7 +99,8 @@ class Gateway:
     async def judge(self, form: type[F], request: Request, tag: Tag, *, models: Sequence[str] = ()) -> F:
         """The form filled in, by the utility models unless `models` names others."""
         order = self._order(models, self.models.utility)
-        return await self._call(order, replace(request, form=form), tag, None, lambda said: read_form(form, said.text))
+        request = replace(request, form=form, is_judgement=True)
+        return await self._call(order, request, tag, None, lambda said: read_form(form, said.text))
 
     async def close(self) -> None:
         for preparation in self._preparations.values():
@@ -111,6 +117,10 @@ class Gateway:
         except (ConfigError, ModelError) as error:
             return str(error)
         return None
+
+    def learned_about(self, model: Model) -> dict[str, Any]:
+        """The quirks that its server's objections have shown lately."""
+        return self._lessons[model].quirks(self._clock.now())
 
     def usable(self, specs: Iterable[str]) -> list[Model]:
         """The models that a persona names. One that cannot be used is logged and left out."""
@@ -148,22 +158,26 @@ class Gateway:
         # A resting model goes to the back. If all are resting each gets one try, so that the first to mend is used.
         order = sorted(order, key=lambda model: not self._breakers[model].allows(now))
         tries = TRIES if self._breakers[order[0]].allows(now) else 1
+        last = next((model for model in reversed(order) if self._breakers[model].barred_until <= now), order[-1])
         adaptations: defaultdict[Model, list[Adaptation]] = defaultdict(list)
 
         async def attempt(model: Model) -> T:
             nonlocal safe
+            if (wait := self._breakers[model].barred_until - self._clock.now()) > 0:
+                raise TransientError(f"{model} asked to be left alone for another {wait:.0f} s", retry_after=wait)
             while True:
                 adapted = self._as_known(model, adaptations[model])
                 fitted = fit_to(adapted, safe)
                 try:
                     with counted(tag):
-                        message = await self._send(adapted, fitted, tag, on_text, is_last=model == order[-1])
-                        self._remember(model, adaptations[model])
+                        message = await self._send(adapted, fitted, tag, on_text, is_last=model == last)
+                        self._lessons[model].learn(adapted, fitted, adaptations[model], self._clock.now())
                         return read(message)
                 except OverBudgetError:
                     raise
                 except ModelError as error:
-                    log.warning("model.failed", model=str(model), purpose=tag.purpose, cause=str(error))
+                    whole = {"text": error.said} if error.said else {}
+                    log.warning("model.failed", model=str(model), purpose=tag.purpose, cause=str(error), **whole)
                     self._notifier.publish(ModelFailed(str(model), tag.purpose))
                     adaptation = adaptation_to(error.complaint, adapted, fitted) if error.complaint else None
                     if adaptation and len(adaptations[model]) < MAX_ADAPTATIONS:
@@ -172,7 +186,9 @@ class Gateway:
                         continue
                     if isinstance(error, MalformedError):
                         safe = with_form_spelt_out(safe)
-                    elif isinstance(error, TransientError) and not 0 < error.retry_after <= LONGEST_PAUSE:
+                    elif isinstance(error, TransientError) and error.retry_after > LONGEST_PAUSE:
+                        self._breakers[model].bar(self._clock.now(), error.retry_after)
+                    elif isinstance(error, TransientError) and not error.retry_after > 0:
                         self._breakers[model].failed(self._clock.now())  # a server that names a short pause is well
                     raise
 
@@ -191,16 +207,10 @@ class Gateway:
         return message
 
     def _as_known(self, model: Model, adaptations: Sequence[Adaptation] = ()) -> Model:
-        quirks = self._learned.get(model, {})
+        quirks = self.learned_about(model)
         for adaptation in adaptations:
             quirks = quirks | adaptation.quirks
         return model.knowing(quirks)
-
-    def _remember(self, model: Model, adaptations: Sequence[Adaptation]) -> None:
-        """Only what has worked, so that a misread complaint does no lasting harm."""
-        for adaptation in adaptations:
-            if adaptation.is_lasting:
-                self._learned.setdefault(model, {}).update(adaptation.quirks)
 
 
 @asynccontextmanager

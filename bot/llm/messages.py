@@ -1,6 +1,6 @@
 """What goes to a model and what comes back, in no vendor's terms."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -64,6 +64,14 @@ class Request:
     max_tokens: int = 1000  # of visible output; a model that reasons gets more
     seconds: float | None = None  # for each try, from start to finish
     temperature: float | None = None  # sent only where the model takes one
+    is_judgement: bool = False  # so it is asked for without thinking; `Gateway.judge` sets it
+
+    def texts(self) -> Iterator[str]:
+        yield from (self.system, self.context)
+        for message in self.messages:
+            yield message.text
+            yield from (call.arguments for call in message.tool_calls)
+            yield from (result.text for result in message.tool_results)
 
 
 @dataclass(slots=True)
@@ -89,6 +97,7 @@ class Completion:
     message: Message
     usage: Usage  # zero where the server did not say
     ran_out: bool = False  # it stopped at the output limit
+    thought: str = ""  # its reasoning, where the server shows it
 
 
 @dataclass(slots=True)

@@ -8,8 +8,9 @@ from urllib.parse import urlsplit
 from pydantic import SecretStr
 
 from bot.errors import ConfigError
-from bot.llm.catalog import Quirks, load_catalog
+from bot.llm.catalog import Quirks, load_catalog, load_quirks
 from bot.llm.endpoints import Endpoint, load_endpoints
+from bot.llm.messages import Request
 from bot.settings import Settings
 
 _HOSTED = ("openai", "anthropic")  # where both have a key, the first supplies the defaults
@@ -35,6 +36,12 @@ class Model:
 
     def knowing(self, quirks: dict[str, Any]) -> "Model":
         return replace(self, quirks=self.quirks.model_copy(update=quirks)) if quirks else self
+
+    def effort_for(self, request: Request) -> str | None:
+        """The reasoning effort to send, if any."""
+        if request.is_judgement and self.quirks.stop_thinking == "effort":
+            return "none"
+        return None if self.quirks.reasoning_effort == "default" else self.quirks.reasoning_effort
 
     def output_tokens(self, visible: int, *, is_prose: bool = True) -> int:
         """The output limit to send, for a request that wants this much to be seen."""
@@ -72,6 +79,11 @@ def choose_models(settings: Settings) -> Models:
 
 def find_model(spec: str, settings: Settings, source: str) -> Model:
     """The model that `provider:name` stands for. If it cannot be used, a ConfigError says so and names `source`."""
+    model = _as_shipped(spec, settings, source)
+    return replace(model, quirks=load_quirks(settings.data_dir).over(model.quirks, str(model)))
+
+
+def _as_shipped(spec: str, settings: Settings, source: str) -> Model:
     provider, _, name = (part.strip() for part in spec.partition(":"))
     provider = provider.lower()
     is_built_in = provider in (*_HOSTED, "local")
@@ -97,8 +109,9 @@ def find_model(spec: str, settings: Settings, source: str) -> Model:
     if provider == "local" and not find_spec("mistralrs"):
         raise ConfigError(
             f"The embedded model ({spec}) needs mistralrs, which is not installed. "
-            'Run `uv sync --extra local` or `pip install ".[local]"` in Hearthside\'s source, '
-            f"or set OPENAI_API_KEY or ANTHROPIC_API_KEY and check {source}."
+            "It is built only for Linux with glibc (x86-64, ARM64), Apple silicon and Windows on x86-64. "
+            'There, run `uv sync --extra local` or `pip install ".[local]"` in Hearthside\'s source. '
+            f"Anywhere, set OPENAI_API_KEY or ANTHROPIC_API_KEY, or OPENAI_BASE_URL for Ollama, and check {source}."
         )
     return Model(provider, name, load_catalog().quirks_of(f"{provider}:{name}", at_vendor=not base_url))
 

@@ -36,16 +36,19 @@ def fit_to(model: Model, request: Request) -> Request:
     quirks, messages = model.quirks, request.messages
     if not quirks.images:
         messages = tuple(map(_without_images, messages))
-    if quirks.plain_roles or not quirks.tools:
+    takes_tools = quirks.tools and (quirks.tool_choice or request.may_call_tools)
+    if quirks.plain_roles or not takes_tools:
         messages = tuple(map(_tool_use_in_words, messages))
     request = replace(
         request if quirks.forms == "schema" else with_form_spelt_out(request),
         messages=messages,
-        tools=request.tools if quirks.tools else (),
+        tools=tuple(tool for tool in request.tools if takes_tools and tool.name not in quirks.without_tools),
         form=None if quirks.forms == "prompt" else request.form,
         max_tokens=model.output_tokens(request.max_tokens, is_prose=not request.form),
         temperature=request.temperature if quirks.temperature else None,
     )
+    if not quirks.user_after_tools:
+        request = replace(request, messages=tuple(map(_text_in_last_result, request.messages)))
     if quirks.longest_prompt:
         request = trim(request, quirks.longest_prompt)
     return _in_plain_roles(laid_out(model, request)) if quirks.plain_roles else request
@@ -78,6 +81,13 @@ def _tool_use_in_words(message: Message) -> Message:
     results = (f"[The tool answered: {result.text}]" for result in message.tool_results)
     calls = (_safe(f"[I used the tool {call.name} with {call.arguments}]") for call in message.tool_calls)
     return Message(message.role, "\n".join(filter(None, [*results, message.text, *calls])), message.images)
+
+
+def _text_in_last_result(message: Message) -> Message:
+    if not (message.tool_results and message.text):
+        return message
+    *earlier, last = message.tool_results
+    return replace(message, text="", tool_results=(*earlier, replace(last, text=f"{last.text}\n\n{message.text}")))
 
 
 def _in_plain_roles(request: Request) -> Request:

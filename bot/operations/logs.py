@@ -7,12 +7,12 @@ from collections.abc import Iterable
 import structlog
 from structlog.typing import EventDict, Processor
 
-from bot.text.redaction import MASK, redact
+from bot.text.redaction import without_keys
 
 
 def configure_logs(level: str, *, as_json: bool = False, with_text: bool = False, keys: Iterable[str] = ()) -> None:
     """A field named `text` holds people's words, and is left out unless `with_text`. No line ever shows a key."""
-    known = [key for key in keys if len(key) >= 8]  # a local server's dummy key would mask ordinary words
+    known = list(keys)
 
     def drop_text(_logger: object, _method: str, fields: EventDict) -> EventDict:
         if not with_text:
@@ -21,10 +21,7 @@ def configure_logs(level: str, *, as_json: bool = False, with_text: bool = False
 
     class Formatter(structlog.stdlib.ProcessorFormatter):
         def format(self, record: logging.LogRecord) -> str:
-            line = super().format(record)
-            for key in known:
-                line = line.replace(key, MASK)
-            return redact(line)
+            return without_keys(super().format(record), known)
 
     stamps: list[Processor] = [
         structlog.contextvars.merge_contextvars,

@@ -1,13 +1,14 @@
 """Finding keys, passwords and card numbers in text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 MASK = "[secret]"
 
 MOST_REPEATED = 16  # passwords whose repeats are looked for, which keeps the time linear
 SHORTEST_REPEATED = 4  # a PIN; anything shorter is an everyday number
 UNMISTAKABLE = 8  # a password of this length is one even at the end of a word, as in `-pTr0ub4dor`
+SHORTEST_KEY = 8  # less is a placeholder for a local server, and masking it would garble ordinary words
 
 Span = tuple[int, int]
 
@@ -47,6 +48,14 @@ def redact(text: str) -> str:
             pieces += [text[done:start], MASK]
         done = max(done, end)
     return "".join([*pieces, text[done:]])
+
+
+def without_keys(text: str, keys: Iterable[str]) -> str:
+    """Mask these secrets of our own, and anything else that looks like one."""
+    for key in keys:
+        if len(key) >= SHORTEST_KEY:
+            text = text.replace(key, MASK)
+    return redact(text)
 
 
 def _keys_and_cards(text: str) -> list[Span]:

@@ -18,11 +18,13 @@ async def doctor(stage: Stage) -> int:
 
 
 async def test_a_healthy_bot_passes_without_joining_the_gateway(stage: Stage) -> None:
-    stage.model.reply = lambda call: ("calculate", {"expression": "1234 * 5678"}) if call.tools else "Hello."
+    stage.model.reply = lambda call: (
+        ("calculate", {"expression": "1234 * 5678"}) if call.tools and "7006652" not in call.prompt else "Hello."
+    )
     stage.discord.gateway.refuse_with = 4004
     await stage.discord.set_silenced(stage.discord.add_channel(stage.guild, "rules"), True)
     assert await doctor(stage) == 0
-    assert stage.log.count("calls a tool") == 2 and len(stage.model.calls) == 6
+    assert stage.log.count("calls a tool") == 2 and len(stage.model.calls) == 8
     assert "note  Public Bot" in stage.log and "#rules (Send Messages" in stage.log
 
 
@@ -54,6 +56,12 @@ async def test_a_refused_token_and_a_refused_key_are_both_explained(stage: Stage
     stage.env["DISCORD_TOKEN"], stage.model.status = "not-the-token", 401
     assert await doctor(stage) == 1
     assert "Reset Token" in stage.log and "OPENAI_API_KEY" in stage.log
+
+
+async def test_a_server_that_wants_two_factors_of_the_owner_is_named(stage: Stage) -> None:
+    stage.discord.guilds[stage.guild]["mfa_level"] = 1
+    assert await doctor(stage) == 1
+    assert "FAIL  Server Tavern: It requires two-factor" in stage.log
 
 
 async def test_no_model_is_called_while_a_setting_is_bad(stage: Stage) -> None:

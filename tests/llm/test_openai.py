@@ -141,7 +141,7 @@ async def test_the_sdk_adds_no_tries_and_the_servers_pause_is_kept(served, serve
 async def test_a_lasting_fault_is_tried_once_and_named_without_quoting_anybody(served, server, response, error, cause):
     server.responses = [response]
     with pytest.raises(error, match=cause) as raised:
-        await (await served(**COMPATIBLE)).write(ask(), TAG)
+        await (await served(**COMPATIBLE)).write(ask("my diary"), TAG)
     assert len(server.requests) == 1 and "diary" not in str(raised.value)
 
 

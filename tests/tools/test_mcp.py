@@ -74,12 +74,47 @@ def test_the_sdk_is_not_imported_with_the_bot():
 
 
 def test_names_and_schemas_are_made_fit_for_the_model_apis():
-    from bot.tools.mcp.session import safe_name, safe_schema
+    from bot.tools.mcp.schemas import safe_schema
+    from bot.tools.mcp.session import safe_name
 
     pairs = [("a", "b.c"), ("a", "b/c"), ("a", "b_c"), ("a_b", "c"), ("a", "x" * 99), ("a", "x" * 98), ("a", "検索")]
     names = {safe_name(*pair) for pair in pairs}
     assert len(names) == len(pairs) and all(re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name) for name in names)
     assert safe_schema({"oneOf": []}) == {"type": "object", "properties": {}}
+
+
+def test_a_schema_that_strict_servers_refuse_is_mended_at_any_depth():
+    from bot.tools.mcp.schemas import safe_schema
+
+    given = {
+        "items": {"type": ["array", "null"], "required": True},
+        "pair": {"anyOf": [{"type": "array", "items": [{"type": "array"}]}]},
+        "lost": {"$ref": "#/$defs/Gone", "description": "Kept."},
+        "options": {"type": "object", "$schema": "x", "required": ["absent"]},
+    }
+    assert safe_schema({"properties": given, "required": ["pair", "absent"]}) == {
+        "type": "object",
+        "required": ["pair"],
+        "properties": {
+            "items": {"type": ["array", "null"], "items": {}},
+            "pair": {"anyOf": [{"type": "array", "items": {"anyOf": [{"type": "array", "items": {}}]}}]},
+            "lost": {"description": "Kept."},
+            "options": {"type": "object", "properties": {}},
+        },
+    }
+    named = {"$defs": {"A": {"properties": {"a": {}}}}}
+    assert safe_schema(named | {"$ref": "#/$defs/A"})["properties"] == {"a": {}}
+    either = named | {"oneOf": [{"$ref": "#/$defs/A"}, {"properties": {"b": {}}}]}
+    assert safe_schema(either)["properties"] == {"a": {}, "b": {}}
+
+
+def test_the_cause_of_an_outage_is_told_without_the_servers_keys():
+    from bot.tools.mcp import Server
+    from bot.tools.mcp.connections import cause_of
+
+    server = Server(url="https://wiki.test/s3cret?k=hush", headers={"Authorization": "Bearer sesame"})
+    error = ExceptionGroup("", [ValueError("sesame has expired for /s3cret?k=hush")])
+    assert cause_of(error, server) == "ValueError: [secret] has expired for /[secret]?[secret]=[secret]"
 
 
 class Notes:

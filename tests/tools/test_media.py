@@ -26,7 +26,11 @@ MIRA = "tools: [pictures, voice]\nappearance: Silver hair and a brass monocle.\n
 
 class Studio:
     def __init__(self):
-        self.bodies, self.keys, self.failure = [], [], None
+        self.bodies, self.keys, self.failure, self.link = [], [], None, None
+
+    async def serve(self, request):
+        self.keys.append(request.headers.get("authorization"))
+        return web.Response(body=JPEG)
 
     async def answer(self, request):
         self.bodies.append(await request.json())
@@ -35,13 +39,15 @@ class Studio:
             return web.json_response({"error": {"code": self.failure[1]}}, status=self.failure[0])
         if request.path.endswith("speech"):
             return web.Response(body=MP3, content_type="audio/mpeg")
-        return web.json_response({"created": 1, "data": [{"b64_json": base64.b64encode(JPEG).decode()}]})
+        picture = {"url": self.link} if self.link else {"b64_json": base64.b64encode(JPEG).decode()}
+        return web.json_response({"created": 1, "data": [picture]})
 
 
 @pytest.fixture
 async def studio(world):
     studio, app = Studio(), web.Application()
     app.add_routes([web.post(path, studio.answer) for path in ("/v1/images/generations", "/v1/audio/speech")])
+    app.add_routes([web.get("/drawn.jpg", studio.serve)])
     async with TestServer(app, host="127.0.0.1") as server:
         studio.url = str(server.make_url("/v1"))
         changes = {"image_model": "brush", "speech_model": "lark", "speech_base_url": studio.url}
@@ -79,6 +85,14 @@ async def test_only_a_picture_of_itself_uses_the_personas_appearance(world, stud
     portrait, other = (body["prompt"] for body in studio.bodies)
     assert "brass monocle" in portrait and "on a roof" in portrait
     assert other == "a comet"
+
+
+async def test_a_picture_that_comes_as_a_link_is_fetched_without_the_key(world, studio):
+    for studio.link in (studio.url.replace("v1", "drawn.jpg"), f"data:;base64,{base64.b64encode(JPEG).decode()}"):
+        assert await ask(world, "draw", description="a comet") == (File("picture-1.jpg", JPEG),)
+    for studio.link in ("/gone.jpg", studio.url.replace("127.0.0.1", "localhost").replace("v1", "drawn.jpg")):
+        assert not await ask(world, "draw", description="a comet")
+    assert [key for key in studio.keys if key != "Bearer test"] == [None]
 
 
 async def test_the_openai_key_goes_only_to_the_openai_address(world, studio):

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import anthropic
@@ -13,6 +15,7 @@ from bot.llm.layout import cache_points, laid_out
 from bot.llm.messages import Completion, Message, OnText, Request, ToolCall, Usage
 from bot.llm.models import Model
 from bot.llm.providers import wire
+from bot.llm.providers.failures import explained, failure
 from bot.llm.providers.wire import Json
 from bot.settings import Settings
 
@@ -24,9 +27,11 @@ _COUNTS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_cr
 
 class AnthropicProvider:
     def __init__(self, settings: Settings, http_client: httpx2.AsyncClient | None = None) -> None:
+        workspace = settings.anthropic_workspace_id
         self._client = anthropic.AsyncAnthropic(
             api_key=settings.anthropic_api_key.get_secret_value() if settings.anthropic_api_key else wire.NO_KEY,
             base_url=settings.anthropic_base_url or _VENDOR_URL,
+            default_headers={"anthropic-workspace-id": workspace} if workspace else None,
             max_retries=0,
             timeout=wire.TIMEOUT,
             http_client=http_client,
@@ -37,11 +42,11 @@ class AnthropicProvider:
 
     async def complete(self, model: Model, request: Request, on_text: OnText | None) -> Completion:
         body, answer = _body_of(model, laid_out(model, request)), _Answer(model, on_text)
-        try:
+        with self._our_errors(request.texts()):
             # As plain JSON, so that thinking blocks can go back exactly as they came.
             stream = await self._client.post(
                 "/v1/messages",
-                body=body,
+                body=model.quirks.extra_body | body,
                 cast_to=object,
                 stream=True,
                 stream_cls=anthropic.AsyncStream[Any],
@@ -55,23 +60,23 @@ class AnthropicProvider:
                         async for event in stream:
                             answer.take(event)
                     return answer.finish()
-        except anthropic.APIStatusError as error:
-            raise wire.failure(error.body, error.status_code, error.response.headers) from None
-        except anthropic.APIError as error:
-            raise wire.unreachable(error) from error
 
     async def ping(self, model: Model) -> None:
-        try:
+        with self._our_errors(), suppress(anthropic.NotFoundError):  # it is there, though it lists no models
             await self._client.get("/v1/models", cast_to=object, options={"timeout": 10})
-        except anthropic.NotFoundError:
-            pass  # it is there, though it lists no models
-        except anthropic.APIStatusError as error:
-            raise wire.failure(error.body, error.status_code, error.response.headers) from None
-        except anthropic.APIError as error:
-            raise wire.unreachable(error) from error
 
     async def close(self) -> None:
         await self._client.close()
+
+    @contextmanager
+    def _our_errors(self, sent: Iterable[str] = ()) -> Iterator[None]:
+        with explained(self._client.api_key or "", sent):
+            try:
+                yield
+            except anthropic.APIStatusError as error:
+                raise failure(error.body, error.status_code, error.response.headers) from None
+            except anthropic.APIError as error:
+                raise wire.unreachable(error) from error
 
 
 def _body_of(model: Model, request: Request) -> Json:
@@ -99,8 +104,10 @@ def _body_of(model: Model, request: Request) -> Json:
             for tool in request.tools
         ]
         body["tool_choice"] = {"type": "auto" if request.may_call_tools else "none"}
-    if model.quirks.reasoning_effort:
-        body["output_config"] = {"effort": model.quirks.reasoning_effort}
+    if effort := model.effort_for(request):
+        body["output_config"] = {"effort": effort}
+    if request.is_judgement and model.quirks.stop_thinking == "switch":
+        body["thinking"] = {"type": "disabled"}
     if request.form:
         schema = anthropic.transform_schema(strict_schema(request.form))
         body.setdefault("output_config", {})["format"] = {"type": "json_schema", "schema": schema}

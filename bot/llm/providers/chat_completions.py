@@ -30,8 +30,10 @@ def body_of(model: Model, request: Request) -> Json:
         body["stream_options"] = {"include_usage": True}
     if request.temperature is not None:
         body["temperature"] = request.temperature
-    if model.quirks.reasoning_effort:
-        body["reasoning_effort"] = model.quirks.reasoning_effort
+    if effort := model.effort_for(request):
+        body["reasoning_effort"] = effort
+    if request.is_judgement and model.quirks.stop_thinking == "switch":
+        body["thinking"] = {"type": "disabled"}
     if request.tools:
         body["tools"] = [tool_of(tool) for tool in request.tools]
         if not request.may_call_tools:
@@ -56,6 +58,10 @@ def messages_of(model: Model, request: Request) -> list[Json]:
     if model.quirks.cache_marks:
         for entries in filter(None, (system, *(turns[index] for index in cache_points(request)))):
             entries[-1] = wire.with_breakpoint(entries[-1], "text")
+    if model.quirks.echo_reasoning and request.tools:
+        for entry in chain(*turns):
+            if entry["role"] == "assistant":
+                entry.setdefault("reasoning_content", "")
     return [*system, *chain(*turns)]
 
 
@@ -96,10 +102,10 @@ class Answer:
     def __init__(self, model: Model, on_text: OnText | None) -> None:
         self._model = model
         self._on_text = on_text
-        self._text = ""
+        self._text = self._thought = ""
         self._calls: list[_Call] = []
         self._call_at: dict[int | None, _Call] = {}
-        self._reasoning: Json = {}
+        self._reasoning: Json = {}  # DeepSeek and OpenRouter want it back in a tool loop
         self._refused = False
         self._finish_reason: str | None = None
         self._usage = Usage()
@@ -120,16 +126,18 @@ class Answer:
             self._refused |= bool(delta.get("refusal"))
             for fragment in delta.get("tool_calls") or ():
                 self._take_call(fragment)
-            # DeepSeek and OpenRouter want their reasoning back in a tool loop.
-            for name, nothing in (("reasoning_content", ""), ("reasoning_details", [])):
-                if delta.get(name):
-                    self._reasoning[name] = self._reasoning.get(name, nothing) + delta[name]
+            if thought := delta.get("reasoning_content"):
+                self._reasoning["reasoning_content"] = self._reasoning.get("reasoning_content", "") + thought
+            for piece in delta.get("reasoning_details") or ():
+                _join(self._reasoning.setdefault("reasoning_details", []), piece)
+            if isinstance(thought := thought or delta.get("reasoning"), str):
+                self._thought += thought
             self._text += _text_of(delta.get("content")) or ""
             if self._on_text and any(delta.values()):
                 self._on_text(self._text)
 
     def finish(self) -> Completion:
-        if self._refused or self._finish_reason == "content_filter":
+        if self._refused or (self._finish_reason or "").startswith("content_filter"):  # Gemini adds which one
             raise RefusedError("the model declined")
         if self._finish_reason in (None, "error"):
             raise wire.cut_short()
@@ -137,7 +145,7 @@ class Answer:
         signed = {call.id: {"extra_content": call.signature} for call in self._calls if call.signature}
         native = wire.Native(self._model, {"message": self._reasoning, "calls": signed}) if calls else None
         message = Message("assistant", self._text, tool_calls=calls, native=native)
-        return Completion(message, self._usage, ran_out=self._finish_reason == "length")
+        return Completion(message, self._usage, ran_out=self._finish_reason == "length", thought=self._thought)
 
     def _take_call(self, fragment: Json) -> None:
         index, call_id, function = fragment.get("index"), fragment.get("id"), fragment.get("function") or {}
@@ -150,6 +158,18 @@ class Answer:
         call.name = call.name or function.get("name") or ""
         call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments)
         call.signature = fragment.get("extra_content") or call.signature  # Gemini wants it back
+
+
+def _join(blocks: list[Json], piece: Json) -> None:
+    """A block of reasoning streams as many pieces with one index, and its signature holds only for the whole."""
+    key = (piece.get("type"), piece.get("index"))
+    block = next((one for one in blocks if (one.get("type"), one.get("index")) == key), None)
+    if block is None or "data" in piece:  # an encrypted one comes whole
+        blocks.append(piece)
+        return
+    for name, value in piece.items():
+        if value:
+            block[name] = (block.get(name) or "") + value if name in ("text", "summary") else value
 
 
 def _text_of(content: str | list[Json] | None) -> str | None:

@@ -1,5 +1,7 @@
 """OpenAI, and every server that speaks its API."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import httpx2
@@ -9,6 +11,7 @@ from bot.llm.endpoints import Endpoint
 from bot.llm.messages import Completion, OnText, Request
 from bot.llm.models import Model
 from bot.llm.providers import chat_completions, responses, wire
+from bot.llm.providers.failures import explained, failure
 from bot.settings import Settings
 
 # Named outright: left to itself, the SDK would take an empty OPENAI_BASE_URL for an address.
@@ -42,11 +45,12 @@ class OpenAIProvider:
         if self._at_vendor and not model.endpoint:
             body["store"] = False  # or OpenAI may keep the conversation; some compatible servers refuse the field
         answer = api.Answer(model, on_text)
-        try:
+        client = self._client(model)
+        with our_errors(client.api_key, request.texts()):
             # Plain JSON both ways: the SDK's typed layer costs time per token, and compatible servers stray from it.
-            stream = await self._client(model).post(
+            stream = await client.post(
                 api.PATH,
-                body=body,
+                body=model.quirks.extra_body | body,
                 cast_to=object,
                 stream=True,
                 stream_cls=openai.AsyncStream[Any],
@@ -61,22 +65,24 @@ class OpenAIProvider:
                             answer.take(event)
                     completion: Completion = answer.finish()
                     return completion
-        except openai.APIStatusError as error:
-            raise wire.failure(error.body, error.status_code, error.response.headers) from None
-        except openai.APIConnectionError as error:
-            raise wire.unreachable(error) from error
-        except openai.APIError as error:
-            raise wire.failure(error.body) from None
 
     async def ping(self, model: Model) -> None:
-        try:
-            await self._client(model).get("/models", cast_to=object, options={"timeout": 10})
-        except openai.NotFoundError:
-            pass  # it is there, though it lists no models
-        except openai.APIStatusError as error:
-            raise wire.failure(error.body, error.status_code, error.response.headers) from None
-        except openai.APIError as error:
-            raise wire.unreachable(error) from error
+        client = self._client(model)
+        with our_errors(client.api_key), suppress(openai.NotFoundError):  # it is there, though it lists no models
+            await client.get("/models", cast_to=object, options={"timeout": 10})
 
     async def close(self) -> None:
         await self._http_client.aclose()
+
+
+@contextmanager
+def our_errors(key: str, sent: Iterable[str] = ()) -> Iterator[None]:
+    with explained(key, sent):
+        try:
+            yield
+        except openai.APIStatusError as error:
+            raise failure(error.body, error.status_code, error.response.headers) from None
+        except openai.APIConnectionError as error:
+            raise wire.unreachable(error) from error
+        except openai.APIError as error:
+            raise failure(error.body) from None

@@ -9,6 +9,7 @@ from bot.llm.layout import cache_points, laid_out
 from bot.llm.messages import Completion, Message, OnText, Request, ToolCall
 from bot.llm.models import Model
 from bot.llm.providers import wire
+from bot.llm.providers.failures import failure
 from bot.llm.providers.wire import Json
 
 PATH = "/responses"
@@ -25,8 +26,8 @@ def body_of(model: Model, request: Request) -> Json:
     }
     if request.temperature is not None:
         body["temperature"] = request.temperature
-    if model.quirks.reasoning_effort:
-        body["reasoning"] = {"effort": model.quirks.reasoning_effort}
+    if effort := model.effort_for(request):
+        body["reasoning"] = {"effort": effort}
     if request.tools:
         body["tools"] = [
             {
@@ -95,9 +96,9 @@ class Answer:
             case "response.completed" | "response.incomplete":
                 self._response = event["response"]
             case "response.failed":
-                raise wire.failure(event["response"])
+                raise failure(event["response"])
             case "error":
-                raise wire.failure(event)
+                raise failure(event)
 
     def finish(self) -> Completion:
         if self._response is None:

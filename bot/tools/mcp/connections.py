@@ -1,6 +1,7 @@
 """Staying connected to each server, in the background."""
 
 import asyncio
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from importlib import import_module
@@ -10,6 +11,7 @@ import anyio
 import structlog
 
 from bot.clock import MINUTE, Clock, deadline
+from bot.text.redaction import MASK, redact
 from bot.tools.mcp.servers import Server
 from bot.tools.toolbox import Tool
 
@@ -18,6 +20,7 @@ log = structlog.get_logger()
 CHECK_SECONDS = 30
 FIRST_PAUSE_SECONDS = 2
 LONGEST_PAUSE_SECONDS = 5 * MINUTE
+LONGEST_CAUSE = 300
 
 
 class McpTools:
@@ -55,7 +58,8 @@ class _Connection:
                 try:
                     await self._stay_connected()
                 except Exception as error:
-                    log.warning("mcp.down", server=self._name, cause=kind_of(error), retry_seconds=self._pause)
+                    cause = cause_of(error, self._server)
+                    log.warning("mcp.down", server=self._name, cause=cause, retry_seconds=self._pause)
                 await self._wait(self._pause, unless=asyncio.Event())
                 self._pause = min(2 * self._pause, LONGEST_PAUSE_SECONDS)
 
@@ -82,6 +86,13 @@ class _Connection:
                 await unless.wait()
 
 
-def kind_of(error: BaseException) -> str:
-    """Never the message, which might quote a key."""
-    return kind_of(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else type(error).__name__
+def cause_of(error: BaseException, server: Server) -> str:
+    """Of a failure to connect or to list tools, neither of which sends anybody's words."""
+    if isinstance(error, BaseExceptionGroup):
+        return cause_of(error.exceptions[0], server)
+    said = " ".join(str(error).split())
+    address = re.split(r"[/?&=@]", server.url or "")  # a key may be any part of it
+    given = " ".join([*server.env.values(), *server.headers.values(), *server.args, *address]).split()
+    for secret in sorted(given, key=len, reverse=True):
+        said = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", MASK, said)
+    return ": ".join(filter(None, [type(error).__name__, redact(said)[:LONGEST_CAUSE]]))

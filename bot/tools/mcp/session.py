@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import subprocess
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from typing import Any, TextIO, cast
@@ -15,6 +15,7 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from bot.llm.messages import ToolSpec
+from bot.tools.mcp.schemas import safe_schema
 from bot.tools.mcp.servers import Server
 from bot.tools.toolbox import Tool, ToolError, Use
 
@@ -22,9 +23,6 @@ ANSWER_SECONDS = 60  # generous, since a first start may install the server
 MAX_PAGES = 20
 MAX_NAME_LENGTH = 64
 MAX_DESCRIPTION_LENGTH = 1024
-
-# At the top of a schema, these make a model API refuse the whole request. The server still checks the arguments.
-_REFUSED_AT_TOP = ("anyOf", "oneOf", "allOf", "not", "enum", "$schema")
 
 
 @asynccontextmanager
@@ -97,11 +95,6 @@ def safe_name(server: str, tool: str) -> str:
         return name
     digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:8]
     return f"{safe[: MAX_NAME_LENGTH - len(digest) - 1]}_{digest}"
-
-
-def safe_schema(schema: Mapping[str, Any]) -> dict[str, Any]:
-    kept = {key: value for key, value in schema.items() if key not in _REFUSED_AT_TOP}
-    return {"properties": {}, **kept, "type": "object"}
 
 
 def _parsed(arguments: str) -> dict[str, Any]:
