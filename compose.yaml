@@ -6,6 +6,7 @@ services:
     init: true # reaps what MCP servers leave behind
     # Bounded, since Docker never pauses for more than a minute, and 1000 logins in a day reset the token.
     restart: on-failure:20
+    extra_hosts: ["host.docker.internal:host-gateway"] # for a model server on the host
     volumes:
       - ./personas:/hearth/personas:ro
       - data:/hearth/data

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -39,6 +40,10 @@ class Embedder:
     async def load(self) -> None:
         """Get ready, downloading the model if need be. If it cannot be had, say so in the log and stay unready."""
         if self.is_ready or self.model.casefold() == NO_MODEL:
+            return
+        if not find_spec("onnxruntime"):
+            remedy = "Memories are found by words alone. It is not built for every machine."
+            log.warning("embedder.unavailable", model=self.model, cause="onnxruntime is not installed", remedy=remedy)
             return
         try:
             folder = await in_thread(lambda _: _find(self.model))
