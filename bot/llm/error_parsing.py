@@ -18,7 +18,7 @@ _WORDINGS = {
     "reply_length": r"max_\w*tokens.{0,40}(too large|at most|less than or equal|valid range|> \d)",
     "token_parameter": r"max_(completion_)?tokens",
     "stream_options": r"stream_options|include_usage",
-    "reasoning_effort": r"reasoning[_. ]effort|\beffort\b|thinking|reasoning is mandatory",
+    "reasoning_effort": r"reasoning[_. ]effort|\beffort\b|not support thinking",
     "temperature": r"temperature",
     "response_format": r"response[_ ]format|json[_ ](schema|object|mode)|structured.output"
     r"|(text|output_config)\.format",

@@ -176,7 +176,7 @@ class Gateway:
                 except OverBudgetError:
                     raise
                 except ModelError as error:
-                    whole = {"text": error.said} if error.said else {}
+                    whole = {"text": error.said} if error.said and self._settings.log_text else {}
                     log.warning("model.failed", model=str(model), purpose=tag.purpose, cause=str(error), **whole)
                     self._notifier.publish(ModelFailed(str(model), tag.purpose))
                     adaptation = adaptation_to(error.complaint, adapted, fitted) if error.complaint else None

@@ -42,6 +42,8 @@ class Lessons:
 def _subjects_in(model: Model, sent: Request) -> Iterator[str]:
     if sent.system:
         yield "roles"
+    if sent.is_judgement and model.quirks.stop_thinking != "never":
+        yield "anything"  # so an objection that names nothing is not to that
     if sent.tools:
         yield "tools"
     if sent.form and model.quirks.forms == "schema":

@@ -10,7 +10,7 @@ _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]")
 # What stands between quotes, brackets, colons and full stops. An apostrophe inside a word is none of those.
 _PHRASE = re.compile(r"""(?:[^"'`“”‘’«»()\[\]{}<>:=,;.]|(?<=\w)['’.](?=\w))+""")
 _TELLING_LETTERS = 5  # two shorter words, such as "is not", stand in any two texts
-_API_TERMS = {"user", "assistant", "system", "tool", "tools", "text", "error", "message", "type"}
+_API_TERMS = {"user", "assistant", "system", "tool", "tools", "text", "error", "message", "type", "secret"}
 
 
 def without_quotations(said: str, sent: Iterable[str]) -> str:

@@ -1,4 +1,4 @@
-"""The habits of particular servers, through the real SDK. The wordings are modelled on their docs and users' reports."""
+"""The habits of particular servers, through the real SDK. The wordings are modelled on their docs and on reports."""
 
 import json
 from dataclasses import replace
@@ -52,7 +52,7 @@ async def test_the_servers_explanation_is_in_the_error_and_the_check_at_start(se
 @pytest.mark.parametrize("fields", [COMPATIBLE, CLAUDE])
 async def test_an_explanation_shows_no_key_and_peoples_words_only_as_text(served, server, fields):
     server.responses = [refusal(403, "Key plainwords may not ask about my secret diary today")]
-    gateway = await served(**fields, openai_api_key="plainwords", anthropic_api_key="plainwords")
+    gateway = await served(**fields, log_text=True, openai_api_key="plainwords", anthropic_api_key="plainwords")
     with capture_logs() as logs, pytest.raises(ModelError):
         await gateway.write(ask("Ana: read my secret diary"), TAG)
     assert logs[0]["cause"].endswith("Key [secret] may not ask about […] today")
@@ -71,7 +71,7 @@ async def test_an_explanation_shows_no_key_and_peoples_words_only_as_text(served
     ],
 )
 def test_what_a_server_repeats_is_masked_and_its_own_words_stay(said, shown):
-    sent = ["The user is not here", "Ana: I am ill. We moved to\nZanzibar and café", "私は病気です"]
+    sent = ["The user knows it is not here", "Ana: I am ill. We moved to\nZanzibar and café", "私は病気です"]
     assert without_quotations(said, sent) == shown
 
 

@@ -88,9 +88,11 @@ async def test_only_a_picture_of_itself_uses_the_personas_appearance(world, stud
 
 
 async def test_a_picture_that_comes_as_a_link_is_fetched_without_the_key(world, studio):
-    for studio.link in (studio.url.replace("v1", "drawn.jpg"), f"data:;base64,{base64.b64encode(JPEG).decode()}"):
+    for link in (studio.url.replace("v1", "drawn.jpg"), f"data:;base64,{base64.b64encode(JPEG).decode()}"):
+        studio.link = link
         assert await ask(world, "draw", description="a comet") == (File("picture-1.jpg", JPEG),)
-    for studio.link in ("/gone.jpg", studio.url.replace("127.0.0.1", "localhost").replace("v1", "drawn.jpg")):
+    for link in ("/gone.jpg", studio.url.replace("127.0.0.1", "localhost").replace("v1", "drawn.jpg")):
+        studio.link = link
         assert not await ask(world, "draw", description="a comet")
     assert [key for key in studio.keys if key != "Bearer test"] == [None]
 
