@@ -53,6 +53,7 @@ def test_a_mistake_is_named_with_its_line(tmp_path, entry, complaint):
 def test_check_shows_what_applies_and_warns_of_an_entry_that_fits_nothing(tmp_path, monkeypatch):
     (tmp_path / "quirks.yaml").write_text("models:\n  openai:some-*: {images: off}\n  qwen3:8b: {tools: off}\n")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("bot.cli.startup.configure_logs", lambda *_, **__: None)
     env = {name.upper(): value for name, value in COMPATIBLE.items()} | {"DATA_DIR": str(tmp_path)}
     said = CliRunner().invoke(app, ["check"], env=env).output
     assert 'openai:some-model {"images": false}' in said and "'qwen3:8b' fits no model in use" in said
