@@ -7,10 +7,10 @@ from bot.attention import Attention
 from bot.events import Event
 from bot.notifications import Notifier
 from bot.routing import Router, VoiceMessages
-from bot.scenes import Afterwork, Proxies, Retractions, Scenes
+from bot.scenes import Absences, Afterwork, Proxies, Retractions, Scenes
 from bot.scheduler import Scheduler
 from bot.speech import Notices, Voice
-from bot.turns import Turn, Turns
+from bot.turns import Turn, Turns, Verdict
 
 
 @dataclass
@@ -26,6 +26,7 @@ class Engine:
     scheduler: Scheduler
     notifier: Notifier
     voice_messages: VoiceMessages
+    absences: Absences
 
     def __post_init__(self) -> None:
         self.clock, self.turns = self.scheduler.clock, Turns(self.scheduler, self.notifier, self._take)
@@ -41,11 +42,28 @@ class Engine:
         if heard:
             self.attention.consider([*self.turns.continued_by(heard), heard], self._start, is_new=not original)
 
+    async def hear_late(self, event: Event) -> None:
+        """One of the `absences.unanswered`. It is answered only if it clearly calls on somebody."""
+
+        def start_if_called(turn: Turn) -> None:
+            if any(one.is_prompted for one in turn.who(Verdict.SPEAK)):
+                self._start(turn)
+
+        await self.scenes.fill(room := event.room)
+        await self.absences.undo_turn(event)
+        if heard := await (self.scenes.with_quote if self.scenes[room.id].find(event.id) else self.scenes.add)(event):
+            await self.attention.meet(heard)
+            if not any(
+                one.said.author.is_same(heard.author) and one.said.at > heard.at for one in self.turns.of(room.id)
+            ):
+                self.attention.consider([*self.turns.continued_by(heard), heard], start_if_called, is_new=False)
+
     async def _take(self, turn: Turn) -> None:
         began = self.clock.now()
         try:
             async with turn.life.in_time(self.clock):
                 await self.scenes.fill(turn.room)
+                await self.absences.erase_deleted(turn.room)
                 turn = await self.attention.ask_gate(turn)
                 turn = await self.voice_messages.transcribed(turn)
                 for persona in self.attention.speakers(turn):

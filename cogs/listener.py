@@ -9,6 +9,7 @@ from discord.ext.commands import Cog
 
 from bot.app import Hearth
 from bot.events import Event
+from cogs.catching_up import CatchingUp
 from cogs.client import HearthBot
 from cogs.failures import FAILURES, describe
 from cogs.translator import is_conversation, is_quotable
@@ -35,7 +36,10 @@ class Listener(Cog):
     @Cog.listener()
     async def on_ready(self) -> None:
         log.info("discord.ready", servers=len(self._bot.guilds), shards=len(self._bot.shards))
+        is_first_run = self._hearth.records.database.is_new and not self._hearth.is_started
         await self._hearth.start()
+        if not is_first_run:  # a new session, like a new process, is not told what it missed
+            self._hearth.scheduler.soon(self._catch_up())
         await self._hearth.privacy.take_stock({str(guild.id) for guild in self._bot.guilds})
         gc.freeze()  # what start-up loaded lives for ever, and need not be looked through again
         gc.set_threshold(20_000)  # windows keep most of what a message allocates, so frequent collections free little
@@ -68,6 +72,15 @@ class Listener(Cog):
     @Cog.listener()
     async def on_raw_bulk_message_delete(self, deletion: discord.RawBulkMessageDeleteEvent) -> None:
         await self._hearth.engine.deleted(str(deletion.channel_id), [str(key) for key in deletion.message_ids])
+
+    async def _catch_up(self) -> None:
+        engine, catching_up = self._hearth.engine, CatchingUp(self._bot, self._hearth)
+        engine.absences.note_return()
+        self._hearth.scheduler.soon(catching_up.erase_deleted())
+        async for event in catching_up.unanswered():
+            if int(event.id) not in self._heard:
+                self._heard[int(event.id)] = None
+                await engine.hear_late(event)
 
     async def _event(self, message: discord.Message) -> Event | None:
         rooms, translator = self._bot.rooms, self._bot.translator

@@ -2,7 +2,7 @@
 
 import asyncio
 import io
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Collection, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import replace
 
@@ -125,6 +125,15 @@ class DiscordVenue:
             page = [message async for message in channel.history(limit=PAGE)]
         ours = (one for one in page if self._translator.is_ours(one) and one.created_at.timestamp() >= since)
         return any(one.content.endswith(footnote or f"<@{account}>") for one in ours)
+
+    async def deleted_among(self, room: Room, event_ids: Collection[str]) -> set[str]:
+        """As far back as one page reaches."""
+        if not self._may_reply(room):  # without the right to read history, Discord shows an empty room
+            return set()
+        with self._as_venue_error():
+            page = {message.id async for message in self._channel(room).history(limit=PAGE)}
+        oldest = min(page) if len(page) == PAGE else int(room.id)  # a thread's first message may be in its parent
+        return {one for one in event_ids if one.isdecimal() and int(one) > oldest and int(one) not in page}
 
     async def read(self, attachment: Attachment) -> bytes:
         with self._as_venue_error():

@@ -52,7 +52,7 @@ from bot.routing.plain_tools import PlainTools
 from bot.routing.reflex import Reflex
 from bot.routing.reflex.screen import LocalScreen
 from bot.routing.surroundings import Surroundings
-from bot.scenes import Access, Admission, Afterwork, Journal, Proxies, Retractions, Scenes
+from bot.scenes import Absences, Access, Admission, Afterwork, Journal, Proxies, Retractions, Scenes
 from bot.scheduler import Scheduler
 from bot.speech import Notices, Voice
 from bot.store import Choices, Records, open_database
@@ -156,9 +156,11 @@ async def _assemble(
     afterwork = Afterwork(journal, scheduler, registry.learners, notifier)
     service = transcription_service(settings)
     spoken = VoiceMessages(Transcriber(service, gateway.budget) if service else None, scenes, venue, clock)
+    absences = Absences(venue, scenes, retractions, records, scheduler)
     engine = Engine(
-        Proxies(), scenes, attention, router, voice, notices, afterwork, retractions, scheduler, notifier, spoken
-    )
+        Proxies(), scenes, attention, router, voice, notices, afterwork, retractions, scheduler, notifier, spoken,
+        absences,
+    )  # fmt: skip
 
     turns, tiers = engine.turns, Tiers(gateway, classifier.accepts)
     scheduled = ScheduledTurns(venue, casts, attention, turns, scheduler, check_ins, is_verbatim=is_cautious)

@@ -58,8 +58,11 @@ def run(
             raise ConfigError(f"DISCORD_TOKEN is empty.\n{GETTING_ON_DISCORD}")
         from bot.app import load_config
         from bot.cli.front_ends import find_front_end
+        from bot.store.locking import running_alone
 
-        asyncio.run(find_front_end(front_end)(load_config(settings)))
+        serve, config = find_front_end(front_end), load_config(settings)
+        with running_alone(settings):
+            asyncio.run(serve(config))
 
 
 def chat(

@@ -1,6 +1,6 @@
 """The command by which anybody learns what is kept of them, and takes it back."""
 
-import json
+import asyncio
 from dataclasses import dataclass
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
@@ -11,8 +11,9 @@ from bot.llm import Gateway
 from bot.llm.models import recipient_of
 from bot.personas import Casts
 from bot.privacy import Privacy
+from bot.privacy.exporting import as_files
 from bot.tools import Toolbox
-from bot.venue import Button, File
+from bot.venue import Button
 from bot.wording import say
 
 _OUTSIDE = {"web", "pictures", "voice", "mcp"}  # the groups of tools that send words to somebody else
@@ -43,6 +44,7 @@ class PrivacyCommands:
         caller: Caller,
         action: Annotated[Literal["export", "erase", "opt-out", "opt-in"] | None, Option("What to do")] = None,
         sure: Annotated[bool, Option("Erase or opt out without being asked again")] = False,
+        part: Annotated[int, Option("Which part of an export that is too large for one file", least=1, most=999)] = 1,
     ) -> PrivacyNotice | Question | Done:
         """See what is kept of you and who receives it. Export it, erase it, or opt out."""
         account = caller.author.id
@@ -50,8 +52,7 @@ class PrivacyCommands:
             case None:
                 return self._about(caller)
             case "export":
-                data = json.dumps(await self.privacy.export(account), ensure_ascii=False, indent=1).encode()
-                return Done("privacy.exported", files=(File("your-data.json", data),))
+                return await self._export(account, part)
             case "opt-in":
                 await self.privacy.opt_in(account)
                 return Done("privacy.opted_in")
@@ -62,6 +63,14 @@ class PrivacyCommands:
             )
         await self.privacy.erase_person(account, opts_out=action == "opt-out")
         return Done("privacy.opted_out" if action == "opt-out" else "privacy.erased")
+
+    async def _export(self, account: str, part: int) -> Done:
+        files = await asyncio.to_thread(as_files, await self.privacy.export(account))
+        if (parts := len(files)) == 1:
+            return Done("privacy.exported", files=(files[0],))
+        part = min(part, parts)
+        more = (Button(say("privacy.next_part_button"), f"privacy action=export part={part + 1}"),) * (part < parts)
+        return Done("privacy.exported_part", {"part": part, "parts": parts}, files=(files[part - 1],), buttons=more)
 
     def _about(self, caller: Caller) -> PrivacyNotice:
         settings, server = self.privacy.settings, caller.room.server

@@ -6,8 +6,10 @@ import os
 import secrets
 from functools import cached_property
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING
 
+from filelock import FileLock
 from pydantic import SecretStr
 
 from bot.events import Author
@@ -66,11 +68,24 @@ class Vault:
     def _cipher(self) -> "Fernet":
         from cryptography.fernet import Fernet  # slow to import, and seldom needed
 
-        if self._key:
-            key = self._key.get_secret_value()
-        else:
-            if not self._key_file.exists():
-                with open(self._key_file, "x", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-                    file.write(secrets.token_urlsafe(32))
-            key = self._key_file.read_text().strip()
+        key = self._key.get_secret_value() if self._key else _key_in(self._key_file)
         return Fernet(base64.urlsafe_b64encode(hashlib.sha256(key.encode()).digest()))
+
+
+def _key_in(file: Path) -> str:
+    """Where there is none, one is made. It is on the disk, whole, before it has that name or seals anything."""
+    if key := _read(file):
+        return key
+    with FileLock(f"{file}.lock"):  # another process may be making one
+        if key := _read(file):
+            return key
+        with NamedTemporaryFile("w", dir=file.parent, prefix=file.name, delete=False) as draft:  # for its owner alone
+            draft.write(key := secrets.token_urlsafe(32))
+            draft.flush()
+            os.fsync(draft.fileno())
+        Path(draft.name).replace(file)
+        return key
+
+
+def _read(file: Path) -> str:
+    return file.read_text().strip("\0").strip() if file.exists() else ""  # a power cut can leave zeros

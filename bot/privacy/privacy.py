@@ -49,6 +49,7 @@ class Privacy:
         self.scheduler.on_timer(RoomRemoval.kind, self._erase_room, is_repeatable=True)
 
     async def start(self) -> None:
+        await self._database.scrub()  # the last run may have ended before it could
         await Retention(self.settings, self.records, self.scheduler).expire()
         if self.settings.shard_ids:
             await self._follow_opt_outs()

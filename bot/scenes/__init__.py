@@ -1,5 +1,6 @@
 """What is going on in each room: who and what may be heard, recent events, and the record of turns past."""
 
+from bot.scenes.absences import Absences
 from bot.scenes.access import Access
 from bot.scenes.admission import Admission
 from bot.scenes.afterwork import Afterwork, Learner
@@ -15,6 +16,7 @@ Errand, Finding, Reply = ScheduledTurn, Evaluation, PostedReply  # as first rele
 __all__ = [
     "DECISION",
     "LINE",
+    "Absences",
     "Access",
     "Admission",
     "Afterwork",

@@ -15,6 +15,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 from bot.errors import ConfigError
 from bot.store import tables
 from bot.store.engines import Rows, SqliteReader, describe, locate, make_engine
+from bot.store.scrubbing import Scrubber
 
 log = structlog.get_logger()
 
@@ -37,6 +38,9 @@ class Database:
         self._reader = SqliteReader(engine.url) if self._is_sqlite else None
         if self._reader:
             self.closing.callback(self._reader.close)
+        self._scrubber = Scrubber(engine.url.database or "")
+        self.closing.push_async_callback(self._scrubber.close)
+        self.is_new = False  # this process made it
 
     async def read(self, query: Executable) -> Rows:
         if self._reader:
@@ -66,10 +70,9 @@ class Database:
             return (await connection.execute(statement)).rowcount
 
     async def scrub(self) -> None:
-        """Write deletions through to the file and empty SQLite's log, both of which hold the old pages until then."""
+        """Leave nothing in SQLite's files of what was deleted."""
         if self._is_sqlite:
-            async with self.engine.connect() as connection:  # not a reader's thread, since this may have to wait
-                await connection.execute(text("PRAGMA wal_checkpoint(TRUNCATE)"))
+            await self._scrubber.scrub()
 
     async def is_empty(self) -> bool:
         return not await self.read(select(tables.records.c.id).limit(1))
@@ -99,7 +102,7 @@ async def open_database(url: str | None, data_dir: Path) -> AsyncIterator[Databa
     try:
         try:
             async with database.transaction() as connection:
-                await connection.run_sync(_migrate)
+                database.is_new = await connection.run_sync(_migrate)
         except _failures(address) as error:
             cause = str(getattr(error, "orig", error)).rstrip(".") or "it did not answer"
             settings = "DATA_DIR and DATABASE_URL" if address.drivername == "sqlite" else "the address and the server"
@@ -127,7 +130,8 @@ def _make(data_dir: Path) -> None:
         raise ConfigError(f"{data_dir} cannot be made ({error.strerror}). Set DATA_DIR to a folder.") from None
 
 
-def _migrate(connection: Connection) -> None:
+def _migrate(connection: Connection) -> bool:
+    """Return whether there was no schema before."""
     revisions = sorted(path.name.split("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
     if connection.dialect.name == "sqlite":
         # Python's driver would commit each CREATE by itself, and a crash could then leave half a schema.
@@ -135,7 +139,7 @@ def _migrate(connection: Connection) -> None:
     versioned = inspect(connection).has_table("alembic_version")
     current = connection.scalar(text("SELECT version_num FROM alembic_version")) if versioned else None
     if current == revisions[-1]:
-        return
+        return False
     if current and current not in revisions:
         raise ConfigError("The database was written by a newer Hearthside. Upgrade Hearthside, or restore a backup.")
 
@@ -145,3 +149,4 @@ def _migrate(connection: Connection) -> None:
     settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     command.upgrade(settings, "head")
     log.info("database.migrated", was=current, now=revisions[-1])
+    return current is None

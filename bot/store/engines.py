@@ -1,6 +1,7 @@
 """From DATABASE_URL to an engine, for SQLite or PostgreSQL."""
 
 import asyncio
+import sqlite3
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
@@ -16,6 +17,7 @@ from bot.errors import ConfigError
 Rows = Sequence[Row[*tuple[Any, ...]]]
 
 CONNECT_SECONDS = 10
+OLDEST_SQLITE = (3, 35)  # for RETURNING
 
 _PRAGMAS = ("journal_mode=WAL", "synchronous=NORMAL", "foreign_keys=ON", "secure_delete=ON")
 
@@ -46,6 +48,11 @@ def describe(address: URL) -> str:
 
 def make_engine(address: URL) -> AsyncEngine:
     if address.drivername == "sqlite":
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise ConfigError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and Hearthside needs "
+                f"{'.'.join(map(str, OLDEST_SQLITE))} or newer. Use the Python that `uv python install` fetches."
+            )
         engine = create_async_engine(address.set(drivername="sqlite+aiosqlite"), hide_parameters=True)
         event.listen(engine.sync_engine, "connect", _set_pragmas)
         return engine

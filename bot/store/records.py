@@ -15,6 +15,7 @@ from bot.store.database import Database
 from bot.store.kinds import Fact, Line, Remembered, ToAnswerLater
 from bot.store.record import KINDS, Kind, Record, Source, typed
 from bot.store.retracted import Retracted
+from bot.store.strings import storable
 from bot.store.where import Condition, among
 from bot.text.echoes import Passage, echoes_in, telling_words
 from bot.text.redaction import redact
@@ -213,8 +214,7 @@ def _checked(record: R) -> R:
 def _cleaned(value: Any, *, masks: bool) -> Any:
     match value:
         case str():
-            # No database takes a lone surrogate, and PostgreSQL takes no NUL.
-            return (redact(value) if masks else value).replace("\0", "").encode(errors="replace").decode()
+            return storable(redact(value) if masks else value)
         case Mapping():
             return {key: _cleaned(item, masks=masks) for key, item in value.items()}
         case list() | tuple():

@@ -10,10 +10,10 @@ from sqlalchemy import (
     Integer,
     LargeBinary,
     MetaData,
-    String,
     Table,
-    Text,
 )
+
+from bot.store.strings import String, Text
 
 metadata = MetaData()
 

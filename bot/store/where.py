@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, and_, bindparam, false, or_, select
 
 from bot.store import tables
 from bot.store.record import Kind
+from bot.store.strings import storable
 
 Condition = ColumnElement[bool]
 
@@ -34,7 +35,7 @@ def of_kind(kind: type[Kind]) -> Condition:
 def detail(name: str, value: str | None) -> Condition:
     """None also matches a record that has no such detail."""
     column: ColumnElement[str] = _record.details[name].as_string()
-    return column.is_(None) if value is None else column == value
+    return column.is_(None) if value is None else column == storable(value)
 
 
 def since(at: float) -> Condition:

@@ -1,4 +1,4 @@
-"""Long runs against the real process: `python -m tests.benchmarks.soak messages|kills`."""
+"""Long runs against the real process: `python -m tests.benchmarks.soak messages|kills [COUNT [SEED]]`."""
 
 import asyncio
 import random
@@ -25,12 +25,12 @@ async def messages():
         await chat(stage, [room for other in quiet for room in (pick(busy), other)])
 
 
-async def kills():
-    """Two bots side by side, each with its own database, since most of a round is spent starting."""
-    async with new_stage() as one, new_stage() as other:
-        runs = Kills(one, SEED), Kills(other, SEED + 1)
-        await asyncio.gather(*(run.run(25) for run in runs))
-    report(dict(runs[0].tally + runs[1].tally))
+async def kills(count=500, seed=SEED):
+    """25 to a database."""
+    async with new_stage() as stage, Kills(stage, seed) as killing:
+        for _ in range(count // 25):
+            await killing.run(25)
+            report(dict(killing.tally))
 
 
 @asynccontextmanager
@@ -74,4 +74,4 @@ def report(line):
 
 
 if __name__ == "__main__":
-    asyncio.run({"messages": messages, "kills": kills}[sys.argv[1]]())
+    asyncio.run({"messages": messages, "kills": kills}[sys.argv[1]](*map(int, sys.argv[2:])))

@@ -5,95 +5,116 @@ import random
 import shutil
 import signal
 import sqlite3
+import sys
 from collections import Counter
-from contextlib import closing
-from itertools import cycle, islice
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import Self
 
 import psutil
 
-from bot.store import Choices, open_database
-from tests.e2e.post import Post
-from tests.e2e.stage import Stage
+from tests.e2e import forking
+from tests.e2e.promises import Promises
+from tests.e2e.stage import READY, Stage
 
-AT_ONCE, MAX_BATCHES = 4, 200
-_ALEMBIC = asyncio.Lock()  # it keeps its connection in a global, so two migrations in one process would cross
+PLENTY = {f"DAILY_TOKENS_{name}": "1000000000" for name in ("PER_MEMBER", "PER_SERVER", "TOTAL")}
 
 
 class Kills:
+    """Each run is forked from one warm process, since importing would otherwise be most of the work."""
+
     def __init__(self, stage: Stage, seed: int) -> None:
         self.tally: Counter[str] = Counter()
         self._stage = stage
         self._random = random.Random(seed)
-        self._commands: dict[str, list[Post]] = {}  # the answers to /mute, by the room that it was run in
-        self._checked = 0
-        stage.env["EMBEDDING_MODEL"] = "none"
+        self._bot: psutil.Process | None = None
+        stage.env |= {"EMBEDDING_MODEL": "none", **PLENTY}
+        stage.command, stage.is_piped = (sys.executable, forking.__file__), True
 
-    async def run(self, rounds: int) -> None:
-        moments = (self._migrating, self._serving, self._starting, self._serving, self._serving)
-        for kill in islice(cycle(moments), rounds):
-            await kill()
-            await self._check()
-            self.tally[f"kills while {kill.__name__.lstrip('_')}"] += 1
+    async def __aenter__(self) -> Self:
+        stage, promises = self._stage, Promises(self._stage)
+        await stage.start()
+        await promises.remind()
+        await promises.defer()
+        await stage.until(lambda: stage.log.count("turn.answered") >= 3, "the warm-up", 90)
+        stage.process.terminate()  # that ends the run, and not the process
+        await stage.until(lambda: not stage.discord.gateway.connections, "the gateway to close")
+        return self
 
-    async def _migrating(self) -> None:
-        """Only a new database has anything to migrate."""
-        stage = self._stage
-        shutil.rmtree(stage.database.parent, ignore_errors=True)
-        self._commands.clear()
-        await stage.launch()
+    async def __aexit__(self, *_: object) -> None:
+        if self._bot:
+            with suppress(psutil.NoSuchProcess):
+                self._bot.kill()
+
+    async def run(self, kills: int) -> None:
+        """On a new database, which a last run is then left to put in order."""
+        stage, promises = self._stage, Promises(self._stage)
+        await self._fork()  # so that the warm-up has certainly let go of its files
+        await self._kill_within(0, None)
+        shutil.rmtree(stage.database.parent)
+        await self._fork()
         await stage.until(stage.database.exists, "the database to be made", 90)
-        await self._kill_within(0.25)
+        await self._kill_within(0.1, "migrating")
+        await self._start()
+        for n in range(1, kills):
+            if n % 10 == 0:
+                await self._fork()
+                await self._kill_within(0.1, "starting")
+            else:
+                await (self._start() if n > 1 else asyncio.sleep(0))
+                for ask in self._random.sample([promises.remind, promises.defer, promises.erase, promises.mute], 2):
+                    await ask()
+                await self._kill_within(0.35, "serving")
+            with self._copy() as database:
+                promises.look(database)
+                self.tally["kills with queued work due"] += bool(_due(database))
+        await self._start()
+        await self._finish()
+        await self._kill_within(0, None)
+        with self._copy() as database:
+            self.tally += promises.verify(database)
+        assert "Traceback" not in stage.log
 
-    async def _starting(self) -> None:
-        await self._stage.launch()
-        await self._kill_within(1.2)
+    async def _fork(self) -> None:
+        assert "Traceback" not in self._stage.log
+        (self._stage.home / "log").write_text("")
+        self._stage.process.stdin.write(b"\n")
+        self._bot = psutil.Process(int(await self._stage.process.stdout.readline()))
 
-    async def _serving(self) -> None:
-        stage = self._stage
-        await stage.launch()
-        await stage.until(lambda: stage.discord.gateway.connections and stage.discord.command("mute"), "a login", 90)
-        await self._give_work()
-        working = asyncio.create_task(self._keep_busy())
-        await self._kill_within(0.3)
-        working.cancel()
-        await asyncio.gather(working, return_exceptions=True)
-        self.tally["commands acknowledged"] += len(self._acknowledged()) - self._checked
+    async def _start(self) -> None:
+        await self._fork()
+        await self._stage.until(lambda: READY in self._stage.log, "a login", 90)
 
-    async def _keep_busy(self) -> None:
-        for _ in range(MAX_BATCHES):
-            await self._give_work()
+    async def _finish(self) -> None:
+        for _ in range(2):
+            await self._stage.settle()
+            with closing(sqlite3.connect(self._stage.database, timeout=20)) as database:
+                await self._stage.until(lambda: not _due(database), "the queue to empty", 90)
 
-    async def _give_work(self) -> None:
-        stage, discord = self._stage, self._stage.discord
-        await discord.say(stage.general, self._random.choice([stage.ana, stage.ben]), "Mira, what news?")
-        rooms = [discord.add_channel(stage.guild, "room") for _ in range(AT_ONCE)]
-        for room in rooms:
-            self._commands[room] = await discord.slash(room, stage.owner, "mute")
-        await stage.until(lambda: all(self._commands[room] for room in rooms), "answers to /mute", 60)
+    async def _kill_within(self, seconds: float, doing: str | None) -> None:
+        """Seconds of the bot's own CPU time, so that the moments are much the same on a busy machine."""
+        bot, idle = self._bot, 0
+        moment = sum(bot.cpu_times()[:2]) + self._random.uniform(0, seconds)
+        while sum(bot.cpu_times()[:2]) < moment and idle < 25:  # it may run out of work first
+            await asyncio.sleep(0.01)
+            idle = idle + 1 if bot.status() == psutil.STATUS_SLEEPING else 0
+        bot.kill()
+        assert int(await self._stage.process.stdout.readline()) == -signal.SIGKILL, "the bot had ended by itself"
+        await self._stage.until(lambda: not self._stage.discord.gateway.connections, "the gateway to close")
+        if doing:
+            self.tally[f"kills while {doing}"] += 1
 
-    async def _kill_within(self, seconds: float) -> None:
-        """Seconds of the bot's own CPU time, so that the moments are the same on a busy machine."""
-        assert self._stage.process
-        process = psutil.Process(self._stage.process.pid)
-        moment = sum(process.cpu_times()[:2]) + self._random.uniform(0, seconds)
-        await self._stage.until(lambda: sum(process.cpu_times()[:2]) >= moment, "the moment to kill", 90)
-        assert await self._stage.stop(signal.SIGKILL) == -signal.SIGKILL, "the bot had ended by itself"
-
-    def _acknowledged(self) -> list[str]:
-        return [room for room, answers in self._commands.items() if answers]
-
-    async def _check(self) -> None:
-        """On a copy, so that recovering the original is left to the bot's next start."""
+    @contextmanager
+    def _copy(self) -> Iterator[sqlite3.Connection]:
+        """So that recovering the original is left to the bot's next start."""
         stage, copy = self._stage, self._stage.home / "copy"
         shutil.rmtree(copy, ignore_errors=True)
         shutil.copytree(stage.database.parent, copy)
-        with closing(sqlite3.connect(copy / stage.database.name)) as connection:
-            self.tally["migrations cut short"] += not connection.execute("SELECT 1 FROM sqlite_master").fetchone()
-        async with _ALEMBIC, open_database(None, copy) as database:
-            await (choices := Choices(database)).load()
-        with closing(sqlite3.connect(copy / stage.database.name)) as connection:
-            assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-            assert connection.execute("PRAGMA foreign_key_check").fetchall() == []
-        lost = [room for room in self._acknowledged() if not choices.own(stage.guild, room).muted_until]
-        assert not lost, f"{len(lost)} acknowledged changes are gone"
-        self._checked = len(self._acknowledged())
+        with closing(sqlite3.connect(copy / stage.database.name)) as database:
+            assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+            assert database.execute("PRAGMA foreign_key_check").fetchall() == []
+            yield database
+
+
+def _due(database: sqlite3.Connection) -> list[object]:
+    return database.execute("SELECT 1 FROM timers JOIN records ON id = record WHERE kind != 'deferral'").fetchall()

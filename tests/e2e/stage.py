@@ -35,6 +35,7 @@ class Stage:
     def __init__(self, home: Path) -> None:
         self.home = home
         self.command: tuple[Any, ...] = (COMMAND, "run")
+        self.is_piped = False  # its standard input and output
         self.discord, self.model = DiscordServer(), ModelServer()
         self.guild = self.discord.add_guild("Tavern")
         self.general = self.discord.add_channel(self.guild, "general")
@@ -85,8 +86,8 @@ class Stage:
                 *self.command,
                 cwd=self.home,
                 env=env | self.env,
-                stdin=asyncio.subprocess.DEVNULL,
-                stdout=log,
+                stdin=asyncio.subprocess.PIPE if self.is_piped else asyncio.subprocess.DEVNULL,
+                stdout=asyncio.subprocess.PIPE if self.is_piped else log,
                 stderr=log,
             )
         return self.process

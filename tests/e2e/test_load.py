@@ -50,5 +50,6 @@ async def test_a_slow_turn_holds_up_no_other_room(stage: Stage) -> None:
 
 
 async def test_a_kill_loses_no_acknowledged_change(stage: Stage) -> None:
-    await (kills := Kills(stage, seed=1)).run(3)
-    assert kills.tally["commands acknowledged"]
+    async with Kills(stage, seed=1) as kills:
+        await kills.run(12)
+    assert kills.tally["reminders"] and kills.tally["mutes"]

@@ -41,3 +41,12 @@ async def test_closed_dms_are_named_as_the_cause(world, monkeypatch):
     await world.say(TOLD)
     monkeypatch.setattr(world.venue, "dm", refuse)
     assert "Allow direct messages" in await world.command("memory secrets", by=ANA)
+
+
+async def test_an_empty_key_file_is_replaced_by_a_whole_one_that_only_its_owner_can_read(world):
+    (file := world.settings.data_dir / "secret.key").write_text("\n")
+    await world.say(TOLD)
+    assert len(file.read_text()) > 40 and file.stat().st_mode & 0o077 == 0
+    await world.restart()
+    await world.command("memory secrets", by=ANA)
+    assert TOLD in world.venue.dms[0][1].text

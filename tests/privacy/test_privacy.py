@@ -1,5 +1,8 @@
 import json
 from dataclasses import replace
+from io import BytesIO
+from random import Random
+from zipfile import ZipFile
 
 import pytest
 
@@ -8,6 +11,7 @@ from bot.clock import DAY
 from bot.events import Author
 from tests.fakes import use_tool
 from tests.store.postgres import stored_bytes
+from tests.store.test_store import note
 from tests.world import ANA, ANAS_DM, ASIDE, BEN, ELSEWHERE, GENERAL, OWNER, speakers
 
 ZELDA = Author(id="777000111222333", name="Zeldatrix")
@@ -179,3 +183,18 @@ async def test_no_fact_is_drawn_out_once_memory_is_off(world):
     await world.command("memory switch on=no")
     await world.wait(DAY)
     assert await world.hearth.records.find(kind="fact") == []
+
+
+async def test_an_export_over_the_upload_limit_comes_zipped_and_in_parts(world, monkeypatch):
+    monkeypatch.setattr("bot.privacy.exporting.UPLOAD_BYTES", 3000)
+    texts, exported = [Random(n).randbytes(100).hex(" ", 2) for n in range(40)], []
+    kept = await world.hearth.records.keep(*(note(text, account=ANA.id) for text in texts))
+    lines = ["privacy export"]
+    for line in lines:
+        await world.command(line, by=ANA)
+        (file,) = world.answer.files
+        assert len(file.data) <= 3000
+        with ZipFile(BytesIO(file.data)) as archive:
+            exported += json.loads(archive.read(archive.namelist()[0]))["records"]
+        lines += [button.command for button in world.answer.buttons]
+    assert len(lines) > 1 and [one["text"] for one in exported] == [one.text for one in kept]
