@@ -1,5 +1,7 @@
 """What happened while the bot was away."""
 
+import re
+
 from bot.clock import HOUR
 from bot.errors import OutdatedError
 from bot.venue import Face, Post
@@ -27,7 +29,8 @@ async def stored(inn):
     return " ".join(record.text for record in await inn.hearth.records.find())
 
 
-async def test_missed_questions_are_answered_once_in_channels_threads_and_dms(inn):
+async def test_missed_questions_are_answered_once_in_channels_threads_and_dms(inn, monkeypatch):
+    monkeypatch.setattr("cogs.venue.can_wear", lambda face: False)  # the simulator's webhooks miss a thread
     thread = await inn.thread()
     await inn.ana.send_dm("hello Rook")
     await inn.ana.send(inn.general, "Mira, good evening")
@@ -39,8 +42,9 @@ async def test_missed_questions_are_answered_once_in_channels_threads_and_dms(in
     await inn.ana.send_dm("still awake?")
     for _ in range(2):
         await come_back(inn)
-    assert [name for name in answerers(inn.general) if name in ("Mira", "Rook")] == ["Mira", "Rook"]
-    assert answerers(thread) == ["Mira"] and len(answerers(inn.ana.user.dm_channel)) == 2
+    channels = (inn.general, thread, inn.ana.user.dm_channel)
+    labels = [re.findall(r"\*\*(\w+):", " ".join(one.content for one in channel.history())) for channel in channels]
+    assert labels == [["Mira", "Rook"], ["Mira"], ["Rook", "Rook"]]
 
 
 async def test_an_old_question_and_one_whose_answer_was_deleted_are_left(inn):

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import traceback
 from functools import partialmethod
 
 from discord.state import ConnectionState
@@ -17,10 +18,12 @@ if __name__ == "__main__":
     # discord.py waits two seconds for more servers.
     ConnectionState.__init__ = partialmethod(ConnectionState.__init__, guild_ready_timeout=0.1)
     run()
-    for _ in sys.stdin:
+    while os.read(sys.stdin.fileno(), 1):
         if not (pid := os.fork()):
             try:
                 run()
+            except Exception:
+                traceback.print_exc()
             finally:
                 os._exit(0)
         print(pid, flush=True)  # noqa: T201

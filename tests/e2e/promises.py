@@ -113,7 +113,9 @@ def _subject(call: Call) -> re.Match[str]:
 
 def _reply(call: Call) -> str | tuple[str, Json]:
     subject, about, number = _subject(call).group(0, 1, 2)
-    if about == "task" and "remind" in call.tools and call.body["messages"][-1]["role"] != "tool":
+    if call.body["messages"][-1]["role"] == "tool":
+        return f"Noted task{number}."
+    if about == "task" and "remind" in call.tools:
         return "remind", {"about": f"errand{number}", "in_minutes": 0.002}
     return f"Time for {subject}." if about in ("errand", "case") else f"Noted {subject}."
 
