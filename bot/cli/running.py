@@ -56,13 +56,13 @@ def run(
         )  # until the front end takes over, there is nothing to finish
         if front_end == "discord" and not settings.discord_token:
             raise ConfigError(f"DISCORD_TOKEN is empty.\n{GETTING_ON_DISCORD}")
-        from bot.app import load_config
-        from bot.cli.front_ends import find_front_end
         from bot.store.locking import running_alone
 
-        serve, config = find_front_end(front_end), load_config(settings)
         with running_alone(settings):
-            asyncio.run(serve(config))
+            from bot.app import load_config
+            from bot.cli.front_ends import find_front_end
+
+            asyncio.run(find_front_end(front_end)(load_config(settings)))
 
 
 def chat(

@@ -1,6 +1,7 @@
 """Long runs against the real process: `python -m tests.benchmarks.soak messages|kills [COUNT [SEED]]`."""
 
 import asyncio
+import logging
 import random
 import sys
 from contextlib import asynccontextmanager
@@ -27,6 +28,7 @@ async def messages():
 
 async def kills(count=500, seed=SEED):
     """25 to a database."""
+    logging.getLogger("aiohttp.server").disabled = True  # it reports each request that a kill cuts off
     async with new_stage() as stage, Kills(stage, seed) as killing:
         for _ in range(count // 25):
             await killing.run(25)

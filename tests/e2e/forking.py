@@ -1,6 +1,7 @@
 """Run the bot once to warm up, then fork a run for each line of input. Prints each one's pid, and then its status."""
 
 import os
+import ssl
 import sys
 import traceback
 from functools import partialmethod
@@ -17,6 +18,8 @@ def run() -> None:
 if __name__ == "__main__":
     # discord.py waits two seconds for more servers.
     ConnectionState.__init__ = partialmethod(ConnectionState.__init__, guild_ready_timeout=0.1)
+    # Reading the certificates is slow, and loopback needs none.
+    ssl.SSLContext.load_verify_locations = ssl.SSLContext.set_default_verify_paths = lambda *_, **__: None
     run()
     while os.read(sys.stdin.fileno(), 1):
         if not (pid := os.fork()):

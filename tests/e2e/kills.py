@@ -6,8 +6,9 @@ import shutil
 import signal
 import sqlite3
 import sys
+import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Self
 
@@ -17,6 +18,8 @@ from tests.e2e import forking
 from tests.e2e.promises import Promises
 from tests.e2e.stage import READY, Stage
 
+MOST_STEPS = 14  # a little more than a round's work takes
+IDLE_SECONDS = 0.25
 PLENTY = {f"DAILY_TOKENS_{name}": "1000000000" for name in ("PER_MEMBER", "PER_SERVER", "TOTAL")}
 
 
@@ -64,7 +67,8 @@ class Kills:
                 await (self._start() if n > 1 else asyncio.sleep(0))
                 for ask in self._random.sample([promises.remind, promises.defer, promises.erase, promises.mute], 2):
                     await ask()
-                await self._kill_within(0.35, "serving")
+                await self._let_work(self._random.randrange(MOST_STEPS))
+                await self._kill_within(0.05, "serving")
             with self._copy() as database:
                 promises.look(database)
                 self.tally["kills with queued work due"] += bool(_due(database))
@@ -91,13 +95,31 @@ class Kills:
             with closing(sqlite3.connect(self._stage.database, timeout=20)) as database:
                 await self._stage.until(lambda: not _due(database), "the queue to empty", 90)
 
+    async def _let_work(self, steps: int) -> None:
+        """A step is a model call, a post, or an answer to a command."""
+
+        def taken() -> int:
+            discord = self._stage.discord
+            return len(self._stage.model.calls) + len(discord.posts) + sum(map(len, discord.replies.values()))
+
+        goal = taken() + steps
+        await self._while_busy(lambda: taken() < goal)
+
+    async def _while_busy(self, goes_on: Callable[[], bool]) -> None:
+        """The bot may run out of work first."""
+        used, since = None, 0.0
+        while goes_on():
+            if (now_used := self._bot.cpu_times()) != used:
+                used, since = now_used, time.monotonic()
+            elif time.monotonic() - since > IDLE_SECONDS:
+                return
+            await asyncio.sleep(0.005)
+
     async def _kill_within(self, seconds: float, doing: str | None) -> None:
         """Seconds of the bot's own CPU time, so that the moments are much the same on a busy machine."""
-        bot, idle = self._bot, 0
+        bot = self._bot
         moment = sum(bot.cpu_times()[:2]) + self._random.uniform(0, seconds)
-        while sum(bot.cpu_times()[:2]) < moment and idle < 25:  # it may run out of work first
-            await asyncio.sleep(0.01)
-            idle = idle + 1 if bot.status() == psutil.STATUS_SLEEPING else 0
+        await self._while_busy(lambda: sum(bot.cpu_times()[:2]) < moment)
         bot.kill()
         assert int(await self._stage.process.stdout.readline()) == -signal.SIGKILL, "the bot had ended by itself"
         await self._stage.until(lambda: not self._stage.discord.gateway.connections, "the gateway to close")
