@@ -27,12 +27,19 @@ async def messages():
 
 
 async def kills(count=500, seed=SEED):
-    """25 to a database."""
+    """25 to a database, and two bots side by side, since each has to wait for its last work."""
     logging.getLogger("aiohttp.server").disabled = True  # it reports each request that a kill cuts off
-    async with new_stage() as stage, Kills(stage, seed) as killing:
-        for _ in range(count // 25):
-            await killing.run(25)
-            report(dict(killing.tally))
+    databases = iter(range(count // 25))
+
+    async def run(seed):
+        async with new_stage() as stage, Kills(stage, seed) as killing:
+            for n in databases:
+                await killing.run(25)
+                report(f"database {n + 1} is whole")
+        return killing.tally
+
+    one, other = await asyncio.gather(run(2 * seed), run(2 * seed + 1))
+    report(dict(one + other))
 
 
 @asynccontextmanager

@@ -18,7 +18,7 @@ from tests.e2e import forking
 from tests.e2e.promises import Promises
 from tests.e2e.stage import READY, Stage
 
-MOST_STEPS = 14  # a little more than a round's work takes
+MOST_STEPS = 10  # about what a round's work takes
 IDLE_SECONDS = 0.25
 PLENTY = {f"DAILY_TOKENS_{name}": "1000000000" for name in ("PER_MEMBER", "PER_SERVER", "TOTAL")}
 

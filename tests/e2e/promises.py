@@ -78,7 +78,7 @@ class Promises:
         self.look(database)
         posts = [post for post in self._discord.standing if post.channel in self._rooms.values() and post.speech]
         pings = Counter(account for post in posts for account in re.findall(r"<@(\d+)>", post.text))
-        said, words = Counter(post.speech for post in posts), _stored_words(database)
+        said, words = Counter(post.speech.splitlines()[-1] for post in posts), _stored_words(database)
         answers = {subject: said[f"Noted {subject}."] for subject in self._asked if not subject.startswith("case")}
         told = [self._asked[one]["author"]["id"] for one, times in answers.items() if times and one.startswith("task")]
         judged = [account for account, answer in self._verdicts.items() if answer and "answer" in answer[0].text]
