@@ -1,6 +1,6 @@
 """Who can read a room."""
 
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 
 EVERYONE = "everyone"
@@ -31,11 +31,21 @@ class Audience:
         if source.sealed:
             return False
         # If any reader disproves it, so does one with just two ids: what lets them in here, and what bars them there.
-        readers = ({key, bar} for key in self._holders(allow=True) for bar in {EVERYONE, *source._holders(allow=False)})
+        keys = _one_of_each_sort(self._holders(allow=True), (*self.grants, *source.grants))
+        bars = _one_of_each_sort(source._holders(allow=False), (*self.grants, *source.grants))
+        readers = ({key, bar} for key in keys for bar in (EVERYONE, *bars))
         return all(source.admits(reader) for reader in readers if self.admits(reader))
 
     def _holders(self, *, allow: bool) -> set[str]:
-        return {holder for grant in self.grants if grant.allow is allow for holder in grant.holders}
+        return set().union(*(grant.holders for grant in self.grants if grant.allow is allow))
+
+
+def _one_of_each_sort(ids: Set[str], grants: Iterable[Grant]) -> list[str]:
+    """Ids that the same grants name fare alike, so one can stand for hundreds."""
+    sorts = [ids]
+    for grant in grants:
+        sorts = [part for sort in sorts for part in (sort & grant.holders, sort - grant.holders) if part]
+    return [next(iter(sort)) for sort in sorts if sort]
 
 
 PUBLIC = Audience((Grant(True, frozenset({EVERYONE})),))

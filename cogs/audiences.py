@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from sys import intern
 
 import discord
-from discord.abc import GuildChannel, Snowflake
+from discord.abc import GuildChannel, _Overwrites
 
 from bot.audience import EVERYONE, PRIVATE, Audience, Grant
+
+_VIEW, _CONNECT = discord.Permissions.view_channel.flag, discord.Permissions.connect.flag
 
 
 def audience_of(channel: GuildChannel | discord.Thread) -> Audience:
@@ -14,21 +17,27 @@ def audience_of(channel: GuildChannel | discord.Thread) -> Audience:
         inherited = audience_of(channel.parent) if channel.parent else PRIVATE
         return replace(inherited, sealed=True) if channel.is_private() else inherited
 
-    guild, overwrites = channel.guild, channel.overwrites
-    views = {target: overwrite.view_channel for target, overwrite in overwrites.items()}
-    roles = {target: view for target, view in views.items() if _is_role(target) and target.id != guild.id}
-    members = {target: view for target, view in views.items() if not _is_role(target)}
+    # The public `overwrites` unpacks every permission of each, which takes a second on a large server.
+    guild, overwrites = channel.guild, channel._overwrites
+    views = [(one, view) for one in overwrites if (view := _says(one, _VIEW)) is not None]
+    members = {one.id: view for one, view in views if one.is_member()}
+    roles = {one.id: view for one, view in views if one.is_role()}
+    base = _base_holders(guild, roles.pop(guild.id, None))
     grants = [
-        Grant(allow, _ids(target for target, view in tier.items() if view is allow))
+        Grant(allow, _ids(holder for holder, view in tier.items() if view is allow))
         for tier in (members, roles)
         for allow in (True, False)
     ]
-    grants.append(Grant(True, _base_holders(guild, views.get(guild.default_role))))
+    grants.append(Grant(True, base))
     # A voice channel's chat also needs Connect, and grants cannot say "both".
     gated = isinstance(channel, discord.VoiceChannel | discord.StageChannel) and any(
-        overwrite.connect is False for overwrite in overwrites.values()
+        _says(one, _CONNECT) is False for one in overwrites
     )
     return Audience(tuple(grant for grant in grants if grant.holders), sealed=gated)
+
+
+def _says(overwrite: _Overwrites, permission: int) -> bool | None:
+    return True if overwrite.allow & permission else False if overwrite.deny & permission else None
 
 
 def _base_holders(guild: discord.Guild, everyone_overwrite: bool | None) -> frozenset[str]:
@@ -37,12 +46,8 @@ def _base_holders(guild: discord.Guild, everyone_overwrite: bool | None) -> froz
         return frozenset({EVERYONE} if everyone_overwrite else ())
     if guild.default_role and guild.default_role.permissions.view_channel:  # absent while a server is unavailable
         return frozenset({EVERYONE})
-    return _ids(role for role in guild.roles if role.permissions.view_channel)
+    return _ids(role.id for role in guild._roles.values() if role.permissions.view_channel)
 
 
-def _is_role(target: Snowflake) -> bool:
-    return isinstance(target, discord.Role) or (isinstance(target, discord.Object) and target.type is discord.Role)
-
-
-def _ids(holders: Iterable[Snowflake]) -> frozenset[str]:
-    return frozenset(str(holder.id) for holder in holders)
+def _ids(holders: Iterable[int]) -> frozenset[str]:
+    return frozenset(intern(str(holder)) for holder in holders)  # every channel names the same roles

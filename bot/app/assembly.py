@@ -129,9 +129,7 @@ async def _assemble(
     search, summaries = Search(records, embedder), Summaries(records, choices, gateway)
     check_ins = CheckIns(records, zones := Zones(records, choices), scheduler)
     facts = Facts(records, choices, visibility, relationships, gateway, scheduler, check_ins)
-    memory = Memory(
-        records, visibility, search, facts, summaries, relationships, scenes, retractions, gateway, choices, scheduler
-    )
+    memory = Memory(records, visibility, search, facts, summaries, relationships, scenes, retractions, gateway, choices)
     notifier.subscribe(Edited, lambda edited: scheduler.soon(memory.relearn(edited.event)))
     vault = Vault(records, choices, venue, settings.secret_key, settings.data_dir / "secret.key")
 

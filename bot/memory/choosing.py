@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.llm.embedder import Embedder
-from bot.store import Database
+from bot.memory.search.vectors import Vectors
 from bot.store.kinds import Fact
-from bot.store.memories import StoredVectors
 
 WEIGHTS = {"trivia": 0.0, "notable": 0.3, "vital": 1.0}
 # A fact that no model has weighed is as vital as it is like the nearest of these.
@@ -27,18 +26,18 @@ UNLIKE, ALIKE = 0.2, 0.4  # the cosines between which that weight rises from non
 
 @dataclass
 class FactRanking:
-    database: Database
+    vectors: Vectors
     embedder: Embedder
 
     async def best_first(self, facts: Sequence[Fact], message: str) -> list[Fact]:
         """By importance plus relevance to the message. Equals keep their order."""
         scores = {fact.id: WEIGHTS[fact.importance or "notable"] for fact in facts}
-        if self.embedder.is_ready and (stored := await StoredVectors(self.database, self.embedder.model).of(scores)):
+        if self.embedder.is_ready and (stored := await self.vectors.of(scores)):
             import numpy as np  # the embedder has loaded it
 
             unweighed = {fact.id for fact in facts if not fact.importance}
             probes = await self.embedder.embed([message, *VITAL])
-            for fact_id, packed in stored:
+            for fact_id, packed in stored.items():
                 vector = np.frombuffer(packed, np.int8).astype(np.float32)
                 relevance, *likenesses = probes @ vector / np.linalg.norm(vector)
                 if fact_id in unweighed:

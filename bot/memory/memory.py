@@ -17,7 +17,6 @@ from bot.personas import Persona
 from bot.prompts import clip, fitting, plain_name, render
 from bot.prompts.templates import quoted
 from bot.scenes import Retractions, Scenes
-from bot.scheduler import Scheduler
 from bot.store import Choices, Record, Records, where
 from bot.store.kinds import Fact, Line, Remembered
 from bot.turns import Reading, Trace, Turn
@@ -50,7 +49,6 @@ class Memory:
     retractions: Retractions
     gateway: Gateway
     choices: Choices
-    scheduler: Scheduler
 
     def is_on(self, room: Room) -> bool:
         return self.choices.remembers(room.server)
@@ -83,12 +81,10 @@ class Memory:
         """Newest first, so that it is plain which of two holds."""
         if len(fitting(map(_noted, facts), tokens)) == len(facts):
             return facts
-        best = await FactRanking(self.records.database, self.search.embedder).best_first(facts, event.text)
+        best = await FactRanking(self.search.vectors, self.search.embedder).best_first(facts, event.text)
         return sorted(best[: len(fitting(map(_noted, best), tokens))], key=lambda fact: -fact.id)
 
     async def _brought_to_mind(self, event: Event, reach: Reach) -> list[Remembered]:
-        if not await self.search.is_at_hand(reach, self.scheduler):
-            return []
         in_sight = self.scenes[event.room.id].in_sight(reach.persona)
         return await self.search.find(
             event.text, reach, limit=RECALLED, now=event.at, asker=event.author, without=in_sight

@@ -9,7 +9,7 @@ from bot.events import Room
 from bot.judgements.memory import SUMMARY, SUMMARY_TOKENS, Story
 from bot.llm import Gateway, ModelError
 from bot.prompts import clip, plain_name
-from bot.store import Choices, Records, where
+from bot.store import Choices, Kind, Records, where
 from bot.store.kinds import Line, Summary
 from bot.turns import Turn
 
@@ -28,7 +28,7 @@ class Summaries:
 
     async def of(self, room: Room, persona: str, now: float) -> Summary | None:
         """A summary never leaves its own room."""
-        return next(iter(await self._records.of(Summary, self._in_scene(room, persona, now), limit=1)), None)
+        return next(iter(await self._records.of(Summary, self._in_scene(Summary, room, persona, now), limit=1)), None)
 
     async def roll(self, turn: Turn, persona: str) -> None:
         """Fold in the exchanges that have dropped out of the prompt, once there is a batch of them."""
@@ -45,7 +45,7 @@ class Summaries:
     async def _roll(self, turn: Turn, persona: str) -> None:
         old = await self.of(turn.room, persona, turn.said.at)
         in_sight = {*turn.life.spoken[-1].reply.context, *(post.id for post in turn.replies)}
-        unread = self._in_scene(turn.room, persona, turn.said.at) & where.newer_than(old.until if old else 0)
+        unread = self._in_scene(Line, turn.room, persona, turn.said.at) & where.newer_than(old.until if old else 0)
         lines = [
             one for one in reversed(await self._records.of(Line, unread, limit=MAX_LINES)) if one.event not in in_sight
         ]
@@ -61,6 +61,6 @@ class Summaries:
         new = replace(new, echoes=turn.reading.echoes_in(text))
         await self._records.derive(new, parents=[one.id for one in parents], replacing=[old.id] if old else [])
 
-    def _in_scene(self, room: Room, persona: str, now: float) -> where.Condition:
+    def _in_scene(self, kind: type[Kind], room: Room, persona: str, now: float) -> where.Condition:
         began = max(self._choices.own(room.server, room.id).scene_began or 0, now - SCENE_SECONDS)
-        return where.equal(server=room.server, room=room.id, persona=persona) & where.since(began)
+        return where.lately_in(room.server, room.id, persona, kind, began)

@@ -1,5 +1,6 @@
 """Which rooms' memories may surface in a room, judged now. Unknown means no."""
 
+import asyncio
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -7,9 +8,12 @@ from cachetools import LRUCache
 
 from bot.audience import Audience
 from bot.events import Room
-from bot.personas import MAX_ROOMS
 from bot.store import WHOLE_SERVER, Database, rows, where
+from bot.store.places import Places
 from bot.venue import Venue
+
+KNOWN_ROOMS = 50_000  # on all servers together
+JUDGED_AT_ONCE = 5  # and then other tasks get a turn
 
 _is_within = lru_cache(maxsize=4096)(Audience.is_within)
 
@@ -27,28 +31,38 @@ class Reach:
     def condition(self) -> where.Condition:
         whose = {} if self.account is None else {"account": self.account}
         here = where.equal(server=self.server, persona=self.persona, **whose)
-        return here if self.rooms is None else here & where.one_of("room", self.rooms)
+        return here if self.rooms is None else here & where.in_rooms(self.rooms)
 
 
 class Visibility:
     def __init__(self, database: Database, venue: Venue) -> None:
-        self._places = rows.places(database)
+        self._places = Places(database)
         self._venue = venue
-        self._noted: LRUCache[str, str] = LRUCache(MAX_ROOMS)
+        # By server: for each room, the one that it is judged by, or None if nothing may ever leave it.
+        self._known: LRUCache[str, dict[str, str | None]] = LRUCache(
+            KNOWN_ROOMS, lambda judges: min(len(judges) + 4, KNOWN_ROOMS)
+        )
 
     async def note(self, room: Room) -> None:
         """Say that this room holds memories."""
         # An open thread has its channel's audience, which can still be looked up once the thread is archived.
         judged_by = room.parent if room.parent and not room.audience.sealed else room.id
-        if self._noted.get(room.id) != judged_by:
+        judge = None if room.parent and room.audience.sealed else judged_by
+        judges = self._known.get(room.server) or await self._judges(room.server)
+        if (room.id, judge) not in judges.items():
             await self._places.put(
                 rows.Place(room=room.id, server=room.server, parent=room.parent, judged_by=judged_by)
             )
-            self._noted[room.id] = judged_by
+            self._known.get(room.server, judges)[room.id] = judge  # it may have been read again meanwhile
 
     async def reach(self, here: Room, persona: str) -> Reach:
-        places = await self._places.find(server=here.server)
-        rooms = {place.room for place in places if self.may_surface(place.judged_by, here)}
+        judges, open_to_here = dict(await self._judges(here.server)), set()
+        for count, judge in enumerate(filter(None, set(judges.values())), 1):
+            if self.may_surface(judge, here):
+                open_to_here.add(judge)
+            if not count % JUDGED_AT_ONCE:
+                await asyncio.sleep(0)
+        rooms = (room for room, judge in judges.items() if judge in open_to_here)
         # The whole server's "room" holds what the operator imported for everybody.
         return Reach(server=here.server, persona=persona, rooms=frozenset({*rooms, here.id, WHOLE_SERVER}))
 
@@ -58,3 +72,10 @@ class Visibility:
         if not source or source_id == here.id:
             return source_id == here.id
         return _is_within(audience, source.audience) and (here.is_adult or not source.is_adult)
+
+    async def _judges(self, server: str) -> dict[str, str | None]:
+        """Read again only if rooms have come or gone, as they do with an import in another process."""
+        judges = self._known.get(server)
+        if judges is None or len(judges) != await self._places.count(server):
+            judges = self._known[server] = await self._places.judges(server)
+        return judges

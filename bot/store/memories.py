@@ -1,74 +1,127 @@
-"""Reading memories in bulk for an index, and keeping their vectors."""
+"""The tokens under which a memory is listed, and listing those that were stored before there was an index."""
 
-from collections.abc import Collection, Mapping
+import asyncio
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from functools import reduce
+from operator import add
+from typing import Any
 
-from sqlalchemy import LargeBinary, String, bindparam, exists, func, insert, literal, select
+from sqlalchemy import Select, case, delete, exists, or_, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.store import tables, where
+from bot.clock import DAY
+from bot.store import index, tables
 from bot.store.database import Database
-from bot.store.kinds import Remembered
+from bot.store.engines import Rows
+from bot.store.kinds import Line, Remembered
 from bot.store.record import Record
-from bot.store.where import Condition
+from bot.store.where import Condition, among
+from bot.text.words import pieces, terms
 
-_record, _vector = tables.records.c, tables.vectors.c
+NAME_PIECES = 3
+
+_record, _vector, _backlog = tables.records.c, tables.vectors.c, tables.backlog.c
 
 
-class Memories:
-    """Those of one persona on one server."""
+def shelf_of(server: str, persona: str) -> str:
+    return f"memories {server} {persona}"
 
-    def __init__(self, database: Database, server: str, persona: str) -> None:
+
+def name_token(name: Sequence[str]) -> str:
+    """From the pieces of a speaker's name."""
+    return f":name {' '.join(name[:NAME_PIECES])}"
+
+
+def author_token(account: str, character: str | None) -> str:
+    return f":author {account} {character or ''}"
+
+
+def day_token(day: int) -> str:
+    return f":day {day}"
+
+
+def is_memory() -> Condition:
+    """Concatenating keeps the planner off the index of kinds, through which a batch would visit every memory."""
+    return _record.kind.concat("").in_(Remembered.names())
+
+
+async def list_memories(connection: AsyncConnection, records: Iterable[Record]) -> None:
+    """In the transaction that stores them, so that it takes no commit and is never behind."""
+    await index.add(connection, tables.postings, _postings(one for one in records if isinstance(one, Remembered)))
+
+
+async def relist(connection: AsyncConnection, record: Record) -> None:
+    """Its words have changed in place, and nothing of the old ones may stay."""
+    if isinstance(record, Remembered):
+        for table in (tables.postings, tables.cells, tables.vectors):
+            await connection.execute(delete(table).filter_by(record=record.id))
+        await list_memories(connection, [record])
+
+
+async def with_vectors(database: Database, ids: Collection[int], condition: Condition, model: str) -> Rows:
+    """Those of these records that meet the condition, by id. Each has its `vector`, or None."""
+    vector = select(_vector.vector).where(_vector.record == _record.id, _vector.model == model).scalar_subquery()
+    query = select(tables.records, vector.label("vector")).where(among(_record.id, ids), condition.is_(True))
+    return sorted(await database.read(query), key=lambda row: row.id)
+
+
+class Backlog:
+    """The memories that an earlier release stored, and that are not listed yet."""
+
+    def __init__(self, database: Database) -> None:
         self._database = database
-        self._here = where.equal(server=server, persona=persona) & where.of_kind(Remembered)
+        self._is_done = False
 
-    async def extent(self) -> tuple[int, int]:
-        """How many there are, and the last one's id."""
-        ((count, last),) = await self._database.read(select(func.count(), func.max(_record.id)).where(self._here))
-        return count, last or 0
+    async def until(self) -> int:
+        """No later record is among them. Zero if there are none."""
+        rows = () if self._is_done else await self._database.read(select(_backlog.until))
+        self._is_done = not rows
+        return rows[0].until if rows else 0
 
-    async def page(self, *, after: int, until: int, limit: int) -> list[Record]:
-        query = select(tables.records).where(self._here, _record.id > after, _record.id <= until)
-        return [Record(**row._asdict()) for row in await self._database.read(query.order_by(_record.id).limit(limit))]
+    async def list_newest(self, limit: int) -> bool:
+        """Return whether more may be left."""
+        if until := await self.until():
+            rows = await self._database.read(_unlisted(until).order_by(_record.id.desc()).limit(limit))
+            until = rows[-1].id - 1 if len(rows) == limit else 0
+            await self._list(rows, until)
+        return bool(until)
 
-    async def ids(self, *, until: int) -> str:
-        """With spaces between, since a row for each would hold up the event loop."""
-        query = select(func.aggregate_strings(_record.id.cast(String), " ")).where(self._here, _record.id <= until)
-        return (await self._database.read(query))[0][0] or ""
+    async def list_matching(self, words: Collection[str], condition: Condition, limit: int) -> bool:
+        """Out of turn: those that have most of these letters in a row. Return whether there were any."""
+        if not (words and (until := await self.until())):
+            return False
+        like = _record.text.like if self._database.engine.dialect.name == "sqlite" else _record.text.ilike
+        matches = [like(f"%{word}%") for word in words]
+        score = reduce(add, (case((match, 1), else_=0) for match in matches))
+        query = _unlisted(until, condition, or_(*matches)).order_by(score.desc(), _record.id.desc())
+        if rows := await self._database.read(query.limit(limit)):
+            await self._list(rows, until)
+        return bool(rows)
 
-
-class StoredVectors:
-    """Those of one embedding model."""
-
-    def __init__(self, database: Database, model: str) -> None:
-        self._database = database
-        self._model = model
-
-    async def of(self, record_ids: Collection[int]) -> list[tuple[int, bytes]]:
-        query = select(_vector.record, _vector.vector).where(
-            _vector.model == self._model, _vector.record.in_(record_ids)
-        )
-        return [(record_id, vector) for record_id, vector in await self._database.read(query)]
-
-    async def count_missing(self) -> int:
-        query = select(func.count()).where(where.of_kind(Remembered), self._is_missing)
-        return int((await self._database.read(query))[0][0])
-
-    async def missing(self, *, after: int, limit: int) -> dict[int, str]:
-        """The texts of the oldest memories that have none, by id."""
-        # Concatenating keeps the planner off the index of kinds, through which each batch would visit every memory.
-        query = select(_record.id, _record.text).where(
-            _record.kind.concat("").in_(Remembered.names()), self._is_missing
-        )
-        rows = await self._database.read(query.where(_record.id > after).order_by(_record.id).limit(limit))
-        return {row.id: row.text for row in rows}
-
-    async def keep(self, vectors: Mapping[int, bytes]) -> None:
-        # Meanwhile the record may have been erased, or embedded by another process.
-        values = select(_record.id, literal(self._model), bindparam("packed", type_=LargeBinary))
-        values = values.where(_record.id == bindparam("id"), self._is_missing)
-        rows = [{"id": record_id, "packed": vector} for record_id, vector in vectors.items()]
+    async def _list(self, rows: Rows, until: int) -> None:
+        postings = await asyncio.to_thread(_postings, (Record(**row._asdict()) for row in rows))
+        progress = update(tables.backlog).values(until=case((_backlog.until > until, until), else_=_backlog.until))
         async with self._database.transaction() as connection:
-            await connection.execute(insert(tables.vectors).from_select(list(_vector), values), rows)
+            await connection.execute(progress if until else delete(tables.backlog))  # first, to take SQLite's lock
+            kept = set(await connection.scalars(select(_record.id).where(_record.id.in_([row.id for row in rows]))))
+            await index.add(connection, tables.postings, (one for one in postings if one[1] in kept))
 
-    @property
-    def _is_missing(self) -> Condition:
-        return ~exists().where(_vector.record == _record.id, _vector.model == self._model)
+
+def _unlisted(until: int, *conditions: Condition) -> Select[*tuple[Any, ...]]:
+    is_listed = exists().where(tables.postings.c.record == _record.id)
+    return select(tables.records).where(_record.id <= until, is_memory(), *conditions, ~is_listed)
+
+
+def _postings(memories: Iterable[Record]) -> list[index.Row]:
+    rows = []
+    for one in memories:
+        words, details = terms(one.text), one.details
+        tokens = [index.EVERY, day_token(int(one.at // DAY)), name_token(pieces(str(details.get("speaker", ""))))]
+        if one.kind == Line.kind:
+            tokens.append(index.room_token(one.room))
+        if not details.get("to"):
+            tokens.append(author_token(one.account, details.get("character")))
+        weights = {token: index.weight(count, len(words)) for token, count in Counter([*words, *tokens]).items()}
+        rows += index.rows_of(shelf_of(one.server, one.persona), one.id, one.room, weights)
+    return rows

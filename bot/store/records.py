@@ -1,7 +1,7 @@
 """Stored words: each is masked and checked on the way in, and names its sources so that it can be erased."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar, cast
 
@@ -13,6 +13,7 @@ from bot.events import ANY_WORD, Echo
 from bot.store import tables, where
 from bot.store.database import Database
 from bot.store.kinds import Fact, Line, Remembered, ToAnswerLater
+from bot.store.memories import list_memories, relist
 from bot.store.record import KINDS, Kind, Record, Source, typed
 from bot.store.retracted import Retracted
 from bot.store.strings import storable
@@ -32,6 +33,7 @@ class Records:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.retracted = Retracted()
+        self.along: list[Callable[[AsyncConnection], Awaitable[None]]] = []  # writes that wait for a commit to share
 
     async def keep(self, *records: R) -> list[R]:
         """Store them all or none, and return them as stored."""
@@ -155,6 +157,9 @@ class Records:
         kept = [replace(record, id=record_id) for record, record_id in zip(records, sorted(ids), strict=True)]
         if ties := [tie for one in kept for tie in _ties(one.id, one.sources, one.echoes)]:
             await connection.execute(insert(tables.sources), ties)
+        await list_memories(connection, kept)
+        for write in self.along:
+            await write(connection)
         return kept
 
 
@@ -174,7 +179,10 @@ async def _spare(connection: AsyncConnection, lost: Condition) -> bool:
     for row in await connection.execute(select(tables.records).where(among(_record.id, words))) if words else ():
         old = typed(Record(**row._asdict()))
         if isinstance(old, Kind) and (new := old.without(words[old.id])):
-            await connection.execute(update(tables.records).filter_by(id=old.id).values(_checked(new).columns()))
+            await connection.execute(
+                update(tables.records).filter_by(id=old.id).values((new := _checked(new)).columns())
+            )
+            await relist(connection, new)
             await connection.execute(
                 delete(tables.sources).where(_source.record == old.id, lost, _source.word.is_not(None))
             )
@@ -196,6 +204,7 @@ def _ties(record_id: int, sources: Iterable[Source], echoes: Iterable[Echo]) -> 
 async def _rewrite(connection: AsyncConnection, record: Record, message: Passage) -> None:
     (said,) = message.echoes
     await connection.execute(update(tables.records).filter_by(id=record.id).values(record.columns()))
+    await relist(connection, record)
     await connection.execute(delete(tables.sources).filter_by(record=record.id, event=said.event))
     ties = _ties(record.id, [Source(said.event, said.account)], echoes_in(record.words, [message]))
     await connection.execute(insert(tables.sources), ties)

@@ -3,6 +3,7 @@
 from sqlalchemy import (
     JSON,
     BigInteger,
+    Boolean,
     Column,
     Double,
     ForeignKey,
@@ -10,7 +11,9 @@ from sqlalchemy import (
     Integer,
     LargeBinary,
     MetaData,
+    SmallInteger,
     Table,
+    false,
 )
 
 from bot.store.strings import String, Text
@@ -34,6 +37,8 @@ records = Table(
     Column("details", JSON, nullable=False),
     Index("records_by_persona", "server", "persona", "kind"),
     Index("records_by_account", "account", "server", "kind"),
+    Index("records_by_member", "account", "server", "kind", "persona"),
+    Index("records_by_room", "server", "room", "kind", "persona", "at"),
     Index("records_by_time", "kind", "at"),
     sqlite_autoincrement=True,  # an erased record's id is never handed to another
 )
@@ -54,7 +59,25 @@ vectors = Table(
     Column("record", _Serial, ForeignKey("records.id", ondelete="CASCADE"), primary_key=True),
     Column("model", String, primary_key=True),
     Column("vector", LargeBinary, nullable=False),
+    Column("is_placed", Boolean, nullable=False, server_default=false()),  # it is listed in `cells`
 )
+
+# The index by words and by meaning: see index.py. Tokens and rooms are checksums.
+postings, cells = (
+    Table(
+        name,
+        metadata,
+        Column("token", BigInteger, primary_key=True),
+        Column("record", _Serial, ForeignKey("records.id", ondelete="CASCADE"), primary_key=True, index=True),
+        Column("room", Integer, nullable=False),
+        Column(value, kind, nullable=False),
+        sqlite_with_rowid=False,
+    )
+    for name, value, kind in (("postings", "weight", SmallInteger), ("cells", "signs", LargeBinary))
+)
+
+# While it has a row, memories up to that id may be missing from `postings`.
+backlog = Table("backlog", metadata, Column("until", BigInteger, nullable=False))
 
 # Webhook posts all have one author, so this is the only way to tell who wrote which.
 posts = Table(

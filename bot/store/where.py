@@ -1,9 +1,13 @@
 """Conditions on records. Join them with & and |."""
 
+import json
 from collections.abc import Collection
 from typing import Any
 
 from sqlalchemy import ColumnElement, and_, bindparam, false, or_, select
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
 
 from bot.store import tables
 from bot.store.record import Kind
@@ -27,6 +31,25 @@ def one_of(column: str, values: Collection[object]) -> Condition:
     return among(_record[column], values)
 
 
+def in_rooms(rooms: Collection[str]) -> Condition:
+    """They travel as one parameter, since thousands of threads may be in reach, and only filter what an index finds."""
+    return _record.room.concat("").bool_op("IN")(_Each(json.dumps(list(rooms))))
+
+
+class _Each(FunctionElement[str]):
+    """The strings of a JSON array, as a subquery."""
+
+    inherit_cache = True
+
+
+@compiles(_Each)
+def _each(element: _Each, compiler: SQLCompiler, **options: Any) -> str:
+    array = compiler.process(element.clauses, **options)
+    if compiler.dialect.name == "sqlite":
+        return f"(SELECT value FROM json_each({array}))"
+    return f"(SELECT json_array_elements_text(CAST({array} AS json)))"
+
+
 def of_kind(kind: type[Kind]) -> Condition:
     names = kind.names()
     return _record.kind == names[0] if len(names) == 1 else _record.kind.in_(names)
@@ -40,6 +63,12 @@ def detail(name: str, value: str | None) -> Condition:
 
 def since(at: float) -> Condition:
     return _record.at >= at
+
+
+def lately_in(server: str, room: str, persona: str, kind: type[Kind], began: float) -> Condition:
+    """As a subquery, or SQLite would read back through all of the persona's records to save itself a sort."""
+    ids = select(_record.id).where(equal(server=server, room=room, persona=persona), of_kind(kind), since(began))
+    return _record.id.in_(ids.correlate(None))
 
 
 def newer_than(record_id: int) -> Condition:

@@ -10,6 +10,7 @@ from bot.text.stop_words import STOP_WORDS
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, Lao, kana, Han and Hangul
 _WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+)")  # with Indic vowel signs
+_PIECE = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 _UNSAID = re.compile(r"[\u0300-\u036f]|\b\w+n['’]t\b|['’](?:s|m|d|re|ve|ll)\b")  # accents and contractions
 
 _FILLERS = """
@@ -39,6 +40,11 @@ def _words(text: str) -> list[str]:
     for run, word in _WORD.findall(plain):
         found += [word] if word else [*run, *(run[at : at + 2] for at in range(len(run) - 1))]
     return found
+
+
+def pieces(text: str) -> list[str]:
+    """What a name is made of: whole words, or the characters of a script that has no spaces."""
+    return _PIECE.findall(text.casefold())
 
 
 def terms(text: str) -> list[str]:

@@ -7,12 +7,16 @@ from itertools import count
 
 import numpy as np
 import pytest
+from sqlalchemy import event
 
 from bot.clock import DAY
 from bot.llm.embedder import Embedder
 from bot.memory import Reach, Search
 from bot.memory.search.dates import split_period
+from bot.memory.search.vectors import WORTH_WRITING
 from bot.store import Record, Records, open_database, tables
+from bot.store.index import checksum, shelved
+from bot.store.memories import shelf_of
 from tests.world import ANA, BEN
 
 NOW = datetime(2024, 3, 13, 12, tzinfo=UTC).timestamp()  # a Wednesday
@@ -164,19 +168,101 @@ async def test_what_another_process_keeps_and_deletes_is_noticed(store, tmp_path
 
 
 @pytest.mark.parametrize("database_url", [None], ids=["sqlite"])
-async def test_erasing_leaves_neither_words_nor_vector_in_the_files(store, tmp_path):
-    secret, _ = await store.keep("my greyhound is zanzibar", "I made soup")
-    store.embedder.embed = lambda texts: asyncio.sleep(0, np.random.default_rng(0).normal(size=(len(texts), 32)))
+async def test_erasing_leaves_no_word_stem_token_or_vector_in_the_files(store, tmp_path):
+    secret, _ = await store.keep("my greyhound is zanzibaring", "I made soup")
+    store.embedder.embed = lambda texts: asyncio.sleep(0, np.random.default_rng(0).normal(size=(len(texts), 64)))
     await store.learn_meanings()
-    (vector,) = (row.vector for row in await store.records.database.read(tables.vectors.select().filter_by(record=1)))
+    read = store.records.database.read
+    (vector,) = (row.vector for row in await read(tables.vectors.select().filter_by(record=1)))
+    (signs,) = {row.signs for row in await read(tables.cells.select().filter_by(record=1))}
+    token = (shelved(shelf_of("s", "mira")) + checksum("zanzibar")).to_bytes(8)
 
     def traces():
         stored = b"".join(path.read_bytes() for path in tmp_path.iterdir() if not path.name.endswith("-shm"))
-        return [trace in stored for trace in (b"zanzibar", vector)]
+        return {trace in stored for trace in (b"zanzibar", token, vector, signs)}
 
-    assert traces() == [True, True]
+    assert traces() == {True}
     await store.erase(secret)
-    assert traces() == [False, False]
+    assert traces() == {False}
+
+
+async def test_the_index_keeps_no_row_of_an_erased_memory(store):
+    (line,) = await store.keep("my greyhound is zanzibar")
+    await store.learn_meanings()
+    await store.erase(line)
+    assert [await store.records.database.read(one.select()) for one in (tables.postings, tables.cells)] == [[], []]
+
+
+@pytest.fixture
+def short_reads(monkeypatch):
+    monkeypatch.setattr("bot.memory.search.fulltext.MOST_PER_TOKEN", 20)
+    monkeypatch.setattr("bot.memory.search.meaning.NEWEST", 20)
+
+
+async def test_the_oldest_memory_is_found_by_word_meaning_and_date_when_reads_are_cut_short(store, short_reads):
+    await store.keep("a greyhound in Lisbon", ago=400 * DAY)
+    await store.keep(*(f"soup number {n}" for n in range(60)))
+    store.embedder.embed = lambda texts: asyncio.sleep(0, np.array(list(map(_direction, texts))))
+    await store.learn_meanings()
+    for query in ("Lisbon?", "any dog?", "what did I say last year?"):
+        assert await store.find(query) == ["a greyhound in Lisbon"]
+
+
+def _direction(text):
+    vector = np.random.default_rng(0 if "dog" in text or "greyhound" in text else list(text.encode())).normal(size=256)
+    return (vector / np.linalg.norm(vector)).astype(np.float32)
+
+
+async def test_a_common_word_still_counts_for_an_old_memory_that_a_rare_one_finds(store, short_reads):
+    await store.keep("red kite", ago=9 * DAY)
+    await store.keep("blue kite", ago=8 * DAY)
+    await store.keep(*(f"{'red' if n % 2 else 'plain'} soup" for n in range(60)))
+    assert await store.find("red kite", limit=1) == ["red kite"]
+
+
+async def test_newer_memories_out_of_reach_do_not_use_up_a_read(store, short_reads):
+    await store.keep("my greyhound")
+    await store.keep(*["their greyhound"] * 40, room="b", by=BEN)
+    await store.learn_meanings()
+    for reach in (replace(EVERYWHERE, rooms=frozenset("a")), replace(EVERYWHERE, account=ANA.id)):
+        assert await store.find("greyhound", reach) == await store.find("dog", reach) == ["my greyhound"]
+
+
+async def test_what_a_release_stored_is_recalled_before_it_is_indexed_and_after(store, monkeypatch):
+    monkeypatch.setattr("bot.memory.search.search.BACKLOG_BATCH", 2)
+    *_, last = await store.keep("two Ponies", "a kite", "soup", "chess", "rain")
+    await store.keep("their ponies", room="b")
+    database, here = store.records.database, replace(EVERYWHERE, rooms=frozenset("a"))
+    await database.write(tables.postings.delete())
+    await database.write(tables.backlog.insert().values(until=last.id + 1))
+    assert await store.find("any pony?", here) == ["two Ponies"]
+    await store.search.catch_up()
+    assert not await database.read(tables.backlog.select())
+    assert [await store.find(word, here) for word in ("kite", "soup", "rain")] == [["a kite"], ["soup"], ["rain"]]
+
+
+async def test_a_new_memory_is_found_by_meaning_at_once_and_takes_no_commit_but_its_own(store):
+    await store.learn_meanings()
+    commits = []
+    event.listen(store.records.database.engine.sync_engine, "commit", commits.append)
+    await store.keep("I have a greyhound")
+    await store.search.catch_up()
+    assert await store.find("any dog?") == ["I have a greyhound"]
+    for _ in range(WORTH_WRITING):
+        await store.keep("soup")
+        await store.search.catch_up()
+    assert (len(commits), await store.search.vectors.count_missing()) == (1 + WORTH_WRITING, 1)
+    assert await store.find("any dog?") == ["I have a greyhound"]
+
+
+async def test_another_model_embeds_everything_again(store):
+    await store.keep("I have a greyhound", "soup")
+    await store.learn_meanings()
+    store.embedder.model, store.embedder.embed = "wider", lambda texts: asyncio.sleep(0, list(map(_direction, texts)))
+    store.search = Search(store.records, store.embedder)
+    assert await store.find("any dog?") == []
+    await store.search.catch_up()
+    assert await store.find("any dog?") == ["I have a greyhound"]
 
 
 async def test_a_memory_erased_while_it_is_embedded_or_sought_stays_gone(store):
@@ -197,9 +283,9 @@ async def test_a_download_that_never_ends_holds_up_neither_start_nor_close(tmp_p
     before = asyncio.all_tasks()
     async with open_database(None, tmp_path) as database:
         await Search(Records(database), Themes()).start()
-        (loading,) = asyncio.all_tasks() - before
-    await asyncio.sleep(0)
-    assert loading.cancelled()
+        await asyncio.sleep(0)
+        loading = asyncio.all_tasks() - before
+    assert loading and all(task.done() for task in loading)
 
 
 async def test_words_serve_when_the_model_cannot_be_had(store, tmp_path):

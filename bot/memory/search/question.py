@@ -5,7 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from bot.memory.search.dates import Period, split_period
-from bot.text.words import terms
+from bot.store.memories import NAME_PIECES, name_token
+from bot.text.words import pieces, terms
 
 MAX_CHARACTERS = 1000
 
@@ -19,6 +20,12 @@ class Question:
     people: frozenset[str]
     is_about_asker: bool
     period: Period | None
+
+
+def name_tokens(query: str) -> set[str]:
+    """The token of every speaker whom it could be naming."""
+    found = pieces(query[:MAX_CHARACTERS])
+    return {name_token(found[at : at + size]) for at in range(len(found)) for size in range(1, NAME_PIECES + 1)}
 
 
 def read_question(query: str, now: float, *, people: Collection[str], persona: Collection[str]) -> Question:

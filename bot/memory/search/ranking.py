@@ -1,83 +1,134 @@
 """Which memories answer a question best. Scores are in standard deviations; docs/recall.md explains each part."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from bot.clock import DAY
+from bot.clock import DAY, HOUR
 from bot.events import Author
-from bot.memory.search.dates import Period
-from bot.memory.search.fulltext import Mask, Scores
-from bot.memory.search.index import NO_ROW, Index
-from bot.memory.search.question import Question, read_question
-from bot.memory.visibility import Reach
+from bot.memory.search.fulltext import Ids, Mask, Postings, Scores, distinct
+from bot.memory.search.meaning import Nearby, Vector, cosines
+from bot.memory.search.question import Question
+from bot.store.index import EVERY
+from bot.store.kinds import Line
+from bot.store.memories import author_token, day_token, name_token
+from bot.text.words import pieces
 
 WORDS, NEIGHBOUR, PERSON, PERIOD = 0.5, 0.25, 3, 5  # beside meaning, which weighs 1
-RETOLD_SECONDS = 7 * DAY  # people tell of a day for a while after it
+RETOLD_DAYS = 7  # people tell of a day for a while after it
 ALIKE = 0.35  # the cosine from which a memory is relevant with no word in common
-# Where nearly all rows score the same, a small difference must not pass for a great one.
-MIN_WORDS_DEVIATION, MIN_MEANING_DEVIATION = 1, 0.05
+DOUBT = 0.08  # how far a guess at a cosine may fall short
+PAUSE_SECONDS = HOUR  # lines further apart are not neighbours
+SHORTLIST = 300  # the records that are looked up under common tokens too
+NO_ROW = -1
 
 
-def question_for(index: Index, query: str, reach: Reach, now: float) -> Question:
-    visible, is_reply = index.within(reach), index.rows["is_reply"]
-    names = list(index.speakers)
-    people, persona = (
-        {names[speaker] for speaker in np.flatnonzero(np.bincount(index.rows["speaker"][visible & side]))}
-        for side in (~is_reply, is_reply)
-    )
-    return read_question(query, now, people=people, persona={reach.persona.casefold(), *persona})
+@dataclass
+class Ranking:
+    """First roughly, by what the index says. Then exactly, by the best records and their neighbours."""
 
+    question: Question
+    asker: Author | None
+    loosely: bool
+    postings: Postings
+    vector: Vector | None = None
+    nearby: Nearby | None = None
 
-def rank(
-    index: Index,
-    question: Question,
-    vector: NDArray[np.float32] | None,
-    reach: Reach,
-    *,
-    limit: int,
-    asker: Author | None,
-    without: Collection[str],
-    loosely: bool,
-) -> list[int]:
-    """The ids of the best, with the newer first among equals."""
-    rows, visible = index.rows, index.within(reach)
-    if not visible.any():
-        return []
-    words, relevant = index.words.match(question.terms, visible)
-    scores = WORDS * _standard(words, visible, MIN_WORDS_DEVIATION)
-    if vector is not None:
-        likeness = index.likeness(vector)
-        scores += _standard(likeness, visible & (rows["norm"] > 0), MIN_MEANING_DEVIATION)
-        relevant |= visible & (likeness >= ALIKE)
+    async def read_postings(self) -> None:
+        await self.postings.read([EVERY, *self.question.terms, *self._names, *self._own])
+        if self._days:
+            await self.postings.read([*self._days, *self._days_after])
 
-    previous = np.where(visible & visible[rows["previous"]], rows["previous"], NO_ROW)
-    scores += NEIGHBOUR * _lent(np.maximum(scores, 0), previous, rows["asks"])
-    relevant |= (previous != NO_ROW) & (relevant & rows["asks"])[previous]  # an answer seldom repeats its question
+    async def promising(self, count: int) -> list[int]:
+        ids = distinct(self.postings.having(self.postings.counts), *([self.nearby.ids] if self.nearby else []))
+        await self.postings.complete(ids := np.sort(self._roughly(ids)[: max(SHORTLIST, count)]))
+        return list(map(int, self._roughly(ids)[:count]))
 
-    named = np.isin(rows["speaker"], [index.speakers[name] for name in question.people])
-    scores += PERSON * (named | index.said_by(asker) if asker and question.is_about_asker else named)
-    if question.period:
-        timely = _timeliness(rows["at"], question.period)
-        scores += PERIOD * timely
-        if not question.topic:
+    def _roughly(self, ids: Ids) -> Ids:
+        groups = self._names, self._own, self._days, self._days_after
+        named, own, timely, after = (self.postings.has(tokens, ids) for tokens in groups)
+        scores, relevant = self._topical(ids, self.nearby.guess(ids) if self.nearby else None, ALIKE - DOUBT)
+        return ids[self._best(scores, relevant, named, own, timely + after / 2)]
+
+    def best(
+        self, rows: Sequence[Any], runs: Iterable[Sequence[int]], held: Mapping[int, bytes], without: Collection[str]
+    ) -> list[Any]:
+        """The rows are in the order of their ids, and a run has the ids of lines that followed each other in a room."""
+        ids, likeness = np.array([row.id for row in rows]), np.full(len(rows), np.nan)
+        if self.vector is not None:
+            packed = [row.vector or held.get(row.id) for row in rows]
+            likeness[list(map(bool, packed))] = cosines(filter(None, packed), self.vector)
+        scores, relevant = self._topical(ids, likeness, ALIKE)
+
+        previous, asks = _previous(rows, runs), np.array(["?" in row.text or "？" in row.text for row in rows])
+        scores += NEIGHBOUR * _lent(np.maximum(scores, 0), previous, asks)
+        relevant |= (previous != NO_ROW) & (relevant & asks)[previous]  # an answer seldom repeats its question
+
+        named = np.array([str(row.details.get("speaker", "")).casefold() in self.question.people for row in rows])
+        own, timely = np.array([self._is_own(row) for row in rows]), np.zeros(len(rows))
+        if period := self.question.period:
+            at = np.array([row.at for row in rows])
+            timely = np.select([at < period.start, at < period.end, at < period.end + RETOLD_DAYS * DAY], [0, 1, 0.5])
+        found = (rows[row] for row in self._best(scores, relevant, named, own, timely))
+        return [row for row in found if row.details.get("event") not in without]
+
+    def _topical(self, ids: Ids, likeness: Scores | None, alike: float) -> tuple[Scores, Mask]:
+        words, relevant = self.postings.match(self.question.terms, ids)
+        if self.nearby and likeness is not None:
+            return WORDS * words + self.nearby.standard(likeness), relevant | (likeness >= alike)
+        return WORDS * words, relevant
+
+    def _best(self, scores: Scores, relevant: Mask, named: Mask, own: Mask, timely: Scores) -> Ids:
+        """Positions, with the newer first among equals."""
+        question, scores = self.question, scores + PERSON * (named | own) + PERIOD * timely
+        if not question.topic and question.period:
             relevant = (timely == 1) & (relevant | named if question.people else True)
-    elif not question.topic:
-        relevant |= named
+        elif not question.topic:
+            relevant = relevant | named
+        (found,) = np.nonzero(relevant | self.loosely)
+        return found[np.argsort(scores[found], kind="stable")[::-1]]
 
-    (found,) = np.nonzero(visible & (relevant | loosely) & ~index.having("event", without))
-    best = found[np.argsort(scores[found], kind="stable")[::-1][:limit]]
-    return [int(record_id) for record_id in rows["id"][best]]
+    def _is_own(self, row: Any) -> bool:
+        return not row.details.get("to") and author_token(row.account, row.details.get("character")) in self._own
+
+    @property
+    def _names(self) -> list[str]:
+        return [name_token(pieces(name)) for name in self.question.people]
+
+    @property
+    def _own(self) -> list[str]:
+        asker = self.asker
+        return [author_token(asker.id, asker.character)] if asker and self.question.is_about_asker else []
+
+    @property
+    def _days(self) -> list[str]:
+        period = self.question.period
+        return _days_between(*period) if period else []
+
+    @property
+    def _days_after(self) -> list[str]:
+        period = self.question.period
+        return _days_between(period.end, period.end + RETOLD_DAYS * DAY) if period else []
 
 
-def _standard(scores: Scores, among: Mask, min_deviation: float) -> Scores:
-    if not among.any():
-        return np.zeros_like(scores)
-    return np.where(among, (scores - scores[among].mean()) / max(scores[among].std(), min_deviation), 0)
+def _days_between(start: float, end: float) -> list[str]:
+    return [day_token(day) for day in range(int(start // DAY), int(end // DAY))]
 
 
-def _lent(scores: Scores, previous: NDArray[np.int32], asks: Mask) -> Scores:
+def _previous(rows: Sequence[Any], runs: Iterable[Sequence[int]]) -> Ids:
+    """The position of the line before each in its room."""
+    lines = {row.id: position for position, row in enumerate(rows) if row.kind == Line.kind}
+    previous = np.full(len(rows), NO_ROW)
+    for earlier, later in {pair for run in runs for pair in pairwise(run) if lines.keys() >= {*pair}}:
+        if abs(rows[lines[later]].at - rows[lines[earlier]].at) < PAUSE_SECONDS:
+            previous[lines[later]] = lines[earlier]
+    return previous
+
+
+def _lent(scores: Scores, previous: Ids, asks: Mask) -> Scores:
     """The scores of the two lines before each and the one after. A question counts twice towards its answer."""
     (later,) = np.nonzero(previous != NO_ROW)
     earlier = previous[later]
@@ -86,7 +137,3 @@ def _lent(scores: Scores, previous: NDArray[np.int32], asks: Mask) -> Scores:
     lent[later] = scores[earlier] * (1 + asks[earlier]) + before[earlier]
     lent[earlier] += scores[later]
     return lent
-
-
-def _timeliness(at: Scores, period: Period) -> Scores:
-    return np.select([at < period.start, at < period.end, at < period.end + RETOLD_SECONDS], [0, 1, 0.5], 0)

@@ -1,52 +1,63 @@
 """The way from a query to the memories that answer it."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable, Collection
+from contextlib import suppress
+from functools import partial
 from importlib import import_module
+from typing import TYPE_CHECKING, cast
 
 import structlog
 
 from bot.events import Author
 from bot.llm.embedder import Embedder
-from bot.memory.search.index_cache import IndexCache
+from bot.memory.search.pace import Pace
+from bot.memory.search.question import Question, name_tokens, read_question
 from bot.memory.search.vectors import Vectors
 from bot.memory.visibility import Reach
 from bot.scheduler import Scheduler
-from bot.store import Records, where
+from bot.store import STORE_FAILURES, Records
+from bot.store.index import EVERY, Index, Scope
 from bot.store.kinds import Remembered
+from bot.store.memories import Backlog, shelf_of, with_vectors
+from bot.store.record import COLUMNS, KINDS
+
+if TYPE_CHECKING:
+    from bot.memory.search.ranking import Ranking
 
 log = structlog.get_logger()
+
+READ_PER_RESULT = 6  # each with its neighbours
+BACKLOG_BATCH, BACKLOG_WORDS, PLENTY = 250, 4, 50
+RETRY_SECONDS = 30
 
 
 class Search:
     def __init__(self, records: Records, embedder: Embedder) -> None:
-        self._records = records
         self.embedder = embedder
-        self._indexes = IndexCache(records.database, embedder)
-        self.vectors = Vectors(records.database, embedder)
+        self._database = records.database
+        self._pace = Pace()
+        self._backlog = Backlog(records.database)
+        self._is_started = self._has_numpy = False
+        self.vectors = Vectors(records.database, embedder, self._pace)
+        records.along.append(self.vectors.write_along)
+        records.database.closing.push_async_callback(self._write_held)
 
     async def start(self) -> None:
-        """Load the embedder and back-fill, in a task that nothing waits for and that ends with the database."""
-        closing = self._records.database.closing
-        closing.callback(asyncio.create_task(self._prepare()).cancel)
-        closing.push_async_callback(self.vectors.close)
-
-    async def _prepare(self) -> None:
-        try:
-            await self.embedder.load()
-            if self.embedder.is_ready:  # numpy is here already, so spare the first recall the rest
-                await self._indexes.run(import_module, "bot.memory.search.ranking")
-            await self.catch_up()
-        except Exception:
-            log.exception("recall.backfill_failed")
+        """Load the embedder and back-fill, in tasks that nothing waits for and that end with the database."""
+        self._is_started = True
+        for work in (self._list_backlog, self._embed_backlog):
+            self._database.closing.push_async_callback(_stop, asyncio.create_task(_persisting(work)))
 
     async def catch_up(self) -> None:
         """Embed whatever was kept since the last call. Its words can be found even before that."""
+        if not self._is_started:
+            await self._list_backlog()
         await self.vectors.fill()
 
     async def is_at_hand(self, reach: Reach, scheduler: Scheduler) -> bool:
-        """Whether `find` can answer without first loading a large index. Asking starts that load."""
-        return await self._indexes.is_at_hand(reach.server, reach.persona, scheduler)
+        """Always, since there is no index to load. Programs written against 0.1.0 may ask."""
+        return True
 
     async def find(
         self,
@@ -60,16 +71,85 @@ class Search:
         loosely: bool = False,
     ) -> list[Remembered]:
         """The best first, leaving out the events in `without`. Unless `loosely`, only those that are relevant."""
-        if not (index := await self._indexes.of(reach.server, reach.persona)):
+        self._pace.note_recall()
+        index = Index(self._database, Scope(shelf_of(reach.server, reach.persona), reach.rooms, reach.account))
+        if not (speakers := await index.latest([EVERY, *name_tokens(query)])) and not await self._backlog.until():
             return []
-        from bot.memory.search.ranking import question_for, rank  # they need numpy, which the index has loaded
-
-        question = await self._indexes.run(question_for, index, query, reach, now)
-        has_meaning = question.topic and self.embedder.is_ready
-        vector = (await self.embedder.embed([question.topic]))[0] if has_meaning else None
-        ids = await self._indexes.run(
-            rank, index, question, vector, reach, limit=limit, asker=asker, without=without, loosely=loosely
+        people, persona = (
+            {str(one.get("speaker", "")).casefold() for one in speakers if bool(one.get("to")) is is_reply}
+            for is_reply in (False, True)
         )
+        question = read_question(query, now, people=people, persona={reach.persona.casefold(), *persona})
+        held = self.vectors.held(index.scope)
+        if not (ranking := await self._ranking(index, reach, question, asker, held, loosely=loosely)):
+            return []
+        count = READ_PER_RESULT * max(limit, 5) + len(without)
+        runs = await index.around(ids) if (ids := await ranking.promising(count)) else []
         # The index only proposes. What may be seen, and what still exists, is for this query to say.
-        found = await self._records.of(Remembered, reach.condition, where.one_of("id", ids)) if ids else []
-        return sorted(found, key=lambda record: ids.index(record.id))
+        rows = runs and await with_vectors(self._database, set().union(*runs), reach.condition, self.embedder.model)
+        best = ranking.best(rows, runs, held, set(without))[:limit] if rows else []
+        return [cast(Remembered, KINDS[row.kind].read(**{key: getattr(row, key) for key in COLUMNS})) for row in best]
+
+    async def _ranking(
+        self,
+        index: Index,
+        reach: Reach,
+        question: Question,
+        asker: Author | None,
+        held: dict[int, bytes],
+        *,
+        loosely: bool,
+    ) -> "Ranking | None":
+        """With all that the index has to say, or None if it lists nothing in reach."""
+        await self._load_numpy()
+        from bot.memory.search.fulltext import Postings
+        from bot.memory.search.meaning import nearby
+        from bot.memory.search.ranking import Ranking
+
+        ranking = Ranking(question, asker, loosely, Postings(index))
+        await ranking.read_postings()
+        if await self._backlog.list_matching(_scarce(question, ranking.postings.counts), reach.condition, PLENTY):
+            await ranking.read_postings()
+        if EVERY not in ranking.postings.counts:
+            return None
+        if question.topic and self.embedder.is_ready:
+            (vector,) = await self.embedder.embed([question.topic])
+            ranking.vector, ranking.nearby = vector, await nearby(index, vector, self.embedder.model, held)
+        return ranking
+
+    async def _load_numpy(self) -> None:
+        """It should delay neither start-up nor the event loop."""
+        if not self._has_numpy:
+            await asyncio.to_thread(import_module, "bot.memory.search.ranking")
+            self._has_numpy = True
+
+    async def _list_backlog(self) -> None:
+        await self._pace.repeat(partial(self._backlog.list_newest, BACKLOG_BATCH))
+
+    async def _embed_backlog(self) -> None:
+        await self.embedder.load()
+        await self.vectors.fill()
+
+    async def _write_held(self) -> None:
+        with suppress(*STORE_FAILURES):  # the next start makes them again
+            await self.vectors.write()
+
+
+def _scarce(question: Question, counts: dict[str, float]) -> list[str]:
+    """What to look for among memories that are not listed yet. A stem may end in a letter that its word lacks."""
+    terms = sorted(question.terms, key=lambda term: (counts.get(term, 0), -len(term), term))[:BACKLOG_WORDS]
+    return [term[:-1] if term[3:].endswith(("i", "e")) else term for term in terms if counts.get(term, 0) < PLENTY]
+
+
+async def _persisting(work: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        try:
+            return await work()
+        except Exception:
+            log.exception("recall.backfill_failed")
+        await asyncio.sleep(RETRY_SECONDS)
+
+
+async def _stop(task: asyncio.Task[None]) -> None:
+    task.cancel()
+    await asyncio.wait([task])

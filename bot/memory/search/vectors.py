@@ -1,50 +1,92 @@
 """Keeping an embedding of every memory in the store."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
 
 from bot.llm.embedder import Embedder
+from bot.memory.search.pace import Pace
 from bot.store import Database
-from bot.store.memories import StoredVectors
+from bot.store.index import Scope
+from bot.store.vectors import Placed, StoredVectors, Transaction, Unplaced
 
-BATCH = 16
+BATCH = 32
+WORTH_WRITING = 8
 
 
 class Vectors:
-    """Each is of one record's words alone, so that erasing the record leaves nothing of them in another's."""
+    """Each is of one record's words alone, so that erasing the record leaves nothing of them in another's.
 
-    def __init__(self, database: Database, embedder: Embedder) -> None:
+    The newest few are held until another write can take them along. If they are lost, the next start makes them again.
+    """
+
+    def __init__(self, database: Database, embedder: Embedder, pace: Pace | None = None) -> None:
         self._database = database
         self._embedder = embedder
-        self._done_until = 0
+        self._pace = pace or Pace()
+        self._held: dict[int, Placed] = {}
+        self._newest: int | None = None  # the ids between these two are done
+        self._oldest = 0
         self._filling = asyncio.Lock()
-        self._is_closed = False
 
     async def fill(self, progress: Callable[[int], object] = lambda _: None) -> None:
-        """Embed the memories that have no vector, oldest first; unless a call that is under way will get to them."""
+        """Embed the memories that have no vector, newest first; unless a call that is under way will get to them."""
         if self._filling.locked() or not self._embedder.is_ready:
             return
         async with self._filling:
-            while not self._is_closed and (count := await self._fill_batch()):
-                progress(count)
+            if self._newest is None:
+                self._newest = await self._stored.last_id()
+                self._oldest = self._newest + 1
+            await self._pace.repeat(partial(self._fill_batch, progress))
 
     async def count_missing(self) -> int:
         return await self._stored.count_missing()
 
-    async def close(self) -> None:
-        """Stop after the batch in hand."""
-        self._is_closed = True
-        async with self._filling:
-            pass
+    async def of(self, record_ids: Collection[int]) -> dict[int, bytes]:
+        held = {one.id: one.vector for one in self._held.values() if one.id in record_ids}
+        return held | await self._stored.of(record_ids)
+
+    def held(self, scope: Scope) -> dict[int, bytes]:
+        shelved = (one for one in self._held.values() if one.shelf == scope.shelf)
+        return {one.id: one.vector for one in shelved if scope.rooms is None or one.room in scope.rooms}
+
+    async def write_along(self, connection: Transaction) -> None:
+        if len(self._held) >= WORTH_WRITING:
+            await self._write_in(connection)
+
+    async def write(self) -> None:
+        if self._held:
+            async with self._database.transaction() as connection:
+                await self._write_in(connection)
 
     @property
     def _stored(self) -> StoredVectors:
         return StoredVectors(self._database, self._embedder.model)
 
-    async def _fill_batch(self) -> int:
-        if texts := await self._stored.missing(after=self._done_until, limit=BATCH):
-            vectors = await self._embedder.embed(list(texts.values()))
-            packed = ((vector * 127 / abs(vector).max()).round().astype("int8").tobytes() for vector in vectors)
-            await self._stored.keep(dict(zip(texts, packed, strict=True)))
-            self._done_until = max(texts)
-        return len(texts)
+    async def _write_in(self, connection: Transaction) -> None:
+        await self._stored.keep_in(connection, placed := list(self._held.values()))
+        for one in placed:
+            self._held.pop(one.id, None)
+
+    async def _fill_batch(self, progress: Callable[[int], object]) -> bool:
+        """Return whether more may be left."""
+        new = await self._stored.missing(self._newest or 0, BATCH, is_older=False)
+        old = await self._stored.missing(self._oldest, BATCH, is_older=True) if self._oldest else []
+        if batch := [*new, *old]:
+            self._held |= {one.id: one for one in await self._placed(batch)}
+            progress(len(batch))
+        self._newest = new[-1].id if new else self._newest
+        self._oldest = old[-1].id if len(old) == BATCH else 0
+        if old or len(self._held) >= BATCH:
+            await self.write()
+        return BATCH in (len(new), len(old))
+
+    async def _placed(self, batch: Sequence[Unplaced]) -> list[Placed]:
+        from bot.memory.search.meaning import cells_of, pack  # the embedder has loaded numpy
+
+        fresh = iter(await self._embedder.embed([one.text for one in batch if not one.vector]))
+        vectors, model = [one.vector or pack(next(fresh)) for one in batch], self._embedder.model
+        pairs = zip(batch, vectors, strict=True)
+        return await asyncio.to_thread(
+            list, (Placed(one.id, one.shelf, one.room, own, cells_of(one.id, own, model)) for one, own in pairs)
+        )

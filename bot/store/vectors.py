@@ -1,0 +1,73 @@
+"""What each record means by one embedding model, and the cells of the index in which that puts it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import func, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from bot.store import index, tables
+from bot.store.database import Database
+from bot.store.memories import is_memory, shelf_of
+
+Transaction = AsyncConnection
+
+_record, _vector = tables.records.c, tables.vectors.c
+
+
+class Unplaced(NamedTuple):
+    id: int
+    shelf: str
+    room: str
+    text: str
+    vector: bytes | None  # an earlier release may have stored one
+
+
+class Placed(NamedTuple):
+    id: int
+    shelf: str
+    room: str
+    vector: bytes
+    cells: Mapping[str, bytes]  # the signs that go under each token
+
+
+class StoredVectors:
+    def __init__(self, database: Database, model: str) -> None:
+        self._database = database
+        self._model = model
+        self._joined = tables.records.outerjoin(
+            tables.vectors, (_vector.record == _record.id) & (_vector.model == model)
+        )
+
+    async def of(self, record_ids: Collection[int]) -> dict[int, bytes]:
+        query = select(_vector.record, _vector.vector).where(
+            _vector.model == self._model, _vector.record.in_(record_ids)
+        )
+        return {row.record: row.vector for row in await self._database.read(query)}
+
+    async def last_id(self) -> int:
+        return (await self._database.read(select(func.max(_record.id))))[0][0] or 0
+
+    async def count_missing(self) -> int:
+        query = select(func.count()).select_from(self._joined).where(is_memory(), _vector.is_placed.is_not(True))
+        return int((await self._database.read(query))[0][0])
+
+    async def missing(self, beside: int, limit: int, *, is_older: bool) -> list[Unplaced]:
+        """The nearest on one side of this id."""
+        side, order = (_record.id < beside, _record.id.desc()) if is_older else (_record.id > beside, _record.id.asc())
+        query = select(_record.id, _record.server, _record.persona, _record.room, _record.text, _vector.vector)
+        query = query.select_from(self._joined).where(side, is_memory(), _vector.is_placed.is_not(True))
+        rows = await self._database.read(query.order_by(order).limit(limit))
+        return [Unplaced(row.id, shelf_of(row.server, row.persona), row.room, row.text, row.vector) for row in rows]
+
+    async def keep_in(self, connection: AsyncConnection, placed: Sequence[Placed]) -> None:
+        """Meanwhile a record may have been erased, or embedded by another process."""
+        ids = [one.id for one in placed]
+        old = update(tables.vectors).where(_vector.model == self._model, _vector.record.in_(ids))
+        await connection.execute(old.values(is_placed=True))  # first, to take SQLite's lock
+        kept = set(await connection.scalars(select(_record.id).where(_record.id.in_(ids))))
+        if placed := [one for one in placed if one.id in kept]:
+            rows = [{"record": one.id, "model": self._model, "vector": one.vector, "is_placed": True} for one in placed]
+            await connection.execute(self._database.insert(tables.vectors).on_conflict_do_nothing(), rows)
+            cells = (row for one in placed for row in index.rows_of(one.shelf, one.id, one.room, one.cells))
+            await index.add(connection, tables.cells, cells)

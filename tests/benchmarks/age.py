@@ -1,0 +1,147 @@
+"""What age does to a reply: `python -m tests.benchmarks.age LOCOMO [EXCHANGES ...] [--keep FOLDER]`.
+
+One persona has had all the exchanges on one server, which is the worst case. A line is spliced from two of LoCoMo's,
+and its vector is the sum of theirs. The oldest few are written below, and are asked for by a word and by meaning alone.
+The engine, the store and the embedder are real; the venue and the model are fakes, which cost almost nothing.
+"""
+
+import argparse
+import asyncio
+import itertools
+import json
+import random
+import sqlite3
+import time
+from contextlib import closing
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+from bot.clock import DAY
+from bot.llm.embedder import Embedder
+from bot.memory import Search
+from bot.memory.search.meaning import pack
+from bot.operations.logs import configure_logs
+from bot.settings import Settings
+from bot.store import Records, open_database
+from tests.benchmarks.recall import conversations
+from tests.fakes import NOON
+from tests.world import ANA, GENERAL, World
+
+MODEL = Settings.model_fields["embedding_model"].default
+ROOMS, MEMBERS, REPLIES = 12, 100, 30
+OLDEST = [  # what was said, a question with one of its words, and a question with none
+    ("I keep bees on the roof", "what about the bees?", "who makes honey from a hive?"),
+    ("My dentist pulled a molar", "what did the dentist do?", "who had a tooth extracted?"),
+    ("The landlord raised our rent", "any news of the landlord?", "who pays more for their apartment lease?"),
+    ("I am allergic to penicillin", "anything on penicillin?", "who reacts badly to antibiotics?"),
+    ("We sailed a catamaran to Corsica", "how was Corsica?", "who took a boat to a French island?"),
+    ("My thesis is on volcanoes", "how is the thesis?", "who researches lava and eruptions?"),
+    ("I failed calculus twice", "how did calculus go?", "who flunked a math exam?"),
+    ("A burglar stole my laptop", "what did the burglar take?", "whose computer was robbed by a thief?"),
+    ("I speak fluent Portuguese", "who knows Portuguese?", "who knows the language of Brazil?"),
+    ("Our boiler leaks every January", "how is the boiler?", "whose water heater is dripping?"),
+    ("I collect Roman coins", "any coins lately?", "who owns ancient currency?"),
+    ("My uncle is an astronaut", "who is the astronaut?", "whose relative flew to space for NASA?"),
+    ("I lost my passport in Cairo", "where did the passport go?", "whose travel documents went missing in Egypt?"),
+    ("The mortgage was approved", "any word on the mortgage?", "did the bank accept the home loan?"),
+    ("I play the bassoon in an orchestra", "how is the bassoon?", "who is a woodwind musician with a symphony?"),
+    ("Insomnia keeps me awake", "is the insomnia better?", "who has trouble sleeping?"),
+    ("I brew cider in the cellar", "how is the cider?", "who ferments apples into alcohol?"),
+    ("A tornado flattened our barn", "what did the tornado do?", "whose farm was destroyed by a storm?"),
+    ("My wife is a surgeon", "who is the surgeon?", "whose spouse is a doctor who operates?"),
+    ("I mine bitcoin at night", "how is the bitcoin?", "who is into cryptocurrency?"),
+]
+
+
+def _lines(count, texts, vectors):
+    """Rows of `records`, each with its vector."""
+    chance = random.Random(1)
+    for n in range(count):
+        one, other = (n, n) if n < len(OLDEST) else (chance.randrange(len(OLDEST), len(texts)) for _ in "12")
+        first, second = texts[one].split(), texts[other].split()
+        text = " ".join(first[: len(first) // 2] + second[len(second) // 2 :])
+        member, room, at = n // 2 % MEMBERS, n // 40 % ROOMS, NOON - 365 * DAY * (1 - n / count)
+        details = {"speaker": "Mira", "to": f"guest{member}"} if n % 2 else {"speaker": f"guest{member}"}
+        where = GENERAL.server, f"room{room}", "mira", f"guest{member}"
+        yield (n + 1, "line", *where, at, text, json.dumps(details | {"event": f"e{n}"})), vectors[one] + vectors[other]
+
+
+async def _fill(home, exchanges, texts, vectors, embedder):
+    """As an earlier release would have left it, and then indexed in larger batches than a running bot's."""
+    async with open_database(None, home):
+        pass
+    with closing(sqlite3.connect(home / "hearthside.db")) as raw, raw:
+        for row, vector in _lines(2 * exchanges, texts, vectors):
+            raw.execute("INSERT INTO records VALUES (?,?,?,?,?,?,?,?,?)", row)
+            raw.execute("INSERT INTO vectors VALUES (?,?,?,0)", (row[0], MODEL, pack(vector)))
+        raw.execute("INSERT INTO backlog VALUES (?)", [2 * exchanges])
+        rooms = [(f"room{n}", GENERAL.server, GENERAL.id, GENERAL.id) for n in range(ROOMS)]
+        raw.executemany("INSERT INTO places VALUES (?,?,?,?)", rooms)
+    with patch("bot.memory.search.search.BACKLOG_BATCH", 20_000), patch("bot.memory.search.vectors.BATCH", 20_000):
+        async with open_database(None, home) as database:
+            await Search(Records(database), embedder).catch_up()
+
+
+def world_in(home, embedding_model="none"):
+    (home / "mira.yaml").write_text("name: Mira\ndescription: An astronomer.\n")
+    models = {"chat_model": "openai:chat", "utility_model": "openai:utility", "embedding_model": embedding_model}
+    world = World(Settings(openai_api_key="test", personas_dir=home, data_dir=home, database_url=None, **models))
+    world.venue.new_id = map(str, itertools.count(time.time_ns())).__next__  # a database may be used again
+    return world
+
+
+async def reply_ms(world, lines):
+    """The median of the process's CPU time, with after-work."""
+    spent = []
+    for line in lines:
+        began = time.process_time()
+        assert await world.say(f"Mira, {line}")
+        spent.append(1000 * (time.process_time() - began))
+        await world.wait(60)
+    return median(spent)
+
+
+async def _measure(home, questions):
+    await (world := world_in(home, MODEL)).restart()
+    memory = world.hearth.memory
+    try:
+        while not memory.search.embedder.is_ready or await memory.search.vectors.count_missing():  # noqa: ASYNC110
+            await asyncio.sleep(1)
+        found, began = [0, 0], time.process_time()
+        for said, *asked in OLDEST:
+            for way, query in enumerate(asked):
+                found[way] += said in [one.text for one in await memory.recall(query, ANA, GENERAL, "mira", NOON, 5)]
+        recall_ms = 1000 * (time.process_time() - began) / (2 * len(OLDEST))
+        return (
+            f"a reply {await reply_ms(world, questions):.0f} ms of CPU, a recall {recall_ms:.0f} ms; "
+            f"of the oldest {len(OLDEST)}, {found[0]} found by a word and {found[1]} by meaning"
+        )
+    finally:
+        await world.stop()
+
+
+async def main(locomo, sizes, folder):
+    chats = list(conversations(locomo))
+    texts = [said for said, *_ in OLDEST] + [turn["text"] for chat in chats for turn in chat["turns"]]
+    vectors = None
+    for size in sizes:
+        if not (home := folder / str(size)).exists():
+            await (embedder := Embedder(MODEL)).load()
+            vectors = await embedder.embed(texts) if vectors is None else vectors
+            await _fill(home, size, texts, vectors, embedder)
+        figures = await _measure(home, [one["question"] for one in chats[0]["questions"][:REPLIES]])
+        megabytes = (home / "hearthside.db").stat().st_size / 1e6
+        print(f"{size} exchanges, {megabytes:.0f} MB: {figures}", flush=True)  # noqa: T201
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("locomo", type=Path, help="a folder, as for recall.py")
+    parser.add_argument("sizes", type=int, nargs="*", default=[20_000, 200_000], metavar="EXCHANGES")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the databases here, to use again")
+    options = parser.parse_args()
+    configure_logs("warning")
+    with TemporaryDirectory() as scratch:
+        asyncio.run(main(options.locomo, options.sizes, options.keep or Path(scratch)))
