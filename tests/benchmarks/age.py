@@ -1,7 +1,8 @@
-"""What age does to a reply: `python -m tests.benchmarks.age LOCOMO [EXCHANGES ...] [--keep FOLDER]`.
+"""What age does to a reply: `python -m tests.benchmarks.age LOCOMO [--keep FOLDER]`.
 
 One persona has had all the exchanges on one server, which is the worst case. A line is spliced from two of LoCoMo's,
 and its vector is the sum of theirs. The oldest few are written below, and are asked for by a word and by meaning alone.
+The larger database repeats the smaller one, all but those, since to index it afresh would take many minutes.
 The engine, the store and the embedder are real; the venue and the model are fakes, which cost almost nothing.
 """
 
@@ -10,6 +11,7 @@ import asyncio
 import itertools
 import json
 import random
+import shutil
 import sqlite3
 import time
 from contextlib import closing
@@ -30,7 +32,7 @@ from tests.fakes import NOON
 from tests.world import ANA, GENERAL, World
 
 MODEL = Settings.model_fields["embedding_model"].default
-ROOMS, MEMBERS, REPLIES = 12, 100, 30
+EXCHANGES, TIMES, ROOMS, MEMBERS, REPLIES = 20_000, 10, 12, 100, 30
 OLDEST = [  # what was said, a question with one of its words, and a question with none
     ("I keep bees on the roof", "what about the bees?", "who makes honey from a hive?"),
     ("My dentist pulled a molar", "what did the dentist do?", "who had a tooth extracted?"),
@@ -84,6 +86,23 @@ async def _fill(home, exchanges, texts, vectors, embedder):
             await Search(Records(database), embedder).catch_up()
 
 
+def _repeat(small, large):
+    shutil.copytree(small, large)
+    with closing(sqlite3.connect(large / "hearthside.db")) as raw, raw:
+        raw.executescript("PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; PRAGMA cache_size=-400000")
+        raw.execute("ATTACH ? AS small", [str(small / "hearthside.db")])
+        raw.create_function("signed", 2, lambda record, signs: record.to_bytes(8, "little") + signs[8:])
+        shifts = json.dumps([2 * EXCHANGES * n for n in range(1, TIMES)])
+        for table, key, columns in (
+            ("records", "id", "own.id + value, kind, server, room, persona, account, at, text, details"),
+            ("vectors", "record", "record + value, model, vector, is_placed"),
+            ("postings", "record", "token, record + value, room, weight"),
+            ("cells", "record", "token, record + value, room, signed(record + value, signs)"),
+        ):
+            source = f"small.{table} AS own CROSS JOIN json_each(?) WHERE own.{key} BETWEEN ? AND ?"
+            raw.execute(f"INSERT INTO {table} SELECT {columns} FROM {source}", [shifts, len(OLDEST) + 1, 2 * EXCHANGES])
+
+
 def world_in(home, embedding_model="none"):
     (home / "mira.yaml").write_text("name: Mira\ndescription: An astronomer.\n")
     models = {"chat_model": "openai:chat", "utility_model": "openai:utility", "embedding_model": embedding_model}
@@ -92,56 +111,53 @@ def world_in(home, embedding_model="none"):
     return world
 
 
-async def reply_ms(world, lines):
-    """The median of the process's CPU time, with after-work."""
-    spent = []
-    for line in lines:
-        began = time.process_time()
-        assert await world.say(f"Mira, {line}")
-        spent.append(1000 * (time.process_time() - began))
-        await world.wait(60)
-    return median(spent)
+async def reply_ms(world, line):
+    """The process's CPU time, with after-work."""
+    await world.wait(60)
+    began = time.process_time()
+    assert await world.say(f"Mira, {line}")
+    return 1000 * (time.process_time() - began)
 
 
-async def _measure(home, questions):
-    await (world := world_in(home, MODEL)).restart()
-    memory = world.hearth.memory
-    try:
-        while not memory.search.embedder.is_ready or await memory.search.vectors.count_missing():  # noqa: ASYNC110
-            await asyncio.sleep(1)
-        found, began = [0, 0], time.process_time()
-        for said, *asked in OLDEST:
-            for way, query in enumerate(asked):
-                found[way] += said in [one.text for one in await memory.recall(query, ANA, GENERAL, "mira", NOON, 5)]
-        recall_ms = 1000 * (time.process_time() - began) / (2 * len(OLDEST))
-        return (
-            f"a reply {await reply_ms(world, questions):.0f} ms of CPU, a recall {recall_ms:.0f} ms; "
-            f"of the oldest {len(OLDEST)}, {found[0]} found by a word and {found[1]} by meaning"
-        )
-    finally:
+async def _oldest_found(world):
+    found, memory = [0, 0], world.hearth.memory
+    while not memory.search.embedder.is_ready or await memory.search.vectors.count_missing():  # noqa: ASYNC110
+        await asyncio.sleep(1)
+    for said, *asked in OLDEST:
+        for way, query in enumerate(asked):
+            found[way] += said in [one.text for one in await memory.recall(query, ANA, GENERAL, "mira", NOON, 5)]
+    return f"of the oldest {len(OLDEST)} lines, {found[0]} found by a word and {found[1]} by meaning"
+
+
+async def main(locomo, folder):
+    chats, (small, large) = list(conversations(locomo)), (folder / str(EXCHANGES * n) for n in (1, TIMES))
+    if not small.exists():
+        texts = [said for said, *_ in OLDEST] + [turn["text"] for chat in chats for turn in chat["turns"]]
+        await (embedder := Embedder(MODEL)).load()
+        await _fill(small, EXCHANGES, texts, await embedder.embed(texts), embedder)
+    if not large.exists():
+        _repeat(small, large)
+    worlds, found, spent = [world_in(small, MODEL), world_in(large, MODEL)], [], ([], [])
+    for world in worlds:
+        await world.restart()
+        found.append(await _oldest_found(world))
+    for one in chats[0]["questions"][:REPLIES]:
+        for world, own in zip(worlds, spent, strict=True):  # they take turns, so that noise falls on both
+            own.append(await reply_ms(world, one["question"]))
+    for world in worlds:
         await world.stop()
-
-
-async def main(locomo, sizes, folder):
-    chats = list(conversations(locomo))
-    texts = [said for said, *_ in OLDEST] + [turn["text"] for chat in chats for turn in chat["turns"]]
-    vectors = None
-    for size in sizes:
-        if not (home := folder / str(size)).exists():
-            await (embedder := Embedder(MODEL)).load()
-            vectors = await embedder.embed(texts) if vectors is None else vectors
-            await _fill(home, size, texts, vectors, embedder)
-        figures = await _measure(home, [one["question"] for one in chats[0]["questions"][:REPLIES]])
-        megabytes = (home / "hearthside.db").stat().st_size / 1e6
-        print(f"{size} exchanges, {megabytes:.0f} MB: {figures}", flush=True)  # noqa: T201
+    return "\n".join(
+        f"{home.name} exchanges, {(home / 'hearthside.db').stat().st_size / 1e6:.0f} MB: "
+        f"a reply takes {median(own):.0f} ms of CPU ({median(own) / median(spent[0]):.2f} times); {oldest}"
+        for home, own, oldest in zip((small, large), spent, found, strict=True)
+    )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("locomo", type=Path, help="a folder, as for recall.py")
-    parser.add_argument("sizes", type=int, nargs="*", default=[20_000, 200_000], metavar="EXCHANGES")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the databases here, to use again")
     options = parser.parse_args()
     configure_logs("warning")
     with TemporaryDirectory() as scratch:
-        asyncio.run(main(options.locomo, options.sizes, options.keep or Path(scratch)))
+        print(asyncio.run(main(options.locomo, options.keep or Path(scratch))))  # noqa: T201

@@ -73,7 +73,7 @@ async def replies_ms(home):
         worlds.append(world)
     for n in range(20):
         for world, own in zip(worlds, spent, strict=True):
-            own.append(await reply_ms(world, [f"where is kite number {n}?"]))
+            own.append(await reply_ms(world, f"where is kite number {n}?"))
     for world in worlds:
         await world.stop()
     return map(median, spent)
