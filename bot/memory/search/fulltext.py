@@ -73,7 +73,7 @@ class Postings:
     def has(self, tokens: Iterable[str], ids: Ids) -> Mask:
         """Whether each has any of them."""
         found = np.sort(self.having(tokens), kind="stable")
-        return look_up(ids, found, found) == ids
+        return np.equal(look_up(ids, found, found), ids)
 
     def match(self, terms: Collection[str], ids: Ids) -> tuple[Scores, Mask]:
         """Each one's score in standard deviations, and whether it has a telling term. EVERY must have been read."""
