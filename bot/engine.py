@@ -5,12 +5,15 @@ from dataclasses import dataclass, replace
 
 from bot.attention import Attention
 from bot.events import Event
+from bot.llm.budget import Budget
 from bot.notifications import Notifier
 from bot.routing import Router, VoiceMessages
 from bot.scenes import Absences, Afterwork, Proxies, Retractions, Scenes
 from bot.scheduler import Scheduler
 from bot.speech import Notices, Voice
 from bot.turns import Turn, Turns, Verdict
+from bot.turns.edits import Edits
+from bot.turns.turns import MAX_RUNNING
 
 
 @dataclass
@@ -27,9 +30,12 @@ class Engine:
     notifier: Notifier
     voice_messages: VoiceMessages
     absences: Absences
+    most_turns: int = MAX_RUNNING  # at once
+    budget: Budget | None = None
 
     def __post_init__(self) -> None:
-        self.clock, self.turns = self.scheduler.clock, Turns(self.scheduler, self.notifier, self._take)
+        self.clock, self._edits = self.scheduler.clock, Edits()
+        self.turns = Turns(self.scheduler, self.notifier, self._take, self.most_turns, self.budget)
 
     async def hear(self, event: Event) -> None:
         event, original = self.proxies.unmask(event)
@@ -78,6 +84,10 @@ class Engine:
 
     async def edited(self, event: Event) -> None:
         old, seen = self.scenes[event.room.id].find(event.id), await self.scenes.update(event)
+        if seen and old == replace(seen, quote=None):  # saved as it was
+            return
+        if self.turns.is_answering(event):
+            self._edits.count(event)
         self._start_again(event.room.id, [event.id], seen)
         if old and seen and not self.turns.is_answering(seen) and self.attention.is_called_by_edit(old, seen):
             await self.attention.meet(seen)
@@ -101,7 +111,8 @@ class Engine:
             await self.retractions.add(gone)
 
     def _start(self, turn: Turn) -> None:
-        self.turns.add(replace(turn, not_before=self.clock.now() + self.proxies.hold(turn.said)))
+        hold = max(self.proxies.hold(turn.said), self._edits.hold(turn.fragments))
+        self.turns.add(replace(turn, not_before=self.clock.now() + hold))
 
     def _start_again(self, room_id: str, event_ids: Collection[str], new: Event | None) -> None:
         for fragments in self.turns.withdraw(room_id, event_ids):

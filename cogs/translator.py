@@ -1,6 +1,7 @@
 """Messages as Events. This runs for every line of chat, so the common case does as little as it can."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import discord
 from discord.utils import DISCORD_EPOCH
@@ -65,7 +66,7 @@ class Translator:
         return Event(
             id=event_id,
             room=room,
-            author=author,
+            author=_shared(author),
             at=((message.id >> 22) + DISCORD_EPOCH) / 1000,
             text=text,
             reply_to=reply_to,
@@ -84,6 +85,12 @@ class Translator:
     def _shown(self, message: discord.Message) -> tuple[Shown, ...]:
         """These are somebody else's words, so their pings address nobody."""
         return tuple(extras_of(message, lambda text: markup.read(text, message, self._me, addresses_us=False).text))
+
+
+@lru_cache(20_000)
+def _shared(author: Author) -> Author:
+    """One object for all of somebody's lines, where each would take more memory than its text."""
+    return author
 
 
 def author_of(account: discord.User | discord.Member, speaker: str | None = None, *, is_bot: bool = False) -> Author:

@@ -61,7 +61,7 @@ from bot.tools import MemoryTools, ReminderTools, configured_tools
 from bot.tools.mcp import McpTools
 from bot.traits import Detector, Ledger, Offers, Tiers
 from bot.traits.own_words import OwnWords
-from bot.turns.notifications import Edited, Erased
+from bot.turns.notifications import Dropped, Edited, Erased
 from bot.venue import Venue
 
 log = structlog.get_logger()
@@ -101,6 +101,7 @@ async def open_hearth(
         finally:  # before anything that a running turn may use is closed
             hearth.engine.turns.close()
             await scheduler.close(GRACE_SECONDS)
+            await hearth.engine.afterwork.close()
 
 
 async def _assemble(
@@ -157,8 +158,10 @@ async def _assemble(
     absences = Absences(venue, scenes, retractions, records, scheduler)
     engine = Engine(
         Proxies(), scenes, attention, router, voice, notices, afterwork, retractions, scheduler, notifier, spoken,
-        absences,
+        absences, budget=gateway.budget,
+        most_turns=(settings.max_model_calls + 1) // 2,  # a classifier and a reply run side by side
     )  # fmt: skip
+    notifier.subscribe(Dropped, lambda dropped: scheduler.soon(notices.turned_away(dropped)))
 
     turns, tiers = engine.turns, Tiers(gateway, classifier.accepts)
     scheduled = ScheduledTurns(venue, casts, attention, turns, scheduler, check_ins, is_verbatim=is_cautious)

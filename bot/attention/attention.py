@@ -94,7 +94,7 @@ class Attention:
         decisions = [decide(cue, persona, self.adapters) for persona in cast.personas.values()]
         if willing := [one for one in decisions if one.verdict is not Verdict.SILENT]:
             decisions = take_turns(decisions, list(called))
-        scene.traces.append(trace := Trace(tuple([one.id for one in fragments]), event.at, decisions))
+        self.scenes.note(event.room.id, trace := Trace(tuple([one.id for one in fragments]), event.at, decisions))
         self.notifier.publish(Decided(event, decisions))
         if willing:
             is_prompted, reading = any(one.is_prompted for one in willing), Reading(self.scenes.retracted)
@@ -131,7 +131,7 @@ class Attention:
         threshold = self.casts.at(event.room).thresholds[persona]
         decisions = [Decision(persona, Verdict.SPEAK, "request", reason, temperature, threshold)]
         trace, reading = Trace(tuple(one.id for one in fragments), event.at, decisions), Reading(self.scenes.retracted)
-        self.scenes[event.room.id].traces.append(trace)
+        self.scenes.note(event.room.id, trace)
         self.notifier.publish(Decided(event, decisions))
         return Turn(fragments, trace, True, guidance, origin, script, decisions=decisions, reading=reading)
 

@@ -1,5 +1,6 @@
 """Each persona's temperature in one room."""
 
+from array import array
 from bisect import bisect_right
 from collections.abc import Collection, Mapping
 
@@ -21,7 +22,7 @@ def feel(temperature: float) -> str:
 class Heat:
     """Nothing ticks: cooling is worked out when the temperatures are read or changed."""
 
-    __slots__ = ("_at", "_heard_at", "_pace", "_past", "_profiles", "_temperatures", "posts")
+    __slots__ = ("_at", "_heard_at", "_pace", "_past", "_profiles", "_temperatures", "_times", "posts")
 
     def __init__(self) -> None:
         self._profiles: Mapping[str, Profile] = {}
@@ -29,13 +30,16 @@ class Heat:
         self._at = 0.0
         self._heard_at: float | None = None
         self._pace = 0.0  # a running mean of the seconds between people's lines
-        self._past: list[tuple[float, dict[str, float]]] = []  # the last hour's changes
+        self._times = array("d")  # of the last hour's changes
+        self._past = bytearray()  # a byte for each persona at each of those, which is enough for a chart
         self.posts: list[tuple[float, str]] = []  # when in the last hour, and by whom
 
     def tune(self, profiles: Mapping[str, Profile], now: float) -> None:
         """Set who is here, each under which profile. Those who stay keep their temperature."""
         if profiles is not self._profiles:
-            before = self._cooled(now)
+            before, places = self._cooled(now), {persona: place for place, persona in enumerate(self._profiles)}
+            rows = [self._row(index) for index in range(len(self._times))]
+            self._past = bytearray(row[places[key]] if key in places else 0 for row in rows for key in profiles)
             self._profiles, self._at = profiles, now
             self._temperatures = {persona: before.get(persona, 0.0) for persona in profiles}
 
@@ -74,18 +78,23 @@ class Heat:
 
     def recall(self, then: float) -> dict[str, float]:
         """About what `read` gave at some time in the last hour."""
-        index = bisect_right(self._past, then, key=lambda change: change[0])
-        at, values = self._past[index - 1] if index else (then, {})
+        index = bisect_right(self._times, then)
+        at, row = (self._times[index - 1], self._row(index - 1)) if index else (then, bytearray())
+        values = {persona: level / 255 for persona, level in zip(self._profiles, row, strict=False)}
         lost = {persona: profile.decay_rate * (then - at) for persona, profile in self._profiles.items()}
         return _balanced({persona: max(0.0, values.get(persona, 0.0) - lost[persona]) for persona in lost})
 
+    def _row(self, index: int) -> bytearray:
+        return self._past[index * len(self._profiles) : (index + 1) * len(self._profiles)]
+
     def _note(self, now: float) -> None:
-        past = self._past
-        if len(past) > 1 and now - past[-2][0] < SAMPLE_SECONDS:
-            past.pop()
-        past.append((now, self._temperatures))
-        while len(past) > 1 and now - past[1][0] > HOUR:
-            del past[0]
+        times, past, width = self._times, self._past, len(self._profiles)
+        if len(times) > 1 and now - times[-2] < SAMPLE_SECONDS:
+            del times[-1], past[len(past) - width :]
+        times.append(now)
+        past.extend([int(value * 255 + 0.5) for value in self._temperatures.values()])
+        while len(times) > 1 and now - times[1] > HOUR:
+            del times[0], past[:width]
 
     def _cooled(self, now: float) -> dict[str, float]:
         if (elapsed := now - self._at) <= 0:

@@ -1,6 +1,7 @@
 """Opening a picture that may come from anybody."""
 
 import io
+from math import ceil
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -9,22 +10,41 @@ if TYPE_CHECKING:
 MAX_PIXELS = 50_000_000
 
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "AVIF", "TIFF", "ICO")  # some of the others start a program
+_COPIES = {"WEBP": 4, "AVIF": 4, "TIFF": 4}  # of the whole picture that a decoder holds, so it is allowed fewer pixels
+_STRIP = 64  # rows of the result
 
 
 def load_picture(data: bytes, *, max_side: int, max_pixels: int = MAX_PIXELS) -> "Image":
     """Upright, in RGBA, and shrunk to fit. Raise ValueError, with a sentence for whoever sent it."""
-    from PIL import Image, ImageOps  # slow to import
+    from PIL import ExifTags, Image, ImageOps  # slow to import
 
     try:
         with Image.open(io.BytesIO(data), formats=_FORMATS) as picture:
-            if picture.width * picture.height > max_pixels:
+            copies = 2 if picture.info.get("progressive") else _COPIES.get(picture.format or "", 1)
+            if picture.width * picture.height > (max_pixels := min(max_pixels, MAX_PIXELS // copies)):
                 raise Image.DecompressionBombError
-            picture.thumbnail((max_side, max_side))  # first, so that there is never a second copy at full size
-            return ImageOps.exif_transpose(picture).convert("RGBA")
+            picture.draft(None, (max_side, max_side))
+            small = _reduced(picture, max(1, max(picture.size) // max_side))
+            small.thumbnail((max_side, max_side))
+            small.getexif()[ExifTags.Base.Orientation] = picture.getexif().get(ExifTags.Base.Orientation, 1)
+            return ImageOps.exif_transpose(small)
     except Image.DecompressionBombError:
         raise ValueError(f"That picture is larger than {max_pixels // 10**6} megapixels.") from None
     except Exception as error:  # each of Pillow's decoders fails in its own way
         raise ValueError("That is no PNG, JPEG, WebP or GIF picture that I can read.") from error
+
+
+def _reduced(picture: "Image", factor: int) -> "Image":
+    """A strip at a time, since Pillow would first copy all of a picture that has transparency or a palette."""
+    from PIL import Image
+
+    picture.load()  # which turns a TIFF upright
+    width, height = picture.size
+    small = Image.new("RGBA", (ceil(width / factor), ceil(height / factor)))
+    for top in range(0, height, rows := _STRIP * factor):
+        strip = picture.crop((0, top, width, min(top + rows, height)))
+        small.paste(strip.convert("RGBA").reduce(factor), (0, top // factor))
+    return small
 
 
 def saved(picture: "Image", kind: str, **options: object) -> bytes:

@@ -11,7 +11,7 @@ from bot.llm.budget import Budget
 from bot.llm.errors import Complaint, MalformedError, ModelError, NotAskedError, RefusedError
 from bot.llm.fair_limiter import FairLimiter
 from bot.llm.layout import without_block
-from bot.llm.messages import Message, OnText, Request, Tag, Usage, estimate_tokens
+from bot.llm.messages import Completion, Message, OnText, Request, Tag, Usage, estimate_tokens
 from bot.llm.models import Model
 from bot.llm.providers import Provider
 from bot.llm.timeouts import in_time, silence_allowed
@@ -21,6 +21,11 @@ from bot.text.reasoning import without_reasoning
 
 KEPT_FOR_THE_REPLY = 3  # of a message's attempts
 USUAL_REPLY_TOKENS = 1000
+CHARACTERS_A_TOKEN = 6  # more than any prose has, so only a server that ignores the output limit is cut off
+
+
+class _RanOnError(Exception):
+    """Raised from inside a stream, to hang up on it."""
 
 
 @contextmanager
@@ -51,18 +56,24 @@ class Sender:
         def hear(text: str) -> None:
             nonlocal heard
             stir()
+            if len(text) > request.max_tokens * CHARACTERS_A_TOKEN:
+                heard = text
+                raise _RanOnError
             if on_text and text != heard:
                 on_text(without_block(text))
             heard = text
 
-        held = Usage(prompt, min(request.max_tokens, USUAL_REPLY_TOKENS))
+        held = Usage(prompt, request.max_tokens)
         async with self.budget.reserve(tag, held.total, self.budget.cost_of(model, held)), self.limiter.one_for(tag):
             if tag.check:
                 tag.check()
             silence = inf if is_last else silence_allowed(tag, self.clock.now())
             async with in_time(self.clock, whole=request.seconds or inf, silence=silence) as stir:
                 try:
-                    completion = await provider.complete(model, request, hear)
+                    with self.budget.in_flight(tag, model, prompt):
+                        completion = await provider.complete(model, request, hear)
+                except _RanOnError:
+                    completion = Completion(Message("assistant", heard), Usage(prompt, estimate_tokens(heard)), True)
                 except (asyncio.CancelledError, ModelError) as error:
                     # No count comes with these, but the model was at work unless the server turned the call away.
                     if heard or isinstance(error, asyncio.CancelledError | RefusedError | MalformedError):
@@ -75,8 +86,16 @@ class Sender:
             )
         message = vetted(model, request, completion)
         message = replace(message, text=without_block(message.text))
+        if not request.form and (excess := _excess(message.text, model, request)):
+            message, completion = replace(message, text=message.text[:-excess]), replace(completion, ran_out=True)
         if message.tool_calls or (without_reasoning(message.text) if completion.ran_out else message.text).strip():
             return replace(message, ran_out=completion.ran_out)
         empty = MalformedError("the answer is all reasoning" if completion.ran_out else "the answer is empty")
         empty.complaint = Complaint(("reasoning_room",)) if completion.ran_out else None
         raise empty
+
+
+def _excess(text: str, model: Model, request: Request) -> int:
+    """By how many characters what is to be seen runs past its limit. The room for reasoning is not for that."""
+    visible = max(request.max_tokens - model.quirks.reasoning_tokens, min(request.max_tokens, USUAL_REPLY_TOKENS))
+    return max(0, len(without_reasoning(text)) - visible * CHARACTERS_A_TOKEN)

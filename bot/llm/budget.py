@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, contextmanager
 from dataclasses import astuple
 from typing import Literal, NamedTuple
 
-from bot.clock import DAY
+from bot.clock import DAY, Cancel
 from bot.errors import ConfigError
 from bot.llm.errors import MalformedError, ModelError, OverBudgetError, OverRationError, RefusedError
 from bot.llm.messages import Tag, Usage
@@ -16,7 +16,7 @@ from bot.llm.prices import load_prices
 from bot.scheduler import Scheduler
 from bot.settings import Settings
 from bot.store import Database
-from bot.store.usage import Spending, UsageRow
+from bot.store.usage import Spending, UsageRow, masked
 
 Limit = Literal["member", "server", "total"]
 Unit = Literal["tokens", "money"]
@@ -26,7 +26,10 @@ PICTURES, SPEECH_CHARACTERS = "pictures", "speech_characters"
 TRANSCRIBED_SECONDS = "transcribed_seconds"
 
 OPTIONAL_SHARE = 0.8  # of a limit; the rest is kept for people who ask
+TRAITS_SHARE = 0.95  # the very last tokens go to answers
+BESIDES_THE_PROMPT = 2000  # tokens of a usual turn: its classifier, and the reply itself
 REFRESH_SECONDS = 30
+UNWRITTEN_SECONDS = 5  # a turn's calls are stored with its exchange, or after this long
 COINS = 10**9  # to one of the currency; whole numbers add up and cancel exactly
 
 
@@ -45,14 +48,17 @@ class Budget:
             SPEECH_CHARACTERS: settings.daily_speech_characters_per_server,
             TRANSCRIBED_SECONDS: settings.daily_transcribed_seconds_per_server,
         }
-        self._spending = Spending(database)
+        self._turn_tokens = settings.prompt_tokens + BESIDES_THE_PROMPT
+        self._database, self._spending = database, Spending(database)
         self._scheduler = scheduler
         self._is_shared = bool(settings.shard_ids)
         self._refresh_at = 0.0
         self._settled = asyncio.Event()
-        self._day = 0
+        self._cancel_write: Cancel | None = None
+        self._day = self._unmasked_day = 0
         self._spent: Counter[Purse] = Counter()
         self._reserved: Counter[Purse] = Counter()
+        self._promised: Counter[Purse] = Counter()  # to the turns under way
         self._taken: Counter[tuple[str, str]] = Counter()  # of the rations, by server and purpose
 
     async def load(self) -> None:
@@ -61,7 +67,7 @@ class Budget:
         day = self._day
         spent: Counter[Purse] = Counter()
         taken: Counter[tuple[str, str]] = Counter()
-        for row in await self._spending.between(day, day):
+        for row in await self._spending.between(day, day, masks=True):
             spent.update(self._charges_for(row))
             if row.purpose in self._rations:
                 taken[row.server, row.purpose] += row.calls
@@ -93,28 +99,64 @@ class Budget:
     @asynccontextmanager
     async def reserve(self, tag: Tag, tokens: int, cost: float = 0) -> AsyncIterator[None]:
         """Check the limits, then hold these against them while a call runs."""
-        while limit := self._limit_in_reach(tag):
-            if tag.is_optional:
-                raise OverBudgetError(limit, nearly=True)
+        while self._must_wait(tag):
             await self._settled.wait()  # the calls in flight will probably cost less than is held for them
-        self._reserved.update(held := self._charges(tag.server, tag.member, tokens, cost))
+        with self._holding(self._reserved, self._charges(tag.server, tag.member, tokens, cost)):
+            yield
+
+    @asynccontextmanager
+    async def admit(self, tag: Tag) -> AsyncIterator[None]:
+        """Let no more turns run than what is left can answer, or their classifiers would spend it all."""
+        purses = dict(self._purses(tag.server, tag.member))
+        while any(0 < most - self._spent[purse] <= self._promised[purse] for purse, most in purses.items()):
+            await self._settled.wait()
+        prices = self._prices.models.values() if self._prices else ()
+        cost = max((price.of(1, self._turn_tokens, 0) for price in prices), default=0)
+        with self._holding(self._promised, self._charges(tag.server, tag.member, self._turn_tokens, cost)):
+            yield
+
+    @contextmanager
+    def _holding(self, held: Counter[Purse], amounts: Counter[Purse]) -> Iterator[None]:
+        held.update(amounts)
         try:
             yield
         finally:
-            for purse, amount in held.items():
-                self._reserved[purse] -= amount
-                if not self._reserved[purse]:
-                    del self._reserved[purse]
+            for purse, amount in amounts.items():
+                held[purse] -= amount
+                if not held[purse]:
+                    del held[purse]
             self._settled.set()
             self._settled.clear()
 
-    def _limit_in_reach(self, tag: Tag) -> Limit | None:
+    @contextmanager
+    def in_flight(self, tag: Tag, model: Model, prompt: int) -> Iterator[None]:
+        """In a turn, a slow call's prompt is stored ahead of its count, so that a kill does not lose it."""
+        row, day, is_stored = UsageRow(*_whose(tag, model), 0, prompt, 0), self._day, False
+
+        def store() -> None:
+            nonlocal is_stored
+            is_stored = True
+            self._store(day, row, at_once=True)
+
+        clock = self._scheduler.clock
+        cancel = clock.call_at(clock.now() + UNWRITTEN_SECONDS, store) if tag.deadline else lambda: None
+        try:
+            yield
+        finally:
+            cancel()
+            if is_stored:
+                self._store(day, row._replace(input_tokens=-prompt), at_once=False)
+
+    def _must_wait(self, tag: Tag) -> bool:
         self.check(tag.server, tag.member)
-        share = OPTIONAL_SHARE if tag.is_optional else 1
+        share = OPTIONAL_SHARE if tag.is_optional else TRAITS_SHARE if tag.purpose == "traits" else 1
         for purse, most in self._purses(tag.server, tag.member):
-            if self._spent[purse] + self._reserved[purse] >= most * share:
-                return purse.limit
-        return None
+            is_full = self._spent[purse] + self._reserved[purse] >= most * share
+            if (is_full and tag.is_optional) or self._spent[purse] >= most * share:
+                raise OverBudgetError(purse.limit, nearly=True)
+            if is_full:
+                return True
+        return False
 
     def spend(self, tag: Tag, model: Model, usage: Usage) -> None:
         self._turn_day()
@@ -148,10 +190,28 @@ class Budget:
                 self._record(tag, model, units, Usage())
 
     def _record(self, tag: Tag, model: Model, calls: int, usage: Usage) -> None:
-        whose = (tag.server, tag.member, tag.persona, tag.purpose, str(model))
-        spent = UsageRow(*whose, calls, *astuple(usage))
+        spent = UsageRow(*_whose(tag, model), calls, *astuple(usage))
         self._spent.update(self._charges_for(spent))
-        self._scheduler.soon(self._spending.add(self._day, spent))
+        if self._unmasked_day != self._day:
+            self._unmasked_day = self._day
+            self._spending.unmask_later(self._day)
+        self._store(self._day, spent, at_once=not tag.deadline)
+
+    def _store(self, day: int, spent: UsageRow, *, at_once: bool) -> None:
+        is_first = self._spending.is_written
+        self._spending.add_later(day, spent)
+        if at_once:
+            self._scheduler.soon(self._write())
+        elif is_first or not self._cancel_write:  # else an earlier call's alarm is set
+            if self._cancel_write:
+                self._cancel_write()
+            self._cancel_write = self._scheduler.at(self._scheduler.clock.now() + UNWRITTEN_SECONDS, self._write)
+
+    async def _write(self) -> None:
+        if self._cancel_write:
+            self._cancel_write()
+            self._cancel_write = None
+        await self._database.flush()
 
     def _charges_for(self, row: UsageRow) -> Counter[Purse]:
         cost = self._prices.cost_of(row) if self._prices else None
@@ -163,16 +223,22 @@ class Budget:
 
     def _purses(self, server: str, member: str) -> Iterator[tuple[Purse, int]]:
         """Each with the most that it allows. Some calls are for no member."""
-        owners = {"total": "", "server": server, "member": member}
+        owners = {"total": "", "server": server, "member": masked(member)}
         for (limit, unit), most in self._limits.items():
             if member or limit != "member":
                 yield Purse(limit, unit, owners[limit]), most
 
     def _turn_day(self) -> None:
-        if (today := int(self._scheduler.clock.now() // DAY)) > self._day:
+        if (today := int(self._scheduler.clock.now() // DAY)) != self._day:
+            if today < self._day:  # the clock was put back, to a day that may have had spending
+                self._scheduler.soon(self.load())
             self._day = today
             self._spent.clear()
             self._taken = Counter()
+
+
+def _whose(tag: Tag, model: Model) -> tuple[str, str, str, str, str]:
+    return tag.server, tag.member, tag.persona, tag.purpose, str(model)
 
 
 def _limits(settings: Settings) -> Iterator[tuple[tuple[Limit, Unit], int]]:

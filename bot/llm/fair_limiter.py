@@ -16,7 +16,8 @@ _Queues = dict[str, deque[asyncio.Future[None]]]  # by server; the first is serv
 
 
 class FairLimiter:
-    def __init__(self, count: int, clock: Clock) -> None:
+    def __init__(self, count: int, clock: Clock, longest_wait: float = LONGEST_WAIT) -> None:
+        self._longest_wait = longest_wait
         self._count = count
         self._clock = clock
         self._busy = 0
@@ -48,7 +49,7 @@ class FairLimiter:
         queue.append(granted)
         self._waiting += 1
         try:
-            async with deadline(self._clock, self._clock.now() + LONGEST_WAIT):
+            async with deadline(self._clock, self._clock.now() + self._longest_wait):
                 await asyncio.shield(granted)
         except BaseException as error:
             if granted.done():  # at the very moment that it gave up
@@ -58,7 +59,7 @@ class FairLimiter:
                 if not queue:
                     del queues[tag.server]
             if isinstance(error, TimeoutError):
-                raise NotAskedError(f"no call ended within {LONGEST_WAIT} s to make room") from None
+                raise NotAskedError(f"no call ended within {self._longest_wait} s to make room") from None
             raise
         finally:
             self._waiting -= 1

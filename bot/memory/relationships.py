@@ -1,6 +1,7 @@
 """How well a persona knows a person. Trust is earned a little each day, so it cannot be farmed in an evening."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from bot.clock import DAY
 from bot.events import Author, Event
@@ -34,24 +35,30 @@ class Relationships:
         self._rows = rows.relationships(database, Relationship)
 
     async def between(self, server: str, persona: str, author: Author) -> Relationship:
-        new = Relationship(server=server, persona=persona, account=author.id, character=author.character or "")
+        new = _stranger(server, persona, author)
         found = await self._rows.find(server=server, persona=persona, account=new.account, character=new.character)
         return found[0] if found else new
 
     async def deepen(self, persona: str, event: Event) -> None:
-        old = await self.between(event.room.server, persona, event.author)
-        today = old.points_today if old.last_at // DAY == event.at // DAY else 0
-        earned = int(today < POINTS_PER_DAY and len(event.text.encode(errors="replace")) >= SUBSTANTIAL_BYTES)
-        new = replace(
-            old,
-            exchanges=old.exchanges + 1,
-            points=old.points + earned,
-            points_today=today + earned,
-            first_at=old.first_at or event.at,
-            last_at=event.at,
-        )
-        await self._rows.put(new, keep=["studied_until"])
+        self._rows.revise_later(_stranger(event.room.server, persona, event.author), partial(_deepened, event))
 
     async def mark_studied(self, of: Relationship, line_id: int) -> None:
         key = {"server": of.server, "persona": of.persona, "account": of.account, "character": of.character}
         await self._rows.change({"studied_until": line_id}, **key)
+
+
+def _stranger(server: str, persona: str, author: Author) -> Relationship:
+    return Relationship(server=server, persona=persona, account=author.id, character=author.character or "")
+
+
+def _deepened(event: Event, old: Relationship) -> Relationship:
+    today = old.points_today if old.last_at // DAY == event.at // DAY else 0
+    earned = int(today < POINTS_PER_DAY and len(event.text.encode(errors="replace")) >= SUBSTANTIAL_BYTES)
+    return replace(
+        old,
+        exchanges=old.exchanges + 1,
+        points=old.points + earned,
+        points_today=today + earned,
+        first_at=old.first_at or event.at,
+        last_at=event.at,
+    )

@@ -46,9 +46,7 @@ class Summaries:
         old = await self.of(turn.room, persona, turn.said.at)
         in_sight = {*turn.life.spoken[-1].reply.context, *(post.id for post in turn.replies)}
         unread = self._in_scene(Line, turn.room, persona, turn.said.at) & where.newer_than(old.until if old else 0)
-        lines = [
-            one for one in reversed(await self._records.of(Line, unread, limit=MAX_LINES)) if one.event not in in_sight
-        ]
+        lines = (await self._records.of(Line, unread, where.detail_outside("event", in_sight), limit=MAX_LINES))[::-1]
         parents = [*filter(None, [old]), *lines]
         if len(lines) < BATCH or await turn.reading.add_records(self._records, parents) != parents:
             return

@@ -84,7 +84,7 @@ class Mind:
                     await self._think(state, turn.afterwards(), persona)
                 except ModelError as error:
                     log.warning("thought.failed", cause=repr(error))
-            await self.states.save(state, server, persona.id)
+            self.states.save_later(state, server, persona.id)
 
     async def reset(self, server: str, persona: Persona) -> None:
         state = await self.states.of(server, persona.id)

@@ -68,7 +68,10 @@ class SelfStates:
         state.preoccupations = [(one.room, one.at, topic_of(one.preoccupation) - _MUSING) for one in found]
 
     async def save(self, state: SelfState, server: str, persona: str) -> None:
-        await self._stored.put(rows.StoredMind(server, persona, asdict(state.mood), state.exchanges, state.thought_at))
+        await self._stored.put(_as_stored(state, server, persona))
+
+    def save_later(self, state: SelfState, server: str, persona: str) -> None:
+        self._stored.put_later(_as_stored(state, server, persona))
 
     def reluctance(self, event: Event, now: float) -> dict[str, float]:
         return self.leanings(event, now)[0]  # as first released
@@ -93,3 +96,7 @@ class SelfStates:
             if words & topic and self._visibility.may_surface(room, event.room)
         )
         return max(pulls, default=0)
+
+
+def _as_stored(state: SelfState, server: str, persona: str) -> rows.StoredMind:
+    return rows.StoredMind(server, persona, asdict(state.mood), state.exchanges, state.thought_at)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import structlog
@@ -27,6 +28,7 @@ TEXT_TOKENS = 1500
 SHOWN_AGAIN = "[a picture that was posted earlier is shown to you here; it is not new]"
 
 _TEXT_TYPES = ("text/", "application/json", "application/xml", "application/yaml", "application/toml")
+_DECODER = ThreadPoolExecutor(1, "attachments")  # one at a time, since the largest picture takes 200 MB
 
 
 def in_reach(turn: Turn, scenes: Scenes) -> list[Event]:
@@ -74,8 +76,10 @@ def _reader(file: Attachment) -> Callable[[bytes], Image | str] | None:
 
 
 async def _open(file: Attachment, venue: Venue) -> Image | str | None:
+    if not (read := _reader(file)):
+        return None
     try:
-        return await asyncio.to_thread(read, await venue.read(file)) if (read := _reader(file)) else None
+        return await asyncio.get_running_loop().run_in_executor(_DECODER, read, await venue.read(file))
     except (VenueError, OSError, ValueError) as error:
         log.warning("attachment.unread", cause=type(error).__name__)
         return None

@@ -41,6 +41,9 @@ class Classifier:
         if local.is_settled or self._gateway.models.is_cautious:
             return Route.by_reflex(local)
         if not (found := await self._ask(turn)):  # an outage or a spent allowance must not hide distress
+            if turn.life.is_crowded and DISTRESS not in local.intents:  # or a burst would be a way past it
+                self._gateway.budget.check(turn.room.server, turn.said.author.id)
+                raise ModelError("the classifier gave no verdict during a burst")
             return Route(Level.SIMPLE, (DISTRESS,) if DISTRESS in local.intents else (), local=local)
         return Route(found.complexity, tuple(found.intents), local=local)
 
@@ -51,7 +54,9 @@ class Classifier:
     async def _ask(self, turn: Turn) -> Classification | None:
         case = Incoming(self._in_context(turn), self._casts.library.principles)
         try:
-            async with deadline(self._clock, self._clock.now() + MAX_SECONDS):
+            async with deadline(
+                self._clock, turn.deadline if turn.life.is_crowded else self._clock.now() + MAX_SECONDS
+            ):
                 return await CLASSIFIER.ask(self._gateway, case, turn.tag("classifier"))
         except (ModelError, TimeoutError) as error:
             log.warning("classifier.failed", cause=repr(error))

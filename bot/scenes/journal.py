@@ -29,13 +29,18 @@ class Journal:
         self._choices = choices
         self._posts = Posts(records.database)
 
-    async def note(self, turn: Turn) -> None:
+    async def note(self, *turns: Turn) -> None:
         # What has been taken back is judged under the writer's lock. Whatever goes after that is erased after this.
         async with self._records.database.transaction() as connection:
-            hidden = {post.id for post in turn.replies if turn.is_hidden or self._records.retracted.takes_post(post)}
-            await self._posts.keep_in(connection, list(self._posts_of(turn)), hidden)
-            if turn.is_kept:
-                await self._records.keep_current_in(connection, self._records_of(turn))
+            is_taken = self._records.retracted.takes_post
+            hidden = {post.id for turn in turns for post in turn.replies if turn.is_hidden or is_taken(post)}
+            await self._posts.keep_in(connection, [post for turn in turns for post in self._posts_of(turn)], hidden)
+            records = [record for turn in turns if turn.is_kept for record in self._records_of(turn)]
+            await self._records.keep_current_in(connection, records)
+
+    async def flush(self) -> None:
+        """Commit the small writes that a turn and its after-work have deferred."""
+        await self._records.database.flush()
 
     async def forget(self, event_ids: Collection[str]) -> list[StoredPost]:
         """Erase all that came from these events, and return the posts that may no longer be read."""

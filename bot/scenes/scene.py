@@ -3,24 +3,25 @@
 import asyncio
 from collections import deque
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import structlog
 from cachetools import FIFOCache, LRUCache
 
-from bot.clock import MINUTE
+from bot.clock import MINUTE, deadline
 from bot.errors import OutdatedError
 from bot.events import OPENER, Event, Room, Shown
 from bot.personas import MAX_ROOMS
 from bot.scenes.admission import Admission
 from bot.scenes.openers import Openers
-from bot.scenes.window import WIDE_WINDOW, WINDOW, Scene
+from bot.scenes.window import WIDE_WINDOW, WINDOW, Reasons, Scene
 from bot.scenes.worries import Worries
 from bot.scheduler import Scheduler
 from bot.store import Retracted
 from bot.store.posts import StoredPost
 from bot.text.echoes import Passage
-from bot.turns import Turn
+from bot.turns import Trace, Turn
 from bot.venue import Venue, VenueError
 
 __all__ = ["Scene", "Scenes"]
@@ -28,6 +29,7 @@ __all__ = ["Scene", "Scenes"]
 log = structlog.get_logger()
 
 REMEMBERED_REPOSTS = 2000
+REFILL_SECONDS = 15  # a rate limit on reading history must not use up the turn
 
 
 class Scenes:
@@ -43,6 +45,7 @@ class Scenes:
         self._openers = Openers(venue)
         self._lively = set(lively)
         self._scenes: LRUCache[str, Scene] = LRUCache(MAX_ROOMS)
+        self._reasons = Reasons()
         self._reposts: FIFOCache[str, str] = FIFOCache(REMEMBERED_REPOSTS)  # by the id of the original
 
     def __getitem__(self, room_id: str) -> Scene:
@@ -88,6 +91,9 @@ class Scenes:
             self.retracted.edit(event.id, Passage.of(old).text, Passage.of(new).text)
         self.retracted.still_holds(event.id, Passage.of(new).text)
         return True
+
+    def note(self, room_id: str, trace: Trace) -> None:
+        self._reasons.add(room_id, self[room_id].traces, trace)
 
     def put(self, post: Event) -> None:
         """One of the cast's, or a later state of it."""
@@ -198,7 +204,10 @@ class Scenes:
         scene = self[room.id]
         if scene.refill or self._scheduler.clock.now() >= scene.retry_at:
             scene.refill = scene.refill or self._scheduler.soon(self._refill(room, scene))
-            await asyncio.shield(scene.refill)
+            if not scene.refill.done():
+                with suppress(TimeoutError):  # it goes on, for a later turn
+                    async with deadline(self._scheduler.clock, self._scheduler.clock.now() + REFILL_SECONDS):
+                        await asyncio.shield(scene.refill)
         self._lively.discard(room.id)
         if room.parent:
             scene.opener = None if scene.find(room.id) else await self._opener(room)

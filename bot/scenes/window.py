@@ -1,7 +1,7 @@
 """One room's recent events, and why each was or was not answered. It lives in memory only."""
 
 import asyncio
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -12,6 +12,8 @@ from bot.turns import Trace
 
 WINDOW = 50
 WIDE_WINDOW = 100  # once the cast has spoken, so that a history has room to grow
+MAX_DECISIONS = 60_000  # over all windows
+TRACE_WEIGHT = 3  # a trace itself takes about as much memory as this many
 
 
 class Answering(NamedTuple):
@@ -80,7 +82,8 @@ class Scene:
     def delete(self, event_ids: Collection[str]) -> None:
         """The answers go too, and the reasons."""
         self.remove(self.with_answers(event_ids))
-        self.traces = deque((one for one in self.traces if not any(key in event_ids for key in one.events)), WINDOW)
+        for trace in [one for one in self.traces if any(key in event_ids for key in one.events)]:
+            self.traces.remove(trace)
         self.posts = tuple(one for one in self.posts if one.post not in event_ids)
 
     def note_post(self, post_id: str, answering: Sequence[Event]) -> None:
@@ -93,3 +96,22 @@ class Scene:
             self.remove(posts)
         for trace in [one for one in self.traces if one.echoes and retracted.takes(Passage("", one.echoes))]:
             self.traces.remove(trace)
+
+
+class Reasons:
+    """A bound on all windows' traces, which grow with the cast. The rooms that have been quiet longest lose theirs."""
+
+    def __init__(self) -> None:
+        self._rooms: OrderedDict[str, tuple[deque[Trace], int]] = OrderedDict()
+        self._weight = 0
+
+    def add(self, room_id: str, traces: deque[Trace], trace: Trace) -> None:
+        traces.append(trace)
+        _, before = self._rooms.pop(room_id, (None, 0))
+        weight = max(before, len(traces) * (len(trace.decisions) + TRACE_WEIGHT))
+        self._rooms[room_id] = traces, weight
+        self._weight += weight - before
+        while self._weight > MAX_DECISIONS and len(self._rooms) > 1:
+            _, (oldest, weight) = self._rooms.popitem(last=False)
+            oldest.clear()
+            self._weight -= weight

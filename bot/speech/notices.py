@@ -9,13 +9,14 @@ from bot.llm import MalformedError, ModelError, OverBudgetError, RefusedError
 from bot.notifications import Notifier
 from bot.personas import MAX_ROOMS
 from bot.turns import Turn
-from bot.turns.notifications import Cancelled, Failed
+from bot.turns.notifications import Cancelled, Dropped, Failed
 from bot.venue import Post, Venue, VenueError
 from bot.wording import say
 
 log = structlog.get_logger()
 
 REPEAT_SECONDS = 30 * MINUTE
+SIGN_SECONDS = 10  # between two signs for one member who is turned away
 STILL_WAITING = "⏳"  # in place of the same notice again, so that nobody feels ignored
 
 
@@ -43,6 +44,8 @@ class Notices:
                 text = say("notices.declined")
             case MalformedError():
                 text = say("notices.malformed")
+            case TimeoutError() if turn.life.is_posting:
+                text = say("notices.unposted")
             case ModelError() | TimeoutError():
                 text = say("notices.model_down")
                 cause, quiet_until = "outage", now + REPEAT_SECONDS
@@ -54,7 +57,7 @@ class Notices:
         log.warning("turn.failed", cause=repr(error), exc_info=None if is_expected else error)
         turn.trace.add(mishap=text)
         self._notifier.publish(Failed(turn.said, error))
-        if not turn.is_prompted or turn.origin == "errand":
+        if not turn.is_prompted or turn.origin == "errand" or turn.said.author.is_bot:  # a bot might answer each notice
             return
         try:
             if now < self._quiet_until.get((turn.room.id, cause), now):
@@ -64,6 +67,16 @@ class Notices:
                 await self._venue.post(turn.room, Post(text=text))
         except VenueError as refusal:
             log.warning("notice.failed", cause=str(refusal))
+
+    async def turned_away(self, dropped: Dropped) -> None:
+        event, now = dropped.event, self._clock.now()
+        key = event.room.id, f"turned away {event.author.id}"
+        if dropped.is_awaited and not event.author.is_bot and now >= self._quiet_until.get(key, now):
+            self._quiet_until[key] = now + SIGN_SECONDS
+            try:
+                await self._venue.react(event.room, event.id, STILL_WAITING)
+            except VenueError as refusal:
+                log.warning("notice.failed", cause=str(refusal))
 
     def all_well(self, turn: Turn) -> None:
         """The next outage here is a new one."""

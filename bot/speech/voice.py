@@ -62,8 +62,9 @@ class Speech:
         if reply.is_hidden:
             self._scenes.hide(room.server, room.id, [fragment.id for fragment in turn.fragments])
         posts = self._posts(reply.text, BETWEEN_CITATIONS.join(filter(None, [*reply.citations, turn.receipt])))
+        turn.life.is_posting = True
         await self._show([*posts[:-1], replace(posts[-1], files=reply.files)])
-        self._is_whole = True
+        turn.life.is_posting, self._is_whole = False, True
         turn.life.commit(spoken := Spoken(reply, tuple(self._event(*shown) for shown in self._shown)))
         post_ids = tuple(post.id for post in spoken.posts)
         turn.trace.add(posts=post_ids, context=reply.context)

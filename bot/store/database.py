@@ -1,7 +1,7 @@
 """Opening the database, and bringing its schema up to date."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import structlog
 from sqlalchemy import URL, Connection, Executable, Table, inspect, select, text
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from bot.errors import ConfigError
@@ -22,6 +22,9 @@ log = structlog.get_logger()
 MIGRATIONS = Path(__file__).parent / "migrations"
 QUEUE_SECONDS = 60
 STORE_FAILURES = (DBAPIError, TimeoutError)
+OUTAGES = (OperationalError, TimeoutError, OSError)  # those that are no fault of what was written
+
+Write = Callable[[AsyncConnection], Awaitable[object]]
 
 # PostgreSQL gets one writer at a time too, across all processes. So ids are committed in order, which every watermark
 # relies on; what a transaction has read cannot be erased under it; and nothing deadlocks. The timeout takes the turn
@@ -35,6 +38,9 @@ class Database:
         self.closing = AsyncExitStack()  # for background work that must end before the connections do
         self._is_sqlite = engine.dialect.name == "sqlite"
         self._writer = asyncio.Lock()  # waiting here is first come, first served, and holds no connection
+        self._deferred: list[Write] = []
+        self._is_flush_due = False
+        self._upserts: dict[object, Executable] = {}
         self._reader = SqliteReader(engine.url) if self._is_sqlite else None
         if self._reader:
             self.closing.callback(self._reader.close)
@@ -54,15 +60,65 @@ class Database:
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[AsyncConnection]:
+        async with self._turn_to_write(), self._committing() as connection:
+            yield connection
+
+    def defer(self, write: Write) -> None:
+        """Do this at the start of the next transaction, and so before any later erasure. It outlasts an outage."""
+        self._deferred.append(write)
+
+    async def flush(self) -> None:
+        """Commit what was deferred, unless that is in hand. What cannot be written now waits for the next commit."""
+        if not self._deferred or self._is_flush_due:
+            return
+        self._is_flush_due = True
+        try:
+            async with AsyncExitStack() as stack:
+                try:
+                    await stack.enter_async_context(self._turn_to_write())
+                finally:
+                    self._is_flush_due = False
+                if self._deferred:
+                    await stack.enter_async_context(self._committing())
+        except (*STORE_FAILURES, OSError) as error:
+            log.warning("writes.postponed", count=len(self._deferred), cause=type(error).__name__)
+
+    @asynccontextmanager
+    async def _turn_to_write(self) -> AsyncIterator[None]:
         async with asyncio.timeout(QUEUE_SECONDS):  # or writes would pile up without end behind a locked file
             await self._writer.acquire()
         try:
-            async with self.engine.begin() as connection:
-                if not self._is_sqlite:
-                    await connection.execute(_TAKE_TURN)
-                yield connection
+            yield
         finally:
             self._writer.release()
+
+    @asynccontextmanager
+    async def _committing(self) -> AsyncIterator[AsyncConnection]:
+        async with self.engine.connect() as connection:
+            await self._begin(connection, carried := self._deferred.copy())
+            yield connection
+            del self._deferred[: len(carried)]  # first, since a commit goes through even if its task is cancelled
+            try:
+                await connection.commit()
+            except Exception:
+                self._deferred[:0] = carried
+                raise
+
+    async def _begin(self, connection: AsyncConnection, writes: Sequence[Write]) -> None:
+        if not self._is_sqlite:
+            await connection.execute(_TAKE_TURN)
+        for write in writes:
+            try:
+                await write(connection)
+            except OUTAGES:
+                raise
+            except Exception as error:  # one bad value must not fail every transaction from now on
+                if isinstance(error, DBAPIError) and error.connection_invalidated:
+                    raise
+                log.exception("write.dropped")
+                await connection.rollback()
+                return await self._begin(connection, [other for other in writes if other is not write])
+        return None
 
     async def write(self, statement: Executable) -> int:
         """Return how many rows it changed."""
@@ -85,11 +141,19 @@ class Database:
         self, table: Table, row: Mapping[str, Any], *, add: Sequence[str] = (), keep: Sequence[str] = ()
     ) -> None:
         """Insert the row or, where its key is taken, overwrite it. Columns in `add` are summed, and in `keep` left."""
-        statement = self.insert(table).values(row)
-        changes = {
-            name: table.c[name] + value if name in add else value for name, value in row.items() if name not in keep
-        }
-        await self.write(statement.on_conflict_do_update(index_elements=table.primary_key, set_=changes))
+        async with self.transaction() as connection:
+            await connection.execute(self.upserting(table, tuple(row), tuple(add), tuple(keep)), row)
+
+    def upserting(
+        self, table: Table, columns: tuple[str, ...], add: tuple[str, ...] = (), keep: tuple[str, ...] = ()
+    ) -> Executable:
+        """The statement for `upsert`, which takes any number of rows."""
+        if (key := (table, columns, add, keep)) not in self._upserts:
+            statement = self.insert(table)
+            new = {name: statement.excluded[name] for name in columns if name not in keep}
+            changes = {name: table.c[name] + value if name in add else value for name, value in new.items()}
+            self._upserts[key] = statement.on_conflict_do_update(index_elements=table.primary_key, set_=changes)
+        return self._upserts[key]
 
 
 @asynccontextmanager
@@ -110,6 +174,7 @@ async def open_database(url: str | None, data_dir: Path) -> AsyncIterator[Databa
                 f"The database {describe(address)} cannot be opened: {cause}. Check {settings}."
             ) from None
         async with database.closing:
+            database.closing.push_async_callback(database.flush)
             yield database
     finally:
         await engine.dispose()

@@ -25,6 +25,7 @@ R = TypeVar("R", bound=Record)
 K = TypeVar("K", bound=Kind)
 
 _record, _source = tables.records.c, tables.sources.c
+_NEWEST_FIRST = select(tables.records).order_by(_record.id.desc())
 
 
 class Records:
@@ -145,8 +146,8 @@ class Records:
     async def _rows(
         self, conditions: Sequence[Condition], limit: int | None, equal: Mapping[str, object]
     ) -> Sequence[Row[*tuple[Any, ...]]]:
-        query = select(tables.records).where(*conditions).filter_by(**equal)
-        return await self.database.read(query.order_by(_record.id.desc()).limit(limit))
+        query = _NEWEST_FIRST.where(*conditions, *(_record[name] == value for name, value in equal.items()))
+        return await self.database.read(query.limit(limit))
 
     async def _insert(self, connection: AsyncConnection, records: Sequence[R]) -> list[R]:
         # Under the writer's lock, so a retraction is either seen here or has its erasure queued behind this write.

@@ -1,10 +1,11 @@
 """The small tables that hold no words, each read and written as its own type."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Generic, TypeVar
 
 from sqlalchemy import Table, delete, select
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.store import tables
 from bot.store.database import Database
@@ -60,6 +61,24 @@ class Rows(Generic[T]):
     async def put(self, row: T, *, keep: Sequence[str] = ()) -> None:
         """In place of the one with its key, whose columns in `keep` stay as they are."""
         await self._database.upsert(self._table, asdict(row), keep=keep)  # type: ignore[call-overload]
+
+    def put_later(self, row: T) -> None:
+        """As `put`, with the next commit."""
+        self._database.defer(lambda connection: self._put_in(connection, row))
+
+    def revise_later(self, default: T, revise: Callable[[T], T]) -> None:
+        """With the next commit, revise the row that has this one's key, or else this one."""
+
+        async def write(connection: AsyncConnection) -> None:
+            key = {column.name: getattr(default, column.name) for column in self._table.primary_key}
+            old = (await connection.execute(select(self._table).filter_by(**key))).first()
+            await self._put_in(connection, revise(self._row(**old._asdict()) if old else default))
+
+        self._database.defer(write)
+
+    async def _put_in(self, connection: AsyncConnection, row: T) -> None:
+        values = asdict(row)  # type: ignore[call-overload]
+        await connection.execute(self._database.upserting(self._table, tuple(values)), values)
 
     async def change(self, changes: Mapping[str, object], **equal: object) -> None:
         await self._database.write(self._table.update().filter_by(**equal).values(changes))

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, bindparam, false, or_, select
+from sqlalchemy import ColumnElement, and_, bindparam, false, func, or_, select
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
@@ -59,6 +59,11 @@ def detail(name: str, value: str | None) -> Condition:
     """None also matches a record that has no such detail."""
     column: ColumnElement[str] = _record.details[name].as_string()
     return column.is_(None) if value is None else column == storable(value)
+
+
+def detail_outside(name: str, values: Collection[str]) -> Condition:
+    """A record that has no such detail matches too."""
+    return func.coalesce(_record.details[name].as_string(), "").bool_op("NOT IN")(_Each(json.dumps(list(values))))
 
 
 def since(at: float) -> Condition:

@@ -12,6 +12,10 @@ SHORTEST_KEY = 8  # less is a placeholder for a local server, and masking it wou
 
 Span = tuple[int, int]
 
+# Each prompt repeats most of the one before. Only hashes are kept, so that no words outlive their erasure here.
+_clean: set[int] = set()
+MOST_CLEAN = 20_000
+
 _KEY = re.compile(
     r"""\b(?: (?:sk|pk|rk)[-_][\w-]{20,} | gh[pousr]_\w{30,} | github_pat_\w{30,} | hf_\w{30,} | xox[a-z]-[\w-]{10,}
             | (?:AKIA|ASIA)[A-Z0-9]{16}\w* | AIza[\w-]{35,}
@@ -41,9 +45,15 @@ def redact(text: str) -> str:
 
     Redact each person's text before joining it to another's. That leaves no password to look for in the whole.
     """
+    if (key := hash(text)) in _clean:
+        return text
     passwords = _passwords(text)
+    if not (spans := sorted([*passwords, *_repeats(text, passwords), *_keys_and_cards(text)])):
+        if len(_clean) >= MOST_CLEAN:
+            _clean.clear()
+        _clean.add(key)
     pieces, done = [], 0
-    for start, end in sorted([*passwords, *_repeats(text, passwords), *_keys_and_cards(text)]):
+    for start, end in spans:
         if start >= done:
             pieces += [text[done:start], MASK]
         done = max(done, end)

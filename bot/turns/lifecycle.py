@@ -20,6 +20,8 @@ class Lifecycle:
         self.spoken: tuple[Spoken, ...] = ()
         self.is_committed = False  # something was posted or done, so it can no longer start again
         self.is_cancelled = False
+        self.is_crowded = False  # it ran among so many that a slow or failed call may be their doing
+        self.is_posting = False  # its words are ready, so any delay is the venue's
         self.is_withdrawn = False  # its message was edited, deleted or erased, so nothing of it may be kept
         self._task: asyncio.Task[None] | None = None
         self._afterwork: set[asyncio.Task[None]] = set()
@@ -35,6 +37,10 @@ class Lifecycle:
 
     def begin(self, task: asyncio.Task[None], now: float) -> None:
         self._task, self.deadline = task, now + DEADLINE_SECONDS
+
+    def admit(self, now: float) -> None:
+        """The wait for a place is not taken from its time."""
+        self.deadline = now + DEADLINE_SECONDS
 
     def in_time(self, clock: Clock) -> AbstractAsyncContextManager[None]:
         """Raises TimeoutError at the deadline."""

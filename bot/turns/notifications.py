@@ -60,6 +60,7 @@ class Dropped(Notification):
     """Too many turns were waiting."""
 
     event: Event
+    is_awaited: bool = False  # its author asked, and will get nothing else
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,13 +1,18 @@
 """Turns: one at a time in each room, cancellable until something has been posted or done."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Sequence
+from contextlib import AsyncExitStack
 from weakref import WeakKeyDictionary
 
 import structlog
 
-from bot.clock import sleep
+from bot.clock import MINUTE, sleep
 from bot.events import Event
+from bot.llm.budget import Budget
+from bot.llm.errors import NotAskedError
+from bot.llm.fair_limiter import FairLimiter
 from bot.notifications import Notifier
 from bot.scheduler import Scheduler
 from bot.turns.lifecycle import Lifecycle
@@ -20,15 +25,30 @@ log = structlog.get_logger()
 
 MAX_FRAGMENTS = 5  # so that somebody who never stops typing still gets an answer
 MAX_WAITING = 8
-MAX_BUSY_ROOMS = 1000
+MAX_BUSY_ROOMS = 2000
+MAX_RUNNING = 64  # more would only share the processor, and all finish late together
+CROWD = 16  # rooms
+LONGEST_WAIT = 5 * MINUTE  # for a place among those that run
 
 
 class Turns:
-    def __init__(self, scheduler: Scheduler, notifier: Notifier, take: Callable[[Turn], Awaitable[None]]) -> None:
+    def __init__(
+        self,
+        scheduler: Scheduler,
+        notifier: Notifier,
+        take: Callable[[Turn], Awaitable[None]],
+        most: int = MAX_RUNNING,
+        budget: Budget | None = None,
+    ) -> None:
+        self._budget = budget
+        self._most = min(most, MAX_RUNNING)
+        self._places = FairLimiter(self._most, scheduler.clock, LONGEST_WAIT)
+        self._running: set[Lifecycle] = set()
+        self._outside: set[Lifecycle] = set()  # waiting for a place
         self._scheduler = scheduler
         self._notifier = notifier
         self._take = take
-        self._queues: dict[str, list[Turn]] = {}  # by room; the first is running
+        self._queues: dict[str, list[Turn]] = {}  # by room; the first is running, or waits for a place
         # Each turn's messages, for as long as any after-work that is running or waiting holds on to it.
         self._alive: WeakKeyDictionary[Lifecycle, Sequence[Event]] = WeakKeyDictionary()
         self._is_closed = False
@@ -43,17 +63,16 @@ class Turns:
             if not older.is_prompted and not older.life.is_committed and (turn.is_prompted or not older.life.has_begun):
                 self.cancel(older, "the room moved on")
         is_swamped = len(self._queues) >= (MAX_BUSY_ROOMS if turn.is_prompted else MAX_BUSY_ROOMS // 2)
-        if self._is_closed or is_swamped or len(self.of(turn.room.id)) > MAX_WAITING:
-            turn.trace.add(mishap="too many messages were waiting")
-            turn.ended.set()
-            log.warning("turn.dropped", room=turn.room.id)
-            self._notifier.publish(Dropped(turn.said))
+        if self._is_closed or (is_swamped and turn.room.id not in self._queues):
+            self._drop(turn)
             return
         self._alive[turn.life] = turn.fragments
         queue = self._queues.setdefault(turn.room.id, [])
-        queue.append(turn)
+        queue.insert(_fair_place(queue, turn), turn)
         if len(queue) == 1:
             self._start(turn)
+        elif len(self.of(turn.room.id)) > 1 + MAX_WAITING:
+            self._drop(queue.pop())  # the latest of whoever has most
 
     def of(self, room_id: str) -> list[Turn]:
         return [turn for turn in self._queues.get(room_id, ()) if not turn.life.is_cancelled]
@@ -113,7 +132,7 @@ class Turns:
     def close(self) -> None:
         """Let the running turns finish, and start no more."""
         self._is_closed = True
-        for waiting in [turn for queue in self._queues.values() for turn in queue[1:]]:
+        for waiting in [turn for room_id in self._queues for turn in self.of(room_id) if self._is_waiting(turn)]:
             self.cancel(waiting, "the bot was shutting down")
 
     def _start(self, turn: Turn) -> None:
@@ -122,7 +141,7 @@ class Turns:
         async def run() -> None:
             structlog.contextvars.bind_contextvars(turn=turn.id, room=turn.room.id)
             await sleep(clock, turn.not_before - clock.now())
-            await self._take(turn)
+            await self._admit(turn)
 
         def start_next(_: object) -> None:
             if queue := self._leave_queue(turn):
@@ -131,6 +150,40 @@ class Turns:
         turn.life.begin(task := self._scheduler.soon(run()), clock.now())
         task.add_done_callback(start_next)
 
+    async def _admit(self, turn: Turn) -> None:
+        async with AsyncExitStack() as stack:
+            self._note_crowd(turn)
+            self._outside.add(turn.life)
+            stack.callback(self._outside.discard, turn.life)
+            tag = turn.tag("turn")
+            if self._budget and turn.is_prompted and not turn.script:
+                await stack.enter_async_context(self._budget.admit(tag))
+            try:
+                await stack.enter_async_context(self._places.one_for(tag))
+            except NotAskedError:
+                return self._drop(turn)
+            turn.life.admit(self._scheduler.clock.now())
+            self._outside.remove(turn.life)
+            self._running.add(turn.life)
+            stack.callback(self._running.discard, turn.life)
+            self._note_crowd(turn)
+            return await self._take(turn)
+
+    def _is_waiting(self, turn: Turn) -> bool:
+        return not turn.life.has_begun or turn.life in self._outside
+
+    def _note_crowd(self, turn: Turn) -> None:
+        if len(self._queues) > min(CROWD, self._most):
+            for life in (turn.life, *self._running):
+                life.is_crowded = True
+
+    def _drop(self, turn: Turn) -> None:
+        turn.trace.add(mishap="too many messages were waiting")
+        turn.ended.set()
+        log.warning("turn.dropped", room=turn.room.id)
+        is_awaited = turn.is_prompted and turn.origin == "message" and not self._is_closed
+        self._notifier.publish(Dropped(turn.said, is_awaited))
+
     def _leave_queue(self, turn: Turn) -> list[Turn]:
         queue = self._queues[turn.room.id]
         queue[:] = [one for one in queue if one.life is not turn.life]
@@ -138,3 +191,13 @@ class Turns:
         if not queue:
             del self._queues[turn.room.id]
         return queue
+
+
+def _fair_place(queue: Sequence[Turn], turn: Turn) -> int:
+    """Everybody's first turn comes before anybody's second, and so on. Within a round they keep their order."""
+    own, seen = sum(one.said.author.id == turn.said.author.id for one in queue), Counter[str]()
+    for place, one in enumerate(queue):
+        if seen[one.said.author.id] > own and own == seen[turn.said.author.id]:
+            return place
+        seen[one.said.author.id] += 1
+    return len(queue)

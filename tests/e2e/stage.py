@@ -14,7 +14,7 @@ from aiohttp import web
 
 from tests.e2e.discord_server import DiscordServer
 from tests.e2e.model_server import CHAT_MODEL, UTILITY_MODEL, ModelServer
-from tests.e2e.payloads import Json, user
+from tests.e2e.payloads import Json, snowflake, user
 from tests.e2e.post import Post
 
 PERSONAS = {
@@ -63,6 +63,18 @@ class Stage:
         await runner.setup()
         await web.TCPSite(runner, "127.0.0.1", 0).start()
         return f"127.0.0.1:{runner.addresses[0][1]}"
+
+    async def file(self, name: str, data: bytes, kind: str) -> Json:
+        """For a message's `attachments`."""
+
+        async def download(_: web.Request) -> web.Response:
+            return web.Response(body=data)
+
+        app = web.Application()
+        app.router.add_get("/{name}", download)
+        url = f"http://{await self._serve(app)}/{name}"
+        sent = {"id": snowflake(), "filename": name, "size": len(data), "content_type": kind}
+        return sent | {"url": url, "proxy_url": url}
 
     async def launch(self) -> asyncio.subprocess.Process:
         """Start the process, without waiting for it to connect."""

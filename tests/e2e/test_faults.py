@@ -15,6 +15,8 @@ async def test_a_budget_holds_across_a_kill(stage: Stage) -> None:
     stage.model.reply = lambda call: "On and on. " * 1500
     await stage.start()
     await stage.ask("Mira, tell me everything")
+    await stage.until(lambda: "turn.answered" in stage.log, "the stream to be read to its end", 60)
+    await stage.settle()
     await stage.stop(signal.SIGKILL)
     await stage.start()
     calls, posts = len(stage.model.calls), len(stage.discord.standing)

@@ -18,3 +18,10 @@ def test_a_picture_of_too_many_pixels_is_refused():
 def test_what_is_damaged_or_no_picture_is_refused(data):
     with pytest.raises(ValueError, match="no PNG, JPEG"):
         load_picture(data, max_side=100)
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "P", "L"])
+def test_a_picture_that_is_shrunk_in_strips_has_no_seams(mode):
+    picture = Image.new("RGB", (301, 703), "white").convert(mode)
+    small = load_picture(saved(picture, "PNG"), max_side=200)
+    assert small.height == 200 and small.getextrema() == ((255, 255),) * 4

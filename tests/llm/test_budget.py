@@ -127,3 +127,14 @@ async def test_a_shard_learns_what_the_others_have_spent(scripted, scheduler, cl
     spent_limit(other, "mill")
     await scheduler.idle()
     assert spent_limit(other, "mill") == "member"
+
+
+async def test_calls_that_write_all_they_may_pass_a_limit_by_one_call_at_most(scripted):
+    gateway = await scripted(provider := ScriptedProvider(says("Hi", 10, 3000)), daily_tokens_per_server=10_000)
+    provider.may_answer.clear()
+    calls = asyncio.gather(*(gateway.write(ask(max_tokens=3000), TAG) for _ in range(12)), return_exceptions=True)
+    for _ in range(50):
+        await asyncio.sleep(0)
+    provider.may_answer.set()
+    await calls
+    assert len(provider.asked) == 4

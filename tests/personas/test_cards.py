@@ -167,3 +167,9 @@ def test_a_strangers_card_reaches_nothing_of_the_operators():
 )
 def test_macros_expand_once_even_for_a_member_named_like_one(text, expected):
     assert expand(text, Persona(name="Odile", nickname="Odie"), "{{char}}") == expected
+
+
+@pytest.mark.parametrize(("field", "value", "times"), [("description", "word ", 10**6), ("tags", [0], 600_000)])
+def test_a_card_that_could_never_fit_is_refused_before_it_is_tidied(field, value, times):
+    with pytest.raises(CardError, match="far more than the 1 MB"):
+        read_card(json.dumps({"name": "Long", field: value * times}).encode(), "long.json")

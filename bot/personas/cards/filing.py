@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from bot.errors import ConfigError
 from bot.files import FileModel, find_yaml, read_text, read_yaml, yaml_files
 from bot.files.syntax import MAX_VALUES
+from bot.files.text import MAX_BYTES
 from bot.personas.cards.card import CardError
 from bot.personas.cards.yaml_text import as_yaml, with_entries
 from bot.personas.library import read_persona
@@ -43,6 +44,7 @@ def file_persona(persona: Persona, picture: bytes | None, folder: Path, *, repla
             face = face.with_stem(_free(face.stem, in_use))
         files[face] = picture
         persona = persona.model_copy(update={"avatar": persona.avatar or face.name})
+    _refuse_if_long(persona, persona.name)
     text = as_yaml(persona.model_dump(mode="json", exclude_defaults=True))
     _check(text, persona, persona.name)
     _write(files | {path: text.encode()})
@@ -71,8 +73,10 @@ def personas_in(folder: Path) -> dict[Path, Persona]:
 def _add(entries: Sequence[LoreEntry], path: Path, old: Persona | SharedLorebook) -> Path:
     known = set(old.lorebook)
     if new := [entry for entry in entries if entry not in known]:
+        expected, subject = old.model_copy(update={"lorebook": (*old.lorebook, *new)}), f"The lorebook for {path}"
+        _refuse_if_long(expected, subject)
         text = with_entries(read_text(path) if path.exists() else "", new)
-        _check(text, old.model_copy(update={"lorebook": (*old.lorebook, *new)}), f"The lorebook for {path}")
+        _check(text, expected, subject)
         _write({path: text.encode()})
     return path
 
@@ -103,7 +107,17 @@ def _check(text: str, expected: FileModel, subject: str) -> None:
         (draft := Path(scratch, "draft.yaml")).write_bytes(text.encode())
         if read_yaml(draft, type(expected)) == expected:
             return
-    raise CardError(
+    raise _would_not_load(subject)
+
+
+def _refuse_if_long(expected: FileModel, subject: str) -> None:
+    """Writing YAML is slow, so what cannot fit is not written first."""
+    if len(expected.model_dump_json(exclude_defaults=True)) > 1.5 * MAX_BYTES:
+        raise _would_not_load(subject)
+
+
+def _would_not_load(subject: str) -> CardError:
+    return CardError(
         f"{subject} was not written, as it would not load: "
         f"a file holds 1 MB and {MAX_VALUES:,} keys and values at most, and `lorebook` must be a plain list."
     )

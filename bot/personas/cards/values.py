@@ -8,19 +8,28 @@ from contextlib import suppress
 from typing import Any
 
 from bot.files import decode
-from bot.personas.cards.card import CardError
+from bot.personas.cards.card import MAX_JSON_BYTES, CardError
 
 Json = dict[str, Any]
 
 MAX_DEPTH = 40
+# Far more than fits in a persona's file, since a card may hold everything twice, and fields that are left out.
+MAX_VALUES, MAX_CHARACTERS = 500_000, 4_000_000
 
 _CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\ufeff\ufffe\uffff]")
+_TOO_LARGE = "it holds far more than the 1 MB that a persona or a lorebook may have"
+_FILES = ("uri", "avatar")
+_EMBEDDED = re.compile(rb'"data:[^"]*')
 _TOO_DEEP = f"its data is nested more than {MAX_DEPTH} levels deep"
 
 
 def parse(data: bytes) -> Any:
+    if data.count(b",") > MAX_VALUES or len(_EMBEDDED.sub(b"", data)) > MAX_JSON_BYTES:
+        raise CardError(_TOO_LARGE)
     try:
-        return _tidied(json.loads(decode(data), strict=False), MAX_DEPTH)
+        if _length(document := json.loads(decode(data), strict=False)) > MAX_CHARACTERS:
+            raise CardError(_TOO_LARGE)
+        return _tidied(document, MAX_DEPTH)
     except RecursionError:
         raise CardError(_TOO_DEEP) from None
     except json.JSONDecodeError as error:
@@ -92,6 +101,13 @@ def unpacked(card_data: str) -> Json:
 
 def _is_filled(value: Any) -> bool:
     return value not in (None, "", [], {})
+
+
+def _length(value: Any) -> int:
+    """Of all its text, but for the files that are embedded in it."""
+    if isinstance(value, dict):
+        return sum(len(key) + (0 if key in _FILES else _length(item)) for key, item in value.items())
+    return sum(map(_length, value)) if isinstance(value, list) else len(value) if isinstance(value, str) else 0
 
 
 def _tidied(value: Any, depth_left: int) -> Any:

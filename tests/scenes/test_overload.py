@@ -1,0 +1,183 @@
+"""Bursts, crowds, and what an answered turn and its spending cost the store."""
+
+import asyncio
+from dataclasses import replace
+
+import pytest
+from sqlalchemy import event, select
+
+from bot.clock import DAY
+from bot.events import Author
+from bot.llm import ModelError, OverBudgetError
+from bot.scenes import DECISION
+from bot.store import tables
+from bot.store.usage import Spending
+from tests.fakes import REPLY
+from tests.world import ANA, ASIDE, BEN, GENERAL
+
+
+async def crowd(world, count):
+    rooms = [replace(GENERAL, id=f"room {n}") for n in range(count)]
+    for n, room in enumerate(rooms):
+        await world.send(f"Mira, where is parcel {n}?", by=Author(id=f"g{n}", name="guest"), where=room)
+    return rooms
+
+
+def answers(world):
+    return [one for one in world.venue.events if one.text == REPLY]
+
+
+async def stored_tokens(world):
+    rows = await Spending(world.hearth.records.database).between(0, 10**6)
+    return sum(row.input_tokens + row.output_tokens for row in rows)
+
+
+async def test_an_answered_turn_takes_two_commits(world):
+    await world.say("Mira, good evening to you")
+    commits = []
+    event.listen(world.hearth.records.database.engine.sync_engine, "commit", commits.append)
+    await world.say("Mira, where does the north road lead?")
+    assert len(commits) == 2
+    assert await world.hearth.records.database.read(select(tables.relationships.c.exchanges)) == [(2,)]
+
+
+async def test_turns_are_admitted_in_order_and_waiting_is_not_taken_from_their_time(world):
+    await world.restart(max_model_calls=2)
+    first = world.model.hold("reply")
+    rooms = await crowd(world, 3)
+    await world.until(lambda: world.model.asked("reply"))
+    world.clock.advance(80)
+    second = world.model.hold("reply")
+    first.set()
+    await world.until(lambda: len(world.model.asked("reply")) == 2)
+    world.clock.advance(80)
+    second.set()
+    await world.hearth.idle()
+    assert [one.room for one in answers(world)] == rooms
+
+
+async def test_a_flood_leaves_room_for_others_and_its_author_sees_one_sign(world):
+    (post,) = await world.say("hi Mira")
+    finish = world.model.hold("reply")
+    flood = [await world.send(f"answer me {n}", reply_to=post) for n in range(12)]
+    question = await world.send("Mira, where is the observatory?", by=BEN)
+    turns = world.hearth.engine.turns.of(GENERAL.id)
+    assert [turn.said.id for turn in turns] == [one.id for one in (flood[0], question, *flood[1:8])]
+    finish.set()
+    await world.hearth.idle()
+    assert world.venue.reactions == [(flood[9].id, "⏳")]
+
+
+async def test_in_a_burst_nothing_is_answered_without_its_verdict(world):
+    await world.restart(max_model_calls=4)
+    world.model.script["complexity"] = ModelError("busy")
+    await crowd(world, 3)
+    await world.hearth.idle()
+    assert len(world.venue.posts) == 3 and not answers(world)
+
+
+async def test_a_crowd_spends_the_last_tokens_on_answers(world):
+    await world.restart(daily_tokens_per_server=8000)
+    await crowd(world, 20)
+    await world.hearth.idle()
+    assert len(answers(world)) >= 3 and len(world.model.asked("complexity")) <= len(answers(world)) + 2
+
+
+async def test_what_was_answered_is_stored_even_after_the_grace_at_a_stop(world, monkeypatch):
+    monkeypatch.setattr("bot.app.assembly.GRACE_SECONDS", 0)
+    async with world.hearth.records.database.transaction():
+        await crowd(world, 3)
+        await world.until(lambda: len(answers(world)) == 3 and not world.hearth.engine.turns.busy_rooms)
+        await world.hearth.scheduler.close(0)
+    await world.restart()
+    assert len(await world.hearth.records.find(kind=DECISION)) == 3
+
+
+async def test_output_past_the_limit_is_cut_at_a_sentence(world):
+    world.model.script["reply"] = "".join(f"Star {n} went on and on. " for n in range(4000))
+    posts = await world.say("Mira, tell me a story")
+    assert len(posts) == 4 and posts[-1].text.endswith("on and on.")
+
+
+async def test_a_post_that_is_held_up_is_not_blamed_on_the_model(world, monkeypatch):
+    post, held = world.venue.post, []
+
+    async def slowly(room, one):
+        if one.face:
+            held.append(one)
+            await asyncio.Future()
+        return await post(room, one)
+
+    monkeypatch.setattr(world.venue, "post", slowly)
+    await world.send("hi Mira")
+    await world.until(lambda: held)
+    await world.wait(90)
+    assert [one.text for one in world.venue.posts.values()] == ["I could not post my answer here."]
+
+
+async def test_a_run_of_edits_starts_the_answer_again_only_twice(world):
+    finish = world.model.hold("reply")
+    asked = await world.send("Mira, where is parcel 0?")
+    for n in range(1, 6):
+        await world.until(lambda n=n: len(world.model.asked("reply")) == min(n, 2))
+        await world.edit(asked, text := f"Mira, where is parcel {n}?")
+        asked = replace(asked, text=text)
+        await asyncio.sleep(0.01)
+    finish.set()
+    await world.wait(24)
+    assert len(world.model.asked("reply")) == 3 and "parcel 5" in world.model.last_prompt
+
+
+async def test_erasing_and_restarting_renews_no_allowance_and_the_mask_goes_next_day(world):
+    await world.say("hi Mira")
+    await world.hearth.privacy.erase_person(ANA.id)
+    await world.hearth.idle()
+    await world.restart(daily_tokens_per_member=10)
+    with pytest.raises(OverBudgetError):
+        world.hearth.gateway.budget.check(GENERAL.server, ANA.id)
+    await world.wait(DAY)
+    await world.say("hi Mira", by=BEN, where=ASIDE)
+    assert set(await world.hearth.records.database.read(select(tables.usage.c.member))) == {("",), (BEN.id,)}
+
+
+async def test_a_clock_that_is_put_back_returns_to_that_days_spending(world):
+    await world.say("hi Mira")
+    await world.restart(daily_tokens_per_member=10)
+    for seconds in (400 * DAY, -400 * DAY):
+        world.clock.advance(seconds)
+        world.hearth.gateway.budget.check(GENERAL.server, BEN.id)
+        await world.hearth.idle()
+    with pytest.raises(OverBudgetError):
+        world.hearth.gateway.budget.check(GENERAL.server, ANA.id)
+
+
+async def test_spending_outlasts_a_full_disk(world):
+    def refuse(_connection):
+        raise OSError("the disk is full")
+
+    event.listen(engine := world.hearth.records.database.engine.sync_engine, "commit", refuse)
+    await world.say("hi Mira")
+    event.remove(engine, "commit", refuse)
+    await world.restart()
+    assert await stored_tokens(world) > len(world.model.last_prompt) // 4
+
+
+async def test_a_slow_calls_prompt_is_stored_before_it_ends_and_counted_once(world):
+    finish = world.model.hold("reply")
+    await world.send("hi Mira")
+    await world.until(lambda: world.model.asked("reply"))
+    (turn,) = world.hearth.engine.turns.of(GENERAL.id)
+    world.clock.advance(5)
+    await world.hearth.records.database.flush()
+    assert await stored_tokens(world) > turn.trace.usage.total
+    finish.set()
+    await world.hearth.idle()
+    assert await stored_tokens(world) == turn.trace.usage.total
+
+
+async def test_the_quietest_room_loses_its_reasons_first(world, monkeypatch):
+    monkeypatch.setattr("bot.scenes.window.MAX_DECISIONS", 15)
+    await world.chatter(1, where=ASIDE)
+    await world.chatter(3)
+    scenes = world.hearth.engine.scenes
+    assert [len(scenes[room.id].traces) for room in (ASIDE, GENERAL)] == [0, 3]
