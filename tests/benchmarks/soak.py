@@ -4,6 +4,7 @@ import asyncio
 import logging
 import random
 import sys
+from collections import Counter
 from contextlib import asynccontextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,17 +30,17 @@ async def messages():
 async def kills(count=500, seed=SEED):
     """25 to a database, and two bots side by side, since each has to wait for its last work."""
     logging.getLogger("aiohttp.server").disabled = True  # it reports each request that a kill cuts off
-    databases = iter(range(count // 25))
+    databases, tally = iter(range(count // 25)), Counter()
 
     async def run(seed):
         async with new_stage() as stage, Kills(stage, seed) as killing:
-            for n in databases:
+            for _ in databases:
                 await killing.run(25)
-                report(f"database {n + 1} is whole")
-        return killing.tally
+                tally.update(killing.tally)
+                killing.tally.clear()
+                report(dict(tally))
 
-    one, other = await asyncio.gather(run(2 * seed), run(2 * seed + 1))
-    report(dict(one + other))
+    await asyncio.gather(*(run(2 * seed + n) for n in range(min(2, count // 25))))
 
 
 @asynccontextmanager
