@@ -59,12 +59,16 @@ class Kills:
         await stage.until(stage.database.exists, "the database to be made", 90)
         await self._kill_within(0.1, "migrating")
         await self._start()
+        await promises.lay_ground()
+        with closing(sqlite3.connect(stage.database)) as database:
+            promises.look(database)
+        await self._kill_within(0, None)
         for n in range(1, kills):
             if n % 10 == 0:
                 await self._fork()
                 await self._kill_within(0.1, "starting")
             else:
-                await (self._start() if n > 1 else asyncio.sleep(0))
+                await self._start()
                 for ask in self._random.sample([promises.remind, promises.defer, promises.erase, promises.mute], 2):
                     await ask()
                 await self._let_work(self._random.randrange(MOST_STEPS))

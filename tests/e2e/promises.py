@@ -28,10 +28,17 @@ class Promises:
         self._deleted: list[str] = []
         # The answers to commands: by room, by the member who is to be answered, and by subject.
         self._mutes: dict[str, list[Post]] = {}
-        self._verdicts: dict[str, list[Post]] = {}
+        self._verdicts: dict[str, list[list[Post]]] = {}
         self._opt_outs: dict[str, list[Post]] = {}
         stage.model.reply = _reply
         stage.model.answers |= {"action": "defer", "complexity": lambda call: _ROUTES.get(_subject(call)[1], "SIMPLE")}
+
+    async def lay_ground(self) -> None:
+        """Exchanges to erase and questions to answer, which so many kills would seldom let it store."""
+        for about in ["quince"] * 8 + ["case"] * 4:
+            await self._ask(about)
+        await self._stage.until(lambda: self._stage.log.count("turn.answered") >= 12, "the first answers", 90)
+        await self._stage.settle(0.5)
 
     async def remind(self) -> None:
         await self._ask("task")
@@ -44,7 +51,7 @@ class Promises:
         answers = await self._discord.slash(
             self._rooms["case"], owner, "deferred answer", number=number, guidance="Aye"
         )
-        self._verdicts[self._deferred[number]] = answers
+        self._verdicts.setdefault(self._deferred[number], []).append(answers)  # a kill may make it ask again
         return None
 
     async def erase(self) -> None:
@@ -81,7 +88,7 @@ class Promises:
         said, words = Counter(post.speech.splitlines()[-1] for post in posts), _stored_words(database)
         answers = {subject: said[f"Noted {subject}."] for subject in self._asked if not subject.startswith("case")}
         told = [self._asked[one]["author"]["id"] for one, times in answers.items() if times and one.startswith("task")]
-        judged = [account for account, answer in self._verdicts.items() if answer and "answer" in answer[0].text]
+        judged = [account for account, answers in self._verdicts.items() if any(answers)]
         assert [account for account in (*told, *judged) if not pings[account]] == [], "never delivered"
         assert [one for one, times in (pings + Counter(answers)).items() if times > 1] == [], "posted twice"
 

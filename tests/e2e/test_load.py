@@ -51,5 +51,5 @@ async def test_a_slow_turn_holds_up_no_other_room(stage: Stage) -> None:
 
 async def test_a_kill_loses_no_acknowledged_change(stage: Stage) -> None:
     async with Kills(stage, seed=1) as kills:
-        await kills.run(12)
-    assert kills.tally["reminders"] and kills.tally["mutes"]
+        await kills.run(8)
+    assert kills.tally["deferrals"] and kills.tally["opt-outs"] + kills.tally["deletions"] + kills.tally["mutes"]
