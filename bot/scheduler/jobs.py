@@ -54,6 +54,9 @@ class Jobs:
         self._alarms[alarm_id] = self.clock.call_at(when, ring)
         return cancel
 
+    def is_busy(self) -> bool:
+        return bool(self._tasks)
+
     async def idle(self) -> None:
         """Wait until no job is running."""
         while self._tasks:

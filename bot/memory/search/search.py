@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 log = structlog.get_logger()
 
 READ_PER_RESULT = 6  # each with its neighbours
-BACKLOG_BATCH, BACKLOG_WORDS, PLENTY = 250, 4, 50
+BACKLOG_BATCH, BACKLOG_WORDS, PLENTY = 150, 4, 50
 RETRY_SECONDS = 30
 
 
@@ -43,9 +43,9 @@ class Search:
         records.along.append(self.vectors.write_along)
         records.database.closing.push_async_callback(self._write_held)
 
-    async def start(self) -> None:
+    async def start(self, is_busy: Callable[[], bool] = lambda: False) -> None:
         """Load the embedder and back-fill, in tasks that nothing waits for and that end with the database."""
-        self._is_started = True
+        self._is_started, self._pace.is_busy = True, is_busy
         for work in (self._list_backlog, self._embed_backlog):
             self._database.closing.push_async_callback(_stop, asyncio.create_task(_persisting(work)))
 
@@ -71,7 +71,6 @@ class Search:
         loosely: bool = False,
     ) -> list[Remembered]:
         """The best first, leaving out the events in `without`. Unless `loosely`, only those that are relevant."""
-        self._pace.note_recall()
         index = Index(self._database, Scope(shelf_of(reach.server, reach.persona), reach.rooms, reach.account))
         if not (speakers := await index.latest([EVERY, *name_tokens(query)])) and not await self._backlog.until():
             return []
