@@ -9,6 +9,7 @@ from bot.personas import Profile
 
 COLD_CAST, HOT_CAST, BALANCE = 0.3, 0.8, 0.1
 SAMPLE_SECONDS = 45  # changes closer together than this are merged, which bounds a busy room's history
+LEVELS = 200  # of a past temperature, which is kept in a byte
 # A room is slow while its lines come this far apart. There a line weighs more, and the usual pause does not cool.
 SLOW_PACE, LONGEST_PAUSE, HEAVIEST_LINE = 20, 15 * MINUTE, 3
 
@@ -80,7 +81,7 @@ class Heat:
         """About what `read` gave at some time in the last hour."""
         index = bisect_right(self._times, then)
         at, row = (self._times[index - 1], self._row(index - 1)) if index else (then, bytearray())
-        values = {persona: level / 255 for persona, level in zip(self._profiles, row, strict=False)}
+        values = {persona: level / LEVELS for persona, level in zip(self._profiles, row, strict=False)}
         lost = {persona: profile.decay_rate * (then - at) for persona, profile in self._profiles.items()}
         return _balanced({persona: max(0.0, values.get(persona, 0.0) - lost[persona]) for persona in lost})
 
@@ -92,7 +93,7 @@ class Heat:
         if len(times) > 1 and now - times[-2] < SAMPLE_SECONDS:
             del times[-1], past[len(past) - width :]
         times.append(now)
-        past.extend([int(value * 255 + 0.5) for value in self._temperatures.values()])
+        past.extend([int(value * LEVELS + 0.5) for value in self._temperatures.values()])
         while len(times) > 1 and now - times[1] > HOUR:
             del times[0], past[:width]
 

@@ -29,7 +29,8 @@ class Journal:
         self._choices = choices
         self._posts = Posts(records.database)
 
-    async def note(self, *turns: Turn) -> None:
+    async def note(self, turn: Turn, *more: Turn) -> None:
+        turns = (turn, *more)
         # What has been taken back is judged under the writer's lock. Whatever goes after that is erased after this.
         async with self._records.database.transaction() as connection:
             is_taken = self._records.retracted.takes_post
