@@ -1,7 +1,7 @@
 """Using a tool with no model: a grammar reads the arguments, and code words the result."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -84,8 +84,10 @@ class PlainTools:
             return Told(say("tools.failed", tool=kind, why=result.text))
         return Told(call.word(result.text), is_result=True)
 
-    async def _read(self, kind: str, text: str, turn: Turn, place: str | None = None) -> Call | str:
-        """The call, or what to say in its place."""
+    async def _read(
+        self, kind: str, text: str, turn: Turn, place: str | None = None, answers: Sequence[str] = ()
+    ) -> Call | str:
+        """The call, or what to say in its place. `place` and `answers` are what they said on being asked."""
         if kind == "sum":
             return _sum(text)
         if kind == "dice":
@@ -101,10 +103,11 @@ class PlainTools:
         now = local.at(self.clock.now())
         if kind == "time":
             zone = local.zone.key if isinstance(local.zone, ZoneInfo) else f"{now:%z}"
-            return Call({"timezone": zone}, lambda result: say("tools.time", result=result))
+            code = "tools.only_now" if grammar.is_about_another_time(text) else "tools.time"
+            return Call({"timezone": zone}, lambda result: say(code, result=result))
         if grammar.is_about_old_reminders(text):
             return say("tools.see_reminders")
-        if not (found := grammar.reminder_in(text, now)):
+        if not (found := grammar.reminder_in(text, now, answers)):
             return say("tools.when")
         if "at" in found and not local.zone:
             return say("tools.which_zone")
@@ -125,15 +128,19 @@ class PlainTools:
         if not asked:
             return None
         code, kind = asked[0][0], QUESTIONS[asked[0][0]]
-        if turn.route and turn.route.local.tool == "reminder" and "remind" in text.lower():
-            return None  # they have begun afresh
-        lines = [line for one, line in reversed(asked) if QUESTIONS[one] == "reminder"]
-        wish = " ".join(_words(line, persona) for line in lines)
+        lines = _since_the_wish([line for one, line in reversed(asked) if QUESTIONS[one] == kind], persona)
+        wish, *answers = (_words(line, persona) for line in lines)
         if code in ("tools.which_place", "tools.which_zone"):
-            call = await self._read(kind, wish, turn, grammar.place_in(text) or text.strip(" .!?"))
-        else:  # first, so that it is read in place of a time that was unclear
-            call = await self._read(kind, f"{text} {wish}" if kind == "reminder" else text, turn)
-        if call == say(code):  # no answer, and it is not asked twice
+            call = await self._read(kind, wish, turn, grammar.place_in(text) or text.strip(" .!?"), answers)
+        elif code == "tools.when":
+            if not grammar.is_a_time(text):
+                return None
+            call = await self._read(kind, wish, turn, answers=[*answers, text])
+        elif turn.route and turn.route.local.tool in TOOL_NAMES.keys() - {kind}:
+            return None  # "remind me in 5-10 minutes" is no sum
+        else:
+            call = await self._read(kind, text, turn)
+        if call == say(code) and code != "tools.when":  # no answer, and it is not asked twice
             return None
         turn.reading.add_events(lines)
         return await self._run(kind, call, turn, persona)
@@ -144,6 +151,12 @@ class PlainTools:
         old = [one for one in events if (one.author.persona, one.reply_to) == (persona.id, turn.said.id)]
         turn.reading.add_events(old)
         return Told(old[0].text.partition("\n")[0], is_result=True) if old else Told(say("tools.done"))
+
+
+def _since_the_wish(lines: Sequence[Event], persona: Persona) -> Sequence[Event]:
+    """The last that is more than a time, and those after it. Any before it were given up."""
+    wishes = (index for index, line in enumerate(lines) if not grammar.is_a_time(_words(line, persona)))
+    return lines[max(wishes, default=0) :]
 
 
 def _words(event: Event, persona: Persona) -> str:

@@ -64,7 +64,88 @@ MORE_REMINDERS = {
     "remind me at 5pm EST to pay": None,
     "remind me at 99pm": None,
 }
+# Each is read whole or not at all, since a part of it would give a wrong answer.
+TRICKY_SUMS = {
+    "negative 5 times 3": "-5 * 3",
+    "minus 5 times 3": "-5 * 3",
+    "4 squared minus 3": "4^2 - 3",
+    "5! + 3!": "5! + 3!",
+    "what is 5!": "5!",
+    "2 plus 3 factorial": "2 + factorial(3)",
+    "twice the sum of 3 and 4": "2 * (3 + 4)",
+    "the sum of 1,000 and 2,500": "1000 + 2500",
+    "subtract 3 from 10 times 2": "(10 - 3) * 2",
+    "10 divided by 1/2": "10 / (1/2)",
+    "square root of 1/4": "sqrt(1/4)",
+    "-3 squared": "(-3)^2",
+    "log base 2 of 8": "log(8, 2)",
+    "sin 30 degrees": "sin(30°)",
+    "exp(2) + 1": "exp(2) + 1",
+    "the remainder of 100 divided by 7": "100 mod 7",
+    "a third of 90 plus 2": None,
+    "half a million times 2": None,
+    "12 times 3 dozen": None,
+    "add 5 and 3 and double it": None,
+    "n + 5 * 2": None,
+    "2024-05-01 + 30": None,
+}
+TRICKY_ROLLS = {
+    "roll a d20 with a +5 modifier": "d20+5",
+    "roll initiative + 3": "d20+3",
+    "4d6 drop lowest": "4d6dl",
+    "roll 2d20 with advantage": "2d20kh1",
+    "roll a d20 without advantage": "d20",
+    "roll a d20 against DC 15": "d20",
+    "roll percentile dice": "d100",
+    "throw 5 dice with 10 sides each": "5d10",
+    "pick a number between 1 and 1,000": "d1000",
+    "roll a d4 twice": None,
+    "roll a d6 with advantage": None,
+    "roll 2d6 * 10": None,
+    "flip a coin 5 times": None,
+    "I would rather die": None,
+}
+TRICKY_REMINDERS = {
+    "remind me tonight at 1 to sleep": {"about": "sleep", "at": "01:00"},
+    "remind me on friday at midnight to pay": {"about": "pay", "at": "2026-03-07 00:00"},
+    "remind me at 05:30 p.m. to pay": {"about": "pay", "at": "17:30"},
+    "remind me tmrw to pay at 5pm": {"about": "pay", "at": "2026-03-05 17:00"},
+    "remind me at 9am to pay every monday": {"about": "pay", "at": "2026-03-09 09:00", "repeat": "weekly"},
+    "remind me at 9am about the talk at 3pm": {"about": "the talk at 3pm", "at": "09:00"},
+    "remind me at 5pm to go in 10 minutes early": {"about": "go in 10 minutes early", "at": "17:00"},
+    "remind me in 5 min to say thanks": {"about": "say thanks", "in_minutes": 5},
+    "in 5 minutes, could you remind me to pay? thanks": {"about": "pay", "in_minutes": 5},
+    "I need to ring Jo, remind me in 5 minutes": {"about": "I need to ring Jo", "in_minutes": 5},
+    "set an alarm for 7am for my 2 hour run": {"about": "my 2 hour run", "at": "07:00"},
+    "start a 90 second timer": {"about": "", "in_minutes": 1.5},
+    "remind me at 5:30 to leave": None,
+    "remind me at 8 to book movie night": None,
+    "remind me at 5pm to buy tickets for friday": None,
+    "remind me tomorrow that the exam is in 3 days": None,
+    "remind me about the talk at 3pm at 2pm": None,
+    "remind me an hour before the talk at 3pm": None,
+    "remind me at quarter to 6pm to pay": None,
+    "remind me in 2 months at 5pm to pay": None,
+    "remind me in 1h30 to pay": None,
+    "remind me to pay on Jan 5 at 5pm": None,
+    "remind me on mondays at 9am to pay": None,
+    "remind me at 5pm London time to pay": None,
+    "remind me at 5pm and 8pm to pay": None,
+    "set a timer for three quarters of an hour": None,
+}
+TRICKY_FACTS = {
+    "I live in a log cabin, remember that": "I live in a log cabin",
+    "I save stamps remember that": "I save stamps",
+    "don't remember that I like cats": None,
+    "do you remember my name": None,
+    "can you remember something for me": None,
+    "I'd like you to remember that I row": "I row",
+}
 CASES = [
+    (sum_in, TRICKY_SUMS),
+    (roll_in, TRICKY_ROLLS),
+    (lambda text: reminder_in(text, NOW), TRICKY_REMINDERS),
+    (fact_in, TRICKY_FACTS),
     (sum_in, SUMS | MORE_SUMS),
     (roll_in, ROLLS | {"roll a d20 and then 2d6": None, "roll my stats": None}),
     (place_in, PLACES),
@@ -76,3 +157,18 @@ CASES = [
 @pytest.mark.parametrize(("read", "line", "wanted"), [(read, *case) for read, lines in CASES for case in lines.items()])
 def test_a_line_gives_its_arguments_or_none(read, line, wanted):
     assert read(line) == wanted
+
+
+@pytest.mark.parametrize(
+    ("wish", "answers", "at"),
+    [
+        ("remind me tomorrow to pay", ["5pm"], "2026-03-05 17:00"),
+        ("remind me at 7 to pay", ["make it 7pm"], "19:00"),
+        ("remind me at 7 to pay", ["in the evening"], "19:00"),
+        ("remind me to pay", ["friday", "at noon"], "2026-03-06 12:00"),
+        ("remind me on the 12th to pay", ["at 5pm"], None),
+        ("remind me at 5pm EST to pay", ["today at 10pm"], "2026-03-04 22:00"),
+    ],
+)
+def test_answers_complete_or_replace_the_time(wish, answers, at):
+    assert reminder_in(wish, NOW, answers) == (at and {"about": "pay", "at": at})

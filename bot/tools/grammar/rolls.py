@@ -7,27 +7,49 @@ from bot.tools.grammar.numbers import in_digits
 COIN = "d2"
 
 _DICE = r"\d*d(?:\d+|%)(?:(?:kh|kl|k|dh|dl)\d*)?"
-_NOTATION = re.compile(rf"\b{_DICE}(?: ?[+-] ?(?:{_DICE}|\d+))*(?!\w)")
-_IN_WORDS = re.compile(r"(?:\b(\d+) )?(?:\b(\d+)[ -]sided )?\b(dice|die)\b(?: with (\d+) sides)?")
+_PHRASES = {
+    r"\b(?:dc|ac|level|round) \d+|\b(?:without|no) (?:dis)?advantage|(?<=\d),(?=\d{3}\b)": "",
+    r"\ba (?:pair|couple) of\b": "2",
+    r"\b(?:plus|add) (?=\d)": "+",
+    r"\b(?:minus|subtract) (?=\d)": "-",
+    r"\bpercentile(?: dice| die)?": "d100",
+    r"(?:\b(\d+) )?\b(\d+)[ -]sided (?:dice|die)\b": r"\1d\2",
+    r"(?:\b(\d+) )?\b(?:dice|die) with (\d+) sides": r"\1d\2",
+    r"\b(\d+) (?:x )?(d\d+)s?\b": r"\1\2",
+    r"(?<=\d),? (?:and )?(d|k)(?:rop|eep)(?:ping|ing)? (?:the )?(l|h)(?:ow|igh)est(?: (\d+))?": r"\1\2\3",
+}
+_NOTATION = re.compile(rf"\b{_DICE}(?: ?[+-] ?{_DICE}| ?[+-] ?\d+)*(?!\w)")
 _RANGE = re.compile(r"\b(?:between|from) (\d+) (?:and|to) (\d+)|\bnumber (\d+)(?: to |-)(\d+)")
+_COIN = re.compile(r"\bcoin\b|\bheads\b.*\btails\b")
+_PLAIN_DICE = re.compile(r"\b(\d+) (?:dice|die)\b|\bdice\b|\b(?:a|the) die\b")
+_BONUS = re.compile(r"(?<!\w)(?:\+ ?|-)\d+\b")
+_UNREAD = re.compile(
+    r"[\d+]|\b(?:twice|thrice|times|few|several|double[ds]?|halved?|plus|minus|lowest|highest|explod\w+|fudge|fate)\b"
+)
 
 
 def roll_in(text: str) -> str | None:
-    """In dice notation. None where it names no dice, or several rolls."""
-    text = in_digits(text).replace("a pair of", "2").replace(" plus ", "+").replace(" minus ", "-")
-    text = re.sub(r"\b(\d+) (d\d+)s?\b", r"\1\2", text)
+    """In dice notation. None where it names no dice or several rolls, or where a part of the roll is left unread."""
+    text = in_digits(text)
+    for phrase, symbols in _PHRASES.items():
+        text = re.sub(phrase, symbols, text)
     edge = "kl1" if "disadvantage" in text else "kh1" if "advantage" in text else ""
-    if written := _NOTATION.findall(text):
-        roll = re.sub(r"^1?d20\b", f"2d20{edge}", written[0]) if edge else written[0]
-        return roll if len(written) == 1 else None
-    bonus = "".join(re.findall(r"(?<!\d)[+-]\d+", text))
-    if edge or "initiative" in text:
-        return (f"2d20{edge}" if edge else "d20") + bonus
-    if re.search(r"\bcoin\b|\bheads\b.*\btails\b", text):
-        return COIN
-    if span := _RANGE.search(text):
-        low, high = sorted(int(end) for end in span.groups() if end)
-        return f"d{high - low + 1}" + (f"{low - 1:+}" if low != 1 else "")
-    if dice := _IN_WORDS.search(text):
-        return f"{dice[1] or ''}d{dice[2] or dice[4] or 6}{bonus}"
-    return None
+    if found := _NOTATION.search(text):
+        roll = found[0]
+    elif edge or "initiative" in text:
+        roll = "d20"
+    elif found := _COIN.search(text):
+        roll = COIN
+    elif found := _RANGE.search(text):
+        low, high = sorted(int(end) for end in found.groups() if end)
+        roll = f"d{high - low + 1}" + (f"{low - 1:+}" if low != 1 else "")
+    elif found := _PLAIN_DICE.search(text):
+        roll = f"{found[1] or ''}d6"
+    else:
+        return None
+    if edge:
+        roll = re.sub(r"^[12]?d20\b", f"2d20{edge}", roll)
+    rest = text.replace(found[0], " ", 1) if found else text
+    if edge not in roll or _UNREAD.search(_BONUS.sub("", rest)):
+        return None
+    return roll + "".join(_BONUS.findall(rest)).replace(" ", "")
