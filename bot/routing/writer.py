@@ -118,13 +118,13 @@ class Writer:
 
         def pass_on(text: str) -> None:
             if not thinks_aloud or "</think>" in text:
-                words, _ = split_at_call(text, request.tools, made)
+                words, _ = split_at_call(text, request.tools, made, request.texts())
                 brief.draft.write(Unfinished(without_fenced_calls(words, tools), brief.persona.names, brief.others))
 
         tag = brief.turn.tag("reply", brief.persona)
         message = await self._gateway.write(request, tag, on_text=pass_on, models=models)
         self._thinkers.note(models, room, message.text)
-        words, calls = split_at_call(message.text, request.tools, made)
+        words, calls = split_at_call(message.text, request.tools, made, request.texts())
         if calls and not message.tool_calls:
             return Message("assistant", words, tool_calls=calls if request.may_call_tools else ())
         return message
