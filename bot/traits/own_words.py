@@ -20,9 +20,14 @@ Judge = Callable[[str, Sequence[str]], Awaitable[LocalVerdict]]
 STRENGTH, MAX_SENTENCES, NAME_WORDS = 0.7, 8, 3
 
 _ASKING = re.compile(
-    r"^(?:(?:please|pls|(?:can|could|would|will) (?:you|u)|i (?:want|need) you to),? )+", re.IGNORECASE
+    r"^(?:(?:please|pls|no(?=[,.!])|ok|okay|actually|from now on"
+    r"|(?:can|could|would|will) (?:you|u)|i (?:want|need) you to)[,.!]? )+",
+    re.IGNORECASE,
 )
-_STOPPING = re.compile(r"(?:stop|quit|never|no|drop|enough|don ?t|do not) (?!stop|forget|be afraid|hesitate|matter)")
+_STOPPING = re.compile(
+    r"(?:stop|quit|never|no|drop(?! (?:an?|in|some|more) )|enough|don ?t|do not) "
+    r"(?!stop|forget|be afraid|hesitate|matter)"
+)
 _FRAME = """
     please pls stop quit never drop enough don dont t s more less fewer much many bit little always now being use using
     talk talking speak speaking sound sounding like try start keep again anymore time
