@@ -70,7 +70,7 @@ async def _ask(hearth: "Hearth", text: str) -> tuple["Route", bool]:
         return Route(Level.SIMPLE), False
     event = Event(id="route", room=ROOM, author=Author(id="route", name="member"), at=time.time(), text=text)
     turn = Turn([event], Trace((event.id,), event.at, ()), is_prompted=False)
-    found = await hearth.engine.router.classifier.route(turn)
+    found = await hearth.engine.router.classifier.route(turn, may_guess=False)
     if hearth.gateway.models.is_cautious or not _reaches_tier_1(found):
         return found, found.local.is_request
     return found, (await hearth.tiers.hunch(text, turn.tag("traits"))).has_request

@@ -32,8 +32,11 @@ class Classifier:
         self._scenes = scenes
         self._reflex = reflex
 
-    async def route(self, turn: Turn, *, may_skip: bool = True) -> Route:
-        """The reflex spares a capable model what is surely plain chat, and stands in for a weak one."""
+    async def route(self, turn: Turn, *, may_skip: bool = True, may_guess: bool = True) -> Route:
+        """The reflex spares a capable model what is surely plain chat, and stands in for a weak one.
+
+        A model that fails says SIMPLE if `may_guess`, and otherwise raises ModelError.
+        """
         names = [name for persona in self._casts.at(turn.room) for name in persona.names]
         local = await self._reflex.judge(turn.said.text, names)
         if local.is_settled and not (may_skip and await self._stands_alone(turn, names)):
@@ -41,6 +44,8 @@ class Classifier:
         if local.is_settled or self._gateway.models.is_cautious:
             return Route.by_reflex(local)
         if not (found := await self._ask(turn)):  # an outage or a spent allowance must not hide distress
+            if not may_guess:
+                raise ModelError("the classifier gave no verdict")
             if turn.life.is_crowded and DISTRESS not in local.intents:  # or a burst would be a way past it
                 self._gateway.budget.check(turn.room.server, turn.said.author.id)
                 raise ModelError("the classifier gave no verdict during a burst")

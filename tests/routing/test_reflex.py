@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 from bot.cli import app
 from bot.events import Shown
 from bot.judgements.routing import Level
+from bot.llm import ModelError
 from bot.llm.embedder import Embedder
 from bot.routing.reflex import Reflex
 from bot.routing.reflex.guards import read_line
@@ -216,6 +217,15 @@ async def test_the_command_asks_the_classifier_and_tier_1(world, settings, route
     await world.stop()
     found = json.loads((await asyncio.to_thread(route, "any news? and be brief\n", "--json")).stdout.splitlines()[-1])
     assert (found["complexity"], found["intents"], found["has_request"]) == ("COMPLEX_LOW", ["search"], True)
+
+
+async def test_the_command_does_not_pass_an_outage_off_as_a_verdict(world, settings, route, monkeypatch):
+    monkeypatch.setattr("bot.app.assembly.real_providers", lambda _: {"openai": world.model})
+    monkeypatch.setattr("bot.cli.startup.load_settings", lambda: settings)
+    world.model.script["complexity"] = ModelError("down")
+    await world.stop()
+    result = await asyncio.to_thread(route, "what is 2 + 2\n")
+    assert result.exit_code == 1 and "Line 1: the classifier gave no verdict" in result.output
 
 
 def test_no_example_is_given_twice_and_the_unseen_requests_are_not_among_them():
