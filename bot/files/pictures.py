@@ -1,6 +1,7 @@
 """Opening a picture that may come from anybody."""
 
 import io
+from itertools import product
 from math import ceil
 from typing import TYPE_CHECKING
 
@@ -8,10 +9,12 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 MAX_PIXELS = 50_000_000
+LONGEST_SIDE = 65_535  # each row takes memory of its own, however short it is
 
-_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "AVIF", "TIFF", "ICO")  # some of the others start a program
+# Some of the others start a program, and an icon is unpacked before its true size can be asked for.
+_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "AVIF", "TIFF")
 _COPIES = {"WEBP": 4, "AVIF": 4, "TIFF": 4}  # of the whole picture that a decoder holds, so it is allowed fewer pixels
-_STRIP = 64  # rows of the result
+_TILE = 1024  # pixels a side
 
 
 def load_picture(data: bytes, *, max_side: int, max_pixels: int = MAX_PIXELS) -> "Image":
@@ -23,27 +26,31 @@ def load_picture(data: bytes, *, max_side: int, max_pixels: int = MAX_PIXELS) ->
             copies = 2 if picture.info.get("progressive") else _COPIES.get(picture.format or "", 1)
             if picture.width * picture.height > (max_pixels := min(max_pixels, MAX_PIXELS // copies)):
                 raise Image.DecompressionBombError
+            if max(picture.size) > LONGEST_SIDE:
+                raise Image.DecompressionBombError
             picture.draft(None, (max_side, max_side))
             small = _reduced(picture, max(1, max(picture.size) // max_side))
             small.thumbnail((max_side, max_side))
             small.getexif()[ExifTags.Base.Orientation] = picture.getexif().get(ExifTags.Base.Orientation, 1)
             return ImageOps.exif_transpose(small)
     except Image.DecompressionBombError:
-        raise ValueError(f"That picture is larger than {max_pixels // 10**6} megapixels.") from None
+        most = f"{max_pixels // 10**6} megapixels, or {LONGEST_SIDE:,} pixels a side"
+        raise ValueError(f"That picture is larger than {most}.") from None
     except Exception as error:  # each of Pillow's decoders fails in its own way
         raise ValueError("That is no PNG, JPEG, WebP or GIF picture that I can read.") from error
 
 
 def _reduced(picture: "Image", factor: int) -> "Image":
-    """A strip at a time, since Pillow would first copy all of a picture that has transparency or a palette."""
+    """A tile at a time, since Pillow would first copy all of a picture that has transparency or a palette."""
     from PIL import Image
 
     picture.load()  # which turns a TIFF upright
     width, height = picture.size
     small = Image.new("RGBA", (ceil(width / factor), ceil(height / factor)))
-    for top in range(0, height, rows := _STRIP * factor):
-        strip = picture.crop((0, top, width, min(top + rows, height)))
-        small.paste(strip.convert("RGBA").reduce(factor), (0, top // factor))
+    side = ceil(_TILE / factor) * factor
+    for top, left in product(range(0, height, side), range(0, width, side)):
+        tile = picture.crop((left, top, min(left + side, width), min(top + side, height)))
+        small.paste(tile.convert("RGBA").reduce(factor), (left // factor, top // factor))
     return small
 
 
