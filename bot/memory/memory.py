@@ -59,6 +59,8 @@ class Memory:
         if not self.is_on(room):
             return ""
         reach = await self.visibility.reach(room, persona.id)
+        if turn.is_kept:  # with the exchange, since a stop may leave no time to learn from it
+            await self.visibility.note(room, later=True)
         facts, relationship, summary, found = await asyncio.gather(
             self.facts.about(event.author, reach, FACTS_WEIGHED),
             self.relationships.between(room.server, persona.id, event.author),
@@ -104,7 +106,7 @@ class Memory:
 
     async def relearn(self, edited: Event) -> None:
         """The facts that were drawn from it have gone, and are drawn again from what it now says."""
-        if not (lines := await self.records.of(Line, where.made_from(edited.id), where.detail("to", None))):
+        if not (lines := await self.records.picked(Line, where.made_from(edited.id), where.detail("to", None))):
             return
         trace, reading = Trace((edited.id,), edited.at, ()), Reading(self.records.retracted)
         for line in () if self.gateway.models.is_cautious else lines:

@@ -28,7 +28,8 @@ class Summaries:
 
     async def of(self, room: Room, persona: str, now: float) -> Summary | None:
         """A summary never leaves its own room."""
-        return next(iter(await self._records.of(Summary, self._in_scene(Summary, room, persona, now), limit=1)), None)
+        found = await self._records.picked(Summary, self._in_scene(Summary, room, persona, now), limit=1)
+        return found[0] if found else None
 
     async def roll(self, turn: Turn, persona: str) -> None:
         """Fold in the exchanges that have dropped out of the prompt, once there is a batch of them."""
@@ -46,7 +47,8 @@ class Summaries:
         old = await self.of(turn.room, persona, turn.said.at)
         in_sight = {*turn.life.spoken[-1].reply.context, *(post.id for post in turn.replies)}
         unread = self._in_scene(Line, turn.room, persona, turn.said.at) & where.newer_than(old.until if old else 0)
-        lines = (await self._records.of(Line, unread, where.detail_outside("event", in_sight), limit=MAX_LINES))[::-1]
+        unread &= where.detail_outside("event", in_sight)
+        lines = (await self._records.picked(Line, unread, limit=MAX_LINES))[::-1]
         parents = [*filter(None, [old]), *lines]
         if len(lines) < BATCH or await turn.reading.add_records(self._records, parents) != parents:
             return

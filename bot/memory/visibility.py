@@ -43,16 +43,18 @@ class Visibility:
             KNOWN_ROOMS, lambda judges: min(len(judges) + 4, KNOWN_ROOMS)
         )
 
-    async def note(self, room: Room) -> None:
-        """Say that this room holds memories."""
+    async def note(self, room: Room, *, later: bool = False) -> None:
+        """Say that this room holds memories, at once or with the next commit."""
         # An open thread has its channel's audience, which can still be looked up once the thread is archived.
         judged_by = room.parent if room.parent and not room.audience.sealed else room.id
         judge = None if room.parent and room.audience.sealed else judged_by
         judges = self._known.get(room.server) or await self._judges(room.server)
         if (room.id, judge) not in judges.items():
-            await self._places.put(
-                rows.Place(room=room.id, server=room.server, parent=room.parent, judged_by=judged_by)
-            )
+            place = rows.Place(room=room.id, server=room.server, parent=room.parent, judged_by=judged_by)
+            if later:
+                self._places.put_later(place)
+            else:
+                await self._places.put(place)
             self._known.get(room.server, judges)[room.id] = judge  # it may have been read again meanwhile
 
     async def reach(self, here: Room, persona: str) -> Reach:

@@ -53,7 +53,7 @@ class Journal:
         """As `forget`, for a message that now says this."""
         hidden = await self._posts.hide_outdated(event_id, telling_words(text))
         is_typo = False
-        for line in await self._records.of(Line, where.made_from(event_id), where.detail("to", None)):
+        for line in await self._records.picked(Line, where.made_from(event_id), where.detail("to", None)):
             if event_id in (parts := _parts_of(line)):
                 is_typo = keeps_its_words(parts[event_id], redact(text))
                 if parts[event_id] != text and self._choices.remembers(line.server):
@@ -61,7 +61,7 @@ class Journal:
                     new = _said_in(line, parts | {event_id: text})
                     await self._records.derive(new, parents=[line.id], replacing=[line.id])
         if not is_typo:  # a fact may say in other words what has gone, so it is drawn afresh
-            drawn = where.of_kind(Fact) & where.detail("is_asked_for", None)
+            drawn = where.is_a(Fact) & where.detail("is_asked_for", None)
             await self._records.erase(drawn & where.made_from(event_id))
         await self._records.revise(event_id, text)
         return hidden
@@ -72,7 +72,7 @@ class Journal:
 
     async def wording_of(self, event_id: str) -> str:
         """What this message said, if it is remembered as a line of its own."""
-        lines = await self._records.of(Line, where.made_from(event_id), where.detail("event", event_id))
+        lines = await self._records.picked(Line, where.made_from(event_id), where.detail("event", event_id))
         passages = await self._records.passages(lines)
         return next((one.text for one in passages if any(echo.word == ANY_WORD for echo in one.echoes)), "")
 
@@ -94,8 +94,11 @@ class Journal:
 
     async def trace_of(self, room: Room, event_id: str | None) -> Trace | None:
         """The stored decision that this message or post belongs to; with no id, the room's latest."""
-        about = [where.made_from(event_id)] if event_id else []
-        found = await self._records.of(StoredTrace, *about, server=room.server, room=room.id, limit=1)
+        if event_id:
+            found = await self._records.picked(StoredTrace, where.made_from(event_id))
+            found = [one for one in found if (one.server, one.room) == (room.server, room.id)]
+        else:
+            found = await self._records.of(StoredTrace, server=room.server, room=room.id, limit=1)
         return Trace.from_json(found[0].details) if found else None
 
     async def decisions(self, limit: int, server: str | None) -> list[StoredTrace]:

@@ -9,7 +9,7 @@ from typing import Any
 import structlog
 from sqlalchemy import URL, Connection, Executable, Table, inspect, select, text
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import DBAPIError, OperationalError
+from sqlalchemy.exc import DBAPIError, InternalError, OperationalError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from bot.errors import ConfigError
@@ -22,7 +22,8 @@ log = structlog.get_logger()
 MIGRATIONS = Path(__file__).parent / "migrations"
 QUEUE_SECONDS = 60
 STORE_FAILURES = (DBAPIError, TimeoutError)
-OUTAGES = (OperationalError, TimeoutError, OSError)  # those that are no fault of what was written
+# Those that are no fault of what was written. A PostgreSQL server that has become read-only gives an InternalError.
+OUTAGES = (OperationalError, InternalError, TimeoutError, OSError)
 
 Write = Callable[[AsyncConnection], Awaitable[object]]
 
@@ -36,6 +37,7 @@ class Database:
     def __init__(self, engine: AsyncEngine) -> None:
         self.engine = engine
         self.closing = AsyncExitStack()  # for background work that must end before the connections do
+        self.scrubbing: list[Callable[[], Awaitable[None]]] = []  # of what the process holds, after each erasure
         self._is_sqlite = engine.dialect.name == "sqlite"
         self._writer = asyncio.Lock()  # waiting here is first come, first served, and holds no connection
         self._deferred: list[Write] = []
@@ -126,9 +128,11 @@ class Database:
             return (await connection.execute(statement)).rowcount
 
     async def scrub(self) -> None:
-        """Leave nothing in SQLite's files of what was deleted."""
+        """Leave nothing of what was deleted, in SQLite's files or among the writes that the process holds back."""
         if self._is_sqlite:
             await self._scrubber.scrub()
+        for scrub in self.scrubbing:
+            await scrub()
 
     async def is_empty(self) -> bool:
         return not await self.read(select(tables.records.c.id).limit(1))

@@ -16,7 +16,7 @@ from bot.store.database import Database
 from bot.store.engines import Rows
 from bot.store.kinds import Line, Remembered
 from bot.store.record import Record
-from bot.store.where import Condition, among
+from bot.store.where import Condition, among, is_a
 from bot.text.words import pieces, terms
 
 NAME_PIECES = 3
@@ -41,22 +41,9 @@ def day_token(day: int) -> str:
     return f":day {day}"
 
 
-def is_memory() -> Condition:
-    """Concatenating keeps the planner off the index of kinds, through which a batch would visit every memory."""
-    return _record.kind.concat("").in_(Remembered.names())
-
-
 async def list_memories(connection: AsyncConnection, records: Iterable[Record]) -> None:
-    """In the transaction that stores them, so that it takes no commit and is never behind."""
+    """In the transaction that stores them, so it takes no commit and is never behind. No memory changes in place."""
     await index.add(connection, tables.postings, _postings(one for one in records if isinstance(one, Remembered)))
-
-
-async def relist(connection: AsyncConnection, record: Record) -> None:
-    """Its words have changed in place, and nothing of the old ones may stay."""
-    if isinstance(record, Remembered):
-        for table in (tables.postings, tables.cells, tables.vectors):
-            await connection.execute(delete(table).filter_by(record=record.id))
-        await list_memories(connection, [record])
 
 
 async def with_vectors(database: Database, ids: Collection[int], condition: Condition, model: str) -> Rows:
@@ -110,7 +97,7 @@ class Backlog:
 
 def _unlisted(until: int, *conditions: Condition) -> Select[*tuple[Any, ...]]:
     is_listed = exists().where(tables.postings.c.record == _record.id)
-    return select(tables.records).where(_record.id <= until, is_memory(), *conditions, ~is_listed)
+    return select(tables.records).where(_record.id <= until, is_a(Remembered), *conditions, ~is_listed)
 
 
 def _postings(memories: Iterable[Record]) -> list[index.Row]:

@@ -15,7 +15,8 @@ _JUDGES = select(_place.room, case((~_IS_PRIVATE_THREAD, _place.judged_by))).whe
 class Places:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self.put = rows.places(database).put
+        stored = rows.places(database)
+        self.put, self.put_later = stored.put, stored.put_later
 
     async def count(self, server: str) -> int:
         return int((await self._database.read(_COUNT.params(server=server)))[0][0])

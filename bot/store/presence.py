@@ -10,7 +10,6 @@ from bot.store.kinds import Line, StoredTrace
 from bot.store.rows import Place
 
 _post, _record, _source = tables.posts.c, tables.records.c, tables.sources.c
-_kind = _record.kind.concat("")  # with no index, or SQLite would go through every record of that kind
 
 
 async def latest_rooms(database: Database, since: float) -> dict[str, str]:
@@ -33,7 +32,7 @@ async def latest_exchanges(database: Database, room: str, posts: int) -> set[str
         return ids
     # A post knows only the last of the messages that it answered.
     lines = select(_source.record).join(tables.records).where(where.among(_source.event, ids), _source.word.is_(None))
-    lines = lines.where(_kind == Line.kind, where.detail("to", None))
+    lines = lines.where(where.is_a(Line), where.detail("to", None))
     parts = select(_source.event).where(_source.record.in_(lines.correlate(None)), _source.word.is_(None))
     ids |= {event for (event,) in await database.read(parts) if event}
     hidden = tables.hidden.c.event
@@ -44,5 +43,5 @@ async def answered_among(database: Database, event_ids: Collection[str]) -> set[
     """Even if the answer has since been deleted, or was a reminder that came before it could be confirmed."""
     replied = select(_post.reply_to).where(where.among(_post.reply_to, event_ids))
     decided = select(_source.event).join(tables.records).where(where.among(_source.event, event_ids))
-    query = union(replied, decided.where(_source.word.is_(None), _kind == StoredTrace.kind))
+    query = union(replied, decided.where(_source.word.is_(None), where.is_a(StoredTrace)))
     return {event for (event,) in await database.read(query)}

@@ -13,7 +13,7 @@ from bot.events import ANY_WORD, Echo
 from bot.store import tables, where
 from bot.store.database import Database
 from bot.store.kinds import Fact, Line, Remembered, ToAnswerLater
-from bot.store.memories import list_memories, relist
+from bot.store.memories import list_memories
 from bot.store.record import KINDS, Kind, Record, Source, typed
 from bot.store.retracted import Retracted
 from bot.store.strings import storable
@@ -68,8 +68,11 @@ class Records:
 
     async def of(self, kind: type[K], *conditions: Condition, limit: int | None = None, **equal: object) -> list[K]:
         """Those of this kind that meet every condition and have these column values, newest first."""
-        rows = await self._rows((where.of_kind(kind), *conditions), limit, equal)
-        return [cast(K, KINDS[row.kind].read(**row._asdict())) for row in rows]
+        return _read(kind, await self._rows((where.of_kind(kind), *conditions), limit, equal))
+
+    async def picked(self, kind: type[K], *conditions: Condition, limit: int | None = None) -> list[K]:
+        """As `of`, where a condition picks out a few ids, as `made_from` and `lately_in` do."""
+        return _read(kind, await self._rows((where.is_a(kind), *conditions), limit, {}))
 
     async def find(self, *conditions: Condition, limit: int | None = None, **equal: object) -> list[Record]:
         """As `of`, for records of any kind, with their details untyped."""
@@ -164,6 +167,10 @@ class Records:
         return kept
 
 
+def _read(_kind: type[K], rows: Iterable[Row[*tuple[Any, ...]]]) -> list[K]:
+    return [cast(K, KINDS[row.kind].read(**row._asdict())) for row in rows]
+
+
 def _whose(record: Record, echoes: Sequence[Echo]) -> tuple[Echo, ...]:
     """With no echoes, a record is its account's words, unless a persona said it. A fact is theirs in any wording."""
     if not record.account or (isinstance(record, Line) and record.to) or (echoes and not isinstance(record, Fact)):
@@ -180,10 +187,7 @@ async def _spare(connection: AsyncConnection, lost: Condition) -> bool:
     for row in await connection.execute(select(tables.records).where(among(_record.id, words))) if words else ():
         old = typed(Record(**row._asdict()))
         if isinstance(old, Kind) and (new := old.without(words[old.id])):
-            await connection.execute(
-                update(tables.records).filter_by(id=old.id).values((new := _checked(new)).columns())
-            )
-            await relist(connection, new)
+            await connection.execute(update(tables.records).filter_by(id=old.id).values(_checked(new).columns()))
             await connection.execute(
                 delete(tables.sources).where(_source.record == old.id, lost, _source.word.is_not(None))
             )
@@ -205,7 +209,6 @@ def _ties(record_id: int, sources: Iterable[Source], echoes: Iterable[Echo]) -> 
 async def _rewrite(connection: AsyncConnection, record: Record, message: Passage) -> None:
     (said,) = message.echoes
     await connection.execute(update(tables.records).filter_by(id=record.id).values(record.columns()))
-    await relist(connection, record)
     await connection.execute(delete(tables.sources).filter_by(record=record.id, event=said.event))
     ties = _ties(record.id, [Source(said.event, said.account)], echoes_in(record.words, [message]))
     await connection.execute(insert(tables.sources), ties)

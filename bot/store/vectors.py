@@ -8,7 +8,9 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.store import index, tables
 from bot.store.database import Database
-from bot.store.memories import is_memory, shelf_of
+from bot.store.kinds import Remembered
+from bot.store.memories import shelf_of
+from bot.store.where import among, is_a
 
 Transaction = AsyncConnection
 
@@ -45,18 +47,22 @@ class StoredVectors:
         )
         return {row.record: row.vector for row in await self._database.read(query)}
 
+    async def erased_among(self, record_ids: Collection[int]) -> set[int]:
+        kept = await self._database.read(select(_record.id).where(among(_record.id, record_ids)))
+        return set(record_ids).difference(row.id for row in kept)
+
     async def last_id(self) -> int:
         return (await self._database.read(select(func.max(_record.id))))[0][0] or 0
 
     async def count_missing(self) -> int:
-        query = select(func.count()).select_from(self._joined).where(is_memory(), _vector.is_placed.is_not(True))
+        query = select(func.count()).select_from(self._joined).where(is_a(Remembered), _vector.is_placed.is_not(True))
         return int((await self._database.read(query))[0][0])
 
     async def missing(self, beside: int, limit: int, *, is_older: bool) -> list[Unplaced]:
         """The nearest on one side of this id."""
         side, order = (_record.id < beside, _record.id.desc()) if is_older else (_record.id > beside, _record.id.asc())
         query = select(_record.id, _record.server, _record.persona, _record.room, _record.text, _vector.vector)
-        query = query.select_from(self._joined).where(side, is_memory(), _vector.is_placed.is_not(True))
+        query = query.select_from(self._joined).where(side, is_a(Remembered), _vector.is_placed.is_not(True))
         rows = await self._database.read(query.order_by(order).limit(limit))
         return [Unplaced(row.id, shelf_of(row.server, row.persona), row.room, row.text, row.vector) for row in rows]
 

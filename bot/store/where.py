@@ -55,6 +55,11 @@ def of_kind(kind: type[Kind]) -> Condition:
     return _record.kind == names[0] if len(names) == 1 else _record.kind.in_(names)
 
 
+def is_a(kind: type[Kind]) -> Condition:
+    """`of_kind`, as a filter only. Beside a list of ids, SQLite would rather go through every record of the kind."""
+    return _record.kind.concat("").in_(kind.names())
+
+
 def detail(name: str, value: str | None) -> Condition:
     """None also matches a record that has no such detail."""
     column: ColumnElement[str] = _record.details[name].as_string()

@@ -16,7 +16,10 @@ from bot.memory.search.dates import split_period
 from bot.memory.search.vectors import WORTH_WRITING
 from bot.store import Record, Records, open_database, tables
 from bot.store.index import checksum, shelved
+from bot.store.kinds import Remembered
 from bot.store.memories import shelf_of
+from bot.store.record import KINDS
+from bot.text.echoes import telling_words
 from tests.world import ANA, BEN
 
 NOW = datetime(2024, 3, 13, 12, tzinfo=UTC).timestamp()  # a Wednesday
@@ -191,6 +194,23 @@ async def test_the_index_keeps_no_row_of_an_erased_memory(store):
     await store.learn_meanings()
     await store.erase(line)
     assert [await store.records.database.read(one.select()) for one in (tables.postings, tables.cells)] == [[], []]
+
+
+async def test_a_vector_that_is_not_stored_yet_goes_with_its_memory(store):
+    await store.learn_meanings()
+    gone, kept = await store.keep("my greyhound", "soup")
+    await store.search.catch_up()
+    assert await store.search.vectors.count_missing() == 2
+    await store.erase(gone)
+    assert list(await store.search.vectors.of([gone.id, kept.id])) == [kept.id]
+
+
+@pytest.mark.parametrize("kind", Remembered.names())
+async def test_no_memory_changes_in_place_since_the_index_would_keep_its_old_words(store, kind):
+    (line,) = await store.keep("my greyhound")
+    memory = KINDS[kind].read(**line.columns() | {"kind": kind})
+    after = [memory.after_edit("my cat", has_lost_words=lost) for lost in (False, True)]
+    assert all(one is None or one == memory for one in (*after, memory.without(telling_words(memory.text))))
 
 
 @pytest.fixture

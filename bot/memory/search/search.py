@@ -41,6 +41,7 @@ class Search:
         self._is_started = self._has_numpy = False
         self.vectors = Vectors(records.database, embedder, self._pace)
         records.along.append(self.vectors.write_along)
+        records.database.scrubbing.append(self.vectors.drop_erased)
         records.database.closing.push_async_callback(self._write_held)
 
     async def start(self, is_busy: Callable[[], bool] = lambda: False) -> None:

@@ -50,6 +50,11 @@ class Vectors:
         shelved = (one for one in self._held.values() if one.shelf == scope.shelf)
         return {one.id: one.vector for one in shelved if scope.rooms is None or one.room in scope.rooms}
 
+    async def drop_erased(self) -> None:
+        if held := list(self._held):
+            for record_id in await self._stored.erased_among(held):
+                self._held.pop(record_id, None)
+
     async def write_along(self, connection: Transaction) -> None:
         if len(self._held) >= WORTH_WRITING:
             await self._write_in(connection)
