@@ -39,6 +39,27 @@ class Purse(NamedTuple):
     whose: str
 
 
+class _Held(Counter[Purse]):
+    """What is set aside. Each sort wakes only its own waiters, of which a burst has hundreds."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.released = asyncio.Event()
+
+    @contextmanager
+    def holding(self, amounts: Counter[Purse]) -> Iterator[None]:
+        self.update(amounts)
+        try:
+            yield
+        finally:
+            for purse, amount in amounts.items():
+                self[purse] -= amount
+                if not self[purse]:
+                    del self[purse]
+            self.released.set()
+            self.released.clear()
+
+
 class Budget:
     def __init__(self, settings: Settings, database: Database, scheduler: Scheduler) -> None:
         self._limits = dict(_limits(settings))
@@ -53,12 +74,10 @@ class Budget:
         self._scheduler = scheduler
         self._is_shared = bool(settings.shard_ids)
         self._refresh_at = 0.0
-        self._settled = asyncio.Event()
         self._cancel_write: Cancel | None = None
         self._day = self._unmasked_day = 0
         self._spent: Counter[Purse] = Counter()
-        self._reserved: Counter[Purse] = Counter()
-        self._promised: Counter[Purse] = Counter()  # to the turns under way
+        self._reserved, self._promised = _Held(), _Held()  # for the calls in flight, and to the turns under way
         self._taken: Counter[tuple[str, str]] = Counter()  # of the rations, by server and purpose
 
     async def load(self) -> None:
@@ -100,8 +119,8 @@ class Budget:
     async def reserve(self, tag: Tag, tokens: int, cost: float = 0) -> AsyncIterator[None]:
         """Check the limits, then hold these against them while a call runs."""
         while self._must_wait(tag):
-            await self._settled.wait()  # the calls in flight will probably cost less than is held for them
-        with self._holding(self._reserved, self._charges(tag.server, tag.member, tokens, cost)):
+            await self._reserved.released.wait()  # the calls in flight will probably cost less than is held for them
+        with self._reserved.holding(self._charges(tag.server, tag.member, tokens, cost)):
             yield
 
     @asynccontextmanager
@@ -109,24 +128,11 @@ class Budget:
         """Let no more turns run than what is left can answer, or their classifiers would spend it all."""
         purses = dict(self._purses(tag.server, tag.member))
         while any(0 < most - self._spent[purse] <= self._promised[purse] for purse, most in purses.items()):
-            await self._settled.wait()
+            await self._promised.released.wait()
         prices = self._prices.models.values() if self._prices else ()
         cost = max((price.of(1, self._turn_tokens, 0) for price in prices), default=0)
-        with self._holding(self._promised, self._charges(tag.server, tag.member, self._turn_tokens, cost)):
+        with self._promised.holding(self._charges(tag.server, tag.member, self._turn_tokens, cost)):
             yield
-
-    @contextmanager
-    def _holding(self, held: Counter[Purse], amounts: Counter[Purse]) -> Iterator[None]:
-        held.update(amounts)
-        try:
-            yield
-        finally:
-            for purse, amount in amounts.items():
-                held[purse] -= amount
-                if not held[purse]:
-                    del held[purse]
-            self._settled.set()
-            self._settled.clear()
 
     @contextmanager
     def in_flight(self, tag: Tag, model: Model, prompt: int) -> Iterator[None]:

@@ -29,6 +29,7 @@ class Afterwork:
         self._notifier = notifier
         self._unstored: list[Turn] = []
         self._storing: asyncio.Task[None] | None = None
+        self._batch: asyncio.Task[list[Turn]] | None = None
 
     def follow(self, turn: Turn, seconds: float = 0) -> None:
         turn.trace.add(seconds=(seconds := round(seconds, 2)))
@@ -44,15 +45,21 @@ class Afterwork:
         self._unstored.append(turn)
         if not self._storing or self._storing.done():
             self._storing = self._scheduler.soon(self._store_and_learn())
+        turn.life.storing = self._storing
 
     async def close(self) -> None:
         """Store what the scheduler's grace left over."""
+        if self._batch:
+            await self._batch
         while self._unstored and await self._store_some():
             pass
 
     async def _store_and_learn(self) -> None:
         while self._unstored:
-            for turn in await self._store_some():
+            self._batch = asyncio.create_task(self._store_some())
+            # Cancelled in its commit, it could not tell whether it was stored.
+            stored, self._batch = await asyncio.shield(self._batch), None
+            for turn in stored:
                 if turn.origin == "message" and turn.is_kept and not turn.is_rejected:
                     self._learn_from(turn)
 

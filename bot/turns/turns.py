@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import structlog
 
-from bot.clock import MINUTE, sleep
+from bot.clock import MINUTE, deadline, sleep
 from bot.events import Event
 from bot.llm.budget import Budget
 from bot.llm.errors import NotAskedError
@@ -28,7 +28,7 @@ MAX_WAITING = 8
 MAX_BUSY_ROOMS = 2000
 MAX_RUNNING = 64  # more would only share the processor, and all finish late together
 CROWD = 16  # rooms
-LONGEST_WAIT = 5 * MINUTE  # for a place among those that run
+LONGEST_WAIT = 5 * MINUTE  # for an allowance and a place among those that run
 
 
 class Turns:
@@ -127,7 +127,7 @@ class Turns:
             )
             if turn.said.author.id == account:
                 self.cancel(turn, "its author's data was erased")
-        return tasks
+        return tasks | {life.storing for life in self._alive if life.storing}  # any of those may name them
 
     def close(self) -> None:
         """Let the running turns finish, and start no more."""
@@ -155,14 +155,15 @@ class Turns:
             self._note_crowd(turn)
             self._outside.add(turn.life)
             stack.callback(self._outside.discard, turn.life)
-            tag = turn.tag("turn")
-            if self._budget and turn.is_prompted and not turn.script:
-                await stack.enter_async_context(self._budget.admit(tag))
+            tag, clock = turn.tag("turn"), self._scheduler.clock
             try:
-                await stack.enter_async_context(self._places.one_for(tag))
-            except NotAskedError:
+                async with deadline(clock, clock.now() + LONGEST_WAIT):
+                    if self._budget and turn.is_prompted and not turn.script:
+                        await stack.enter_async_context(self._budget.admit(tag))
+                    await stack.enter_async_context(self._places.one_for(tag))
+            except (NotAskedError, TimeoutError):
                 return self._drop(turn)
-            turn.life.admit(self._scheduler.clock.now())
+            turn.life.admit(clock.now())
             self._outside.remove(turn.life)
             self._running.add(turn.life)
             stack.callback(self._running.discard, turn.life)
@@ -181,7 +182,7 @@ class Turns:
         turn.trace.add(mishap="too many messages were waiting")
         turn.ended.set()
         log.warning("turn.dropped", room=turn.room.id)
-        is_awaited = turn.is_prompted and turn.origin == "message" and not self._is_closed
+        is_awaited = turn.is_prompted and turn.origin in ("message", "reroll") and not self._is_closed
         self._notifier.publish(Dropped(turn.said, is_awaited))
 
     def _leave_queue(self, turn: Turn) -> list[Turn]:

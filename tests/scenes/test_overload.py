@@ -8,10 +8,11 @@ from sqlalchemy import event, select
 
 from bot.clock import DAY
 from bot.events import Author
-from bot.llm import ModelError, OverBudgetError
+from bot.llm import ModelError, OverBudgetError, Tag
 from bot.scenes import DECISION
 from bot.store import tables
 from bot.store.usage import Spending
+from bot.turns.turns import LONGEST_WAIT
 from tests.fakes import REPLY
 from tests.world import ANA, ASIDE, BEN, GENERAL
 
@@ -25,6 +26,12 @@ async def crowd(world, count):
 
 def answers(world):
     return [one for one in world.venue.events if one.text == REPLY]
+
+
+async def backlog_of(world, count):
+    """Within a transaction: answer this many, which then wait to be stored."""
+    await crowd(world, count)
+    await world.until(lambda: len(answers(world)) == count and not world.hearth.engine.turns.busy_rooms)
 
 
 async def stored_tokens(world):
@@ -86,8 +93,7 @@ async def test_a_crowd_spends_the_last_tokens_on_answers(world):
 async def test_what_was_answered_is_stored_even_after_the_grace_at_a_stop(world, monkeypatch):
     monkeypatch.setattr("bot.app.assembly.GRACE_SECONDS", 0)
     async with world.hearth.records.database.transaction():
-        await crowd(world, 3)
-        await world.until(lambda: len(answers(world)) == 3 and not world.hearth.engine.turns.busy_rooms)
+        await backlog_of(world, 3)
         await world.hearth.scheduler.close(0)
     await world.restart()
     assert len(await world.hearth.records.find(kind=DECISION)) == 3
@@ -181,3 +187,49 @@ async def test_the_quietest_room_loses_its_reasons_first(world, monkeypatch):
     await world.chatter(3)
     scenes = world.hearth.engine.scenes
     assert [len(scenes[room.id].traces) for room in (ASIDE, GENERAL)] == [0, 3]
+
+
+async def test_a_stop_in_the_middle_of_a_commit_loses_none_of_the_turns_behind_it(world, monkeypatch):
+    monkeypatch.setattr("bot.scenes.afterwork.BATCH", 1)
+    database, closing = world.hearth.records.database, []
+
+    def stop_now(_connection):
+        if not closing:
+            closing.append(asyncio.get_running_loop().call_soon(world.hearth.engine.afterwork._storing.cancel))
+
+    async with database.transaction():
+        await backlog_of(world, 3)
+    event.listen(database.engine.sync_engine, "commit", stop_now)
+    await world.restart()
+    assert closing and len(await world.hearth.records.find(kind=DECISION)) == 3
+
+
+async def test_what_is_stored_only_at_a_stop_is_recalled_in_other_rooms(world):
+    async with world.hearth.records.database.transaction():
+        await backlog_of(world, 1)
+        await world.hearth.scheduler.close(0)
+    await world.restart()
+    await world.say("Mira, any news of a parcel?")
+    assert "where is parcel 0?" in world.model.last_prompt
+
+
+async def test_an_erasure_does_not_overtake_turns_that_wait_to_be_stored(world, monkeypatch):
+    monkeypatch.setattr("bot.scenes.afterwork.BATCH", 1)
+    database = world.hearth.records.database
+    async with database.transaction():
+        await backlog_of(world, 12)
+    await world.hearth.privacy.erase_person("g11")
+    await world.hearth.idle()
+    accounts = {account for (account,) in await database.read(select(tables.posts.c.account))}
+    assert accounts == {"", *(f"g{n}" for n in range(11))}
+
+
+async def test_the_wait_for_an_allowance_ends_with_a_sign(world):
+    await world.restart(daily_tokens_per_server=8000)
+    budget = world.hearth.gateway.budget
+    async with budget.admit(Tag(server=GENERAL.server, member=BEN.id, persona="", purpose="turn")):
+        asked = await world.send("Mira, where is the observatory?")
+        await asyncio.sleep(0)
+        world.clock.advance(LONGEST_WAIT)
+        await world.until(lambda: world.venue.reactions)
+    assert world.venue.reactions == [(asked.id, "⏳")] and not world.hearth.engine.turns.busy_rooms
