@@ -11,6 +11,7 @@ import asyncio
 import itertools
 import json
 import random
+import re
 import shutil
 import sqlite3
 import time
@@ -33,6 +34,7 @@ from tests.world import ANA, GENERAL, World
 
 MODEL = Settings.model_fields["embedding_model"].default
 EXCHANGES, TIMES, ROOMS, MEMBERS, REPLIES = 20_000, 10, 12, 100, 30
+OLD_LINE = re.compile(r"guest\d+: ")  # as a prompt shows one
 OLDEST = [  # what was said, a question with one of its words, and a question with none
     ("I keep bees on the roof", "what about the bees?", "who makes honey from a hive?"),
     ("My dentist pulled a molar", "what did the dentist do?", "who had a tooth extracted?"),
@@ -106,7 +108,8 @@ def _repeat(small, large):
 def world_in(home, embedding_model="none"):
     (home / "mira.yaml").write_text("name: Mira\ndescription: An astronomer.\n")
     models = {"chat_model": "openai:chat", "utility_model": "openai:utility", "embedding_model": embedding_model}
-    world = World(Settings(openai_api_key="test", personas_dir=home, data_dir=home, database_url=None, **models))
+    unreachable = {"openai_api_key": "unused", "openai_base_url": "http://127.0.0.1:9/v1"}  # the model is a fake
+    world = World(Settings(personas_dir=home, data_dir=home, database_url=None, **models, **unreachable))
     world.venue.new_id = map(str, itertools.count(time.time_ns())).__next__  # a database may be used again
     return world
 
@@ -117,6 +120,14 @@ async def reply_ms(world, line):
     began = time.process_time()
     assert await world.say(f"Mira, {line}")
     return 1000 * (time.process_time() - began)
+
+
+async def _first_reply(world):
+    """Straight after a start, while the embedder is still loading. So this is the wait, and not the CPU time."""
+    (said, asked, _), began = OLDEST[0], time.perf_counter()
+    assert await world.say(f"Mira, {asked}")
+    recalled = "recalls" if said in world.model.last_prompt else "MISSES"
+    return f"the first reply takes {1000 * (time.perf_counter() - began):.0f} ms and {recalled} the oldest line"
 
 
 async def _oldest_found(world):
@@ -138,18 +149,21 @@ async def main(locomo, folder):
     if not large.exists():
         _repeat(small, large)
     worlds, found, spent = [world_in(small, MODEL), world_in(large, MODEL)], [], ([], [])
+    recalling = [0, 0]
     for world in worlds:
         await world.restart()
-        found.append(await _oldest_found(world))
+        found.append(f"{await _first_reply(world)}; {await _oldest_found(world)}")
     for one in chats[0]["questions"][:REPLIES]:
-        for world, own in zip(worlds, spent, strict=True):  # they take turns, so that noise falls on both
-            own.append(await reply_ms(world, one["question"]))
+        for n, world in enumerate(worlds):  # they take turns, so that noise falls on both
+            spent[n].append(await reply_ms(world, one["question"]))
+            recalling[n] += bool(OLD_LINE.search(world.model.last_prompt))
     for world in worlds:
         await world.stop()
     return "\n".join(
         f"{home.name} exchanges, {(home / 'hearthside.db').stat().st_size / 1e6:.0f} MB: "
-        f"a reply takes {median(own):.0f} ms of CPU ({median(own) / median(spent[0]):.2f} times); {oldest}"
-        for home, own, oldest in zip((small, large), spent, found, strict=True)
+        f"a reply takes {median(own):.0f} ms of CPU ({median(own) / median(spent[0]):.2f} times); "
+        f"{count} of {len(own)} recall an old line; {oldest}"
+        for home, own, count, oldest in zip((small, large), spent, recalling, found, strict=True)
     )
 
 

@@ -8,20 +8,27 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import event
 
+from bot.memory.search.meaning import cells_of
 from bot.operations.logs import configure_logs
 from bot.settings import Settings
 from bot.store import Source
 from bot.store.kinds import Line
+from bot.store.memories import shelf_of
 from bot.store.posts import Posts, StoredPost
+from bot.store.vectors import Placed, StoredVectors
 from tests.conftest import PERSONAS
 from tests.world import ANA, BEN, GENERAL, World
 
-THEIRS, ALL = 1000, 20_000
+THEIRS, ALL, MODEL = 1000, 20_000, "random"
 WORDS = [f"word{n}" for n in range(5000)]
 
 
+def _placed(line, vector):
+    return Placed(line.id, shelf_of(line.server, line.persona), line.room, vector, cells_of(line.id, vector, MODEL))
+
+
 async def fill(world):
-    """As the journal stores them, with the last 50 still in the room's window."""
+    """As the journal stores them, each with a vector, and with the last 50 still in the room's window."""
     records, chance, lines, posts = world.hearth.records, random.Random(1), [], []
     for n in range(ALL):
         author = BEN if n % (ALL // THEIRS) else ANA
@@ -33,9 +40,11 @@ async def fill(world):
             Line(**both, event=post, speaker="Mira", to=author.name, text=" ".join(chance.choices(WORDS, k=35)))
         )
         posts.append(StoredPost(post, GENERAL.server, GENERAL.id, "mira", author.id, asked))
-    await records.keep(*lines)
+    kept = await records.keep(*lines)
+    placed = [_placed(line, chance.randbytes(384)) for line in kept]
     async with records.database.transaction() as connection:
         await Posts(records.database).keep_in(connection, posts, ())
+        await StoredVectors(records.database, MODEL).keep_in(connection, placed)
     await world.restart()
     for n in range(25):
         await world.say(f"Mira, what of {WORDS[n]}?")

@@ -1,5 +1,6 @@
-"""The bot at its limits: `python -m tests.benchmarks.load turn FILE|burst|pictures|windows [PERSONAS]|card`.
+"""The bot at its limits: `python -m tests.benchmarks.load WHAT`.
 
+WHAT is `turn FILE`, `burst [ROOMS]`, `pictures`, `windows [PERSONAS [ROOMS]]` or `card`. ROOMS is a multiple of 50.
 FILE is a conversation, as for `tests.benchmarks.conversation`.
 """
 
@@ -52,9 +53,9 @@ async def converse(pairs, *command):
         return [(after - before) / TURNS for before, after in zip(*spent, strict=True)]
 
 
-async def burst():
+async def burst(count="1000"):
     async with new_stage() as stage:
-        rooms = add_rooms(stage, 1000)
+        rooms = add_rooms(stage, int(count))
         stage.env |= PLENTY
         await stage.start()
         await stage.ask("hello Mira")
@@ -65,7 +66,8 @@ async def burst():
         seconds = time.monotonic() - began
         await stage.stop()
         with closing(sqlite3.connect(stage.database)) as database:
-            (kept,) = database.execute("SELECT count(*) FROM records WHERE kind = 'line' AND text LIKE '%parcel%'")
+            asked = "kind = 'line' AND text LIKE '%where is parcel%'"
+            (kept,) = database.execute(f"SELECT count(DISTINCT room) FROM records WHERE {asked}")
         report(f"{stage.log.count('turn.answered') - 1} answered in {seconds:.0f} s, and {kept[0]} stored")
 
 
@@ -81,11 +83,12 @@ async def pictures():
         report(f"the peak rose by {peak_mb(stage) - before} MB")
 
 
-async def windows(personas="5"):
-    """Fifty lines in each of 5,000 rooms, where four people talk."""
+async def windows(personas="5", count="5000"):
+    """Fifty lines in each room, where four people talk."""
     async with new_stage() as stage:
         stage.personas |= {f"p{n}": f"name: Extra{n}\ndescription: A regular.\n" for n in range(int(personas) - 2)}
-        discord, rooms, people = stage.discord, add_rooms(stage, 5000), [user(f"member{n}") for n in range(20_000)]
+        discord, rooms = stage.discord, add_rooms(stage, int(count))
+        people = [user(f"member{n}") for n in range(4 * len(rooms))]
         stage.env |= PLENTY | {"GATE_CALLS_PER_HOUR": "0"}
         await stage.start()
         await stage.ask("hello Mira")
