@@ -49,6 +49,24 @@ async def test_the_servers_explanation_is_in_the_error_and_the_check_at_start(se
     assert "Region is barred." in await gateway.fault_of(gateway.models.chat[0])
 
 
+@pytest.mark.parametrize(
+    ("fields", "response"),
+    [
+        (COMPATIBLE, httpx2.Response(200, json={"code": 1113, "msg": "Region is barred."})),
+        (CLAUDE, httpx2.Response(200, json={"code": 1113, "msg": "Region is barred."})),
+        (COMPATIBLE, httpx2.Response(200, html="<h1>Region is barred.</h1>")),
+        (CLAUDE, httpx2.Response(200, html="<h1>Region is barred.</h1>")),
+        (COMPATIBLE, sse({"object": "error", "message": "Region is barred."})),
+        (COMPATIBLE, sse({"choices": [{"finish_reason": "error", "error": {"message": "Region is barred."}}]})),
+        (COMPATIBLE, httpx2.Response(200, json={"choices": [{"error": {"message": "Region is barred."}}]})),
+    ],
+)
+async def test_an_explanation_that_comes_as_a_success_is_passed_on_too(served, server, fields, response):
+    server.responses = [response]
+    with pytest.raises(ModelError, match=r"says: Region is barred\.$"):
+        await (await served(**fields)).write(ask(), TAG)
+
+
 @pytest.mark.parametrize("fields", [COMPATIBLE, CLAUDE])
 async def test_an_explanation_shows_no_key_and_peoples_words_only_as_text(served, server, fields):
     server.responses = [refusal(403, "Key plainwords may not ask about my secret diary today")]
@@ -81,7 +99,7 @@ def test_what_a_server_repeats_is_masked_and_its_own_words_stay(said, shown):
         (fault(400, "cyber_policy"), RefusedError, "cyber_policy"),
         (fault(400, "image_content_policy_violation"), RefusedError, "policy"),
         (sse(chunk(content="So"), {"error": {"code": "bio_policy", "message": "No."}}), RefusedError, "bio_policy"),
-        (sse(chunk("content_filter: PROHIBITED_CONTENT", content="Half a")), RefusedError, "declined"),
+        (sse(chunk("content_filter: PROHIBITED_CONTENT", content="Half a")), RefusedError, "PROHIBITED_CONTENT"),
         (refusal(403, "Flagged", code=403, metadata={"flagged_input": "Hello?"}), RefusedError, "Flagged"),
         (fault(429, "credit_balance_exhausted"), ModelError, "out of credit"),
         (refusal(429, "No.", details={"error_code": "enforced_spend_limit_reached"}), ModelError, "at its limit"),
@@ -225,7 +243,17 @@ async def test_a_fault_in_one_request_costs_the_next_nothing(served, server, kep
 
 @pytest.mark.parametrize(
     "words",
-    ["Roles must alternate", "Unsupported tools", "Images not supported", "Bad json_schema", "Input is too long"],
+    [
+        "Roles must alternate",
+        "Unsupported tools",
+        "Images not supported",
+        "Bad json_schema",
+        "Input is too long",
+        "Invalid parameters in the call of 'calculate'",
+        "Bad stream_options",
+        "Bad reasoning_effort",
+        "Bad max_tokens",
+    ],
 )
 async def test_what_a_model_has_taken_is_never_given_up_for_others(served, server, words):
     server.responses = [FINE, refusal(400, words), FINE]

@@ -12,6 +12,7 @@ from bot.llm.layout import cache_points, laid_out
 from bot.llm.messages import Completion, Message, OnText, Request, ToolCall, ToolSpec, Usage
 from bot.llm.models import Model
 from bot.llm.providers import wire
+from bot.llm.providers.failures import failure
 from bot.llm.providers.wire import Json
 
 PATH = "/chat/completions"
@@ -111,16 +112,16 @@ class Answer:
         self._usage = Usage()
 
     def take_whole(self, completion: Json) -> None:
-        choice = completion["choices"][0]
+        choice = _unless_failed(completion["choices"][0])
         message = choice["message"]
         calls = [call | {"index": index} for index, call in enumerate(message.get("tool_calls") or ())]
         chunk = {"delta": message | {"tool_calls": calls}, "finish_reason": choice.get("finish_reason") or "stop"}
         self.take(completion | {"choices": [chunk]})
 
     def take(self, chunk: Json) -> None:
-        if usage := chunk.get("usage"):
+        if usage := _unless_failed(chunk).get("usage"):
             self._usage = wire.usage_of(usage, "prompt_tokens", "completion_tokens")
-        for choice in chunk.get("choices") or ():
+        for choice in map(_unless_failed, chunk.get("choices") or ()):
             self._finish_reason = choice.get("finish_reason") or self._finish_reason
             delta = choice.get("delta") or {}
             self._refused |= bool(delta.get("refusal"))
@@ -137,8 +138,10 @@ class Answer:
                 self._on_text(self._text)
 
     def finish(self) -> Completion:
-        if self._refused or (self._finish_reason or "").startswith("content_filter"):  # Gemini adds which one
+        if self._refused:
             raise RefusedError("the model declined")
+        if (self._finish_reason or "").startswith("content_filter"):  # Gemini adds which one
+            raise RefusedError(f"the model declined ({self._finish_reason!r:.60})")
         if self._finish_reason in (None, "error"):
             raise wire.cut_short()
         calls = tuple(ToolCall(call.id, call.name, call.arguments or "{}") for call in self._calls)
@@ -158,6 +161,13 @@ class Answer:
         call.name = call.name or function.get("name") or ""
         call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments)
         call.signature = fragment.get("extra_content") or call.signature  # Gemini wants it back
+
+
+def _unless_failed(part: Json) -> Json:
+    """The SDK notices only an `error` at the top of a chunk."""
+    if part.get("error") or part.get("object") == "error":
+        raise failure(part)
+    return part
 
 
 def _join(blocks: list[Json], piece: Json) -> None:

@@ -66,13 +66,19 @@ def data_url(image: Image) -> str:
 
 async def unstreamed(response: httpx2.Response) -> Json | None:
     """The whole answer, where the server ignored `stream`."""
-    if "json" not in response.headers.get("content-type", ""):
+    kind = response.headers.get("content-type", "")
+    if "json" not in kind and "html" not in kind:
         return None
     await response.aread()
+    if "html" in kind:  # a proxy's page, or the website that a wrong base URL leads to
+        if response.text.lstrip().startswith("<"):
+            error = failure(response.text)
+            error.args = ("the answer is a web page: check the base URL",)
+            raise error
+        return None  # some frameworks give that type to whatever names none
     body: Json = response.json()
-    if isinstance(body, list):  # only Gemini's errors are
-        raise failure(body)
-    if body.get("error"):
+    # Only Gemini's errors are lists.
+    if isinstance(body, list) or body.get("error") or body.keys().isdisjoint(("choices", "content", "output")):
         raise failure(body)
     return body
 
