@@ -23,8 +23,11 @@ CHANNELS_READ, DMS_READ, ROOMS_CHECKED, CHANNELS_CONFIRMED = 40, 20, 20, 20  # o
 
 
 class CatchingUp:
-    def __init__(self, bot: HearthBot, hearth: Hearth) -> None:
+    def __init__(self, bot: HearthBot, hearth: Hearth, shard: int | None = None) -> None:
+        """For that shard, or else for all of this process's."""
         self._bot = bot
+        self._shard = shard
+        self._guilds = [guild for guild in bot.guilds if shard in (None, guild.shard_id)]
         self._hearth = hearth
         self._database, self._absences = hearth.records.database, hearth.engine.absences
 
@@ -54,7 +57,7 @@ class CatchingUp:
             if server.startswith("dm:")
             else venue.room(room)
             for room, server in (await presence.latest_rooms(self._database, since)).items()
-            if venue.serves(server) and room.isdecimal()
+            if venue.serves(server) and self._shard in (None, venue.shard_of(server)) and room.isdecimal()
         )
         return [room for room in rooms if room]
 
@@ -63,7 +66,7 @@ class CatchingUp:
         since = datetime.fromtimestamp(self._hearth.scheduler.clock.now() - RECENT_SECONDS, UTC)
         oldest, ranks = discord.utils.time_snowflake(since), {int(room.id): n for n, room in enumerate(latest)}
         channels = list[discord.TextChannel | discord.VoiceChannel | discord.Thread]()
-        for guild in self._bot.guilds:
+        for guild in self._guilds:
             channels += [*guild.text_channels, *guild.voice_channels, *guild.threads]
         channels = [channel for channel in channels if (channel.last_message_id or oldest) >= oldest]
         channels.sort(key=lambda channel: (ranks.get(channel.id, len(ranks)), -(channel.last_message_id or 0)))
@@ -72,7 +75,7 @@ class CatchingUp:
 
     async def _missing_channels(self) -> list[tuple[str, str]]:
         """With their servers. Most missing threads are only archived, so they come last, and others at each start."""
-        guilds = {str(guild.id): guild for guild in self._bot.guilds if not guild.unavailable}
+        guilds = {str(guild.id): guild for guild in self._guilds if not guild.unavailable}
         channels, threads = set[tuple[str, str]](), set[tuple[str, str]]()
         for place in await presence.places_spoken_in(self._database):
             if (guild := guilds.get(place.server)) and place.room.isdecimal():

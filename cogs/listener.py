@@ -44,6 +44,12 @@ class Listener(Cog):
         gc.freeze()  # what start-up loaded lives for ever, and need not be looked through again
         gc.set_threshold(20_000)  # windows keep most of what a message allocates, so frequent collections free little
 
+    @Cog.listener()
+    async def on_shard_ready(self, shard: int) -> None:
+        """Where there are several, `on_ready` does not follow one shard's new session."""
+        if self._hearth.is_started and len(self._bot.shard_ids or range(self._bot.shard_count or 1)) > 1:
+            self._hearth.scheduler.soon(self._catch_up(shard))
+
     async def on_message(self, message: discord.Message) -> None:
         if message.id in self._heard:  # Discord may deliver an event more than once
             return
@@ -73,8 +79,8 @@ class Listener(Cog):
     async def on_raw_bulk_message_delete(self, deletion: discord.RawBulkMessageDeleteEvent) -> None:
         await self._hearth.engine.deleted(str(deletion.channel_id), [str(key) for key in deletion.message_ids])
 
-    async def _catch_up(self) -> None:
-        engine, catching_up = self._hearth.engine, CatchingUp(self._bot, self._hearth)
+    async def _catch_up(self, shard: int | None = None) -> None:
+        engine, catching_up = self._hearth.engine, CatchingUp(self._bot, self._hearth, shard)
         engine.absences.note_return()
         self._hearth.scheduler.soon(catching_up.erase_deleted())
         async for event in catching_up.unanswered():

@@ -45,11 +45,13 @@ class DiscordVenue:
         self._senders: LRUCache[int, discord.Webhook | None] = LRUCache(REMEMBERED_POSTS)  # None: a plain post
 
     def serves(self, server: str) -> bool:
-        """DMs arrive on the first shard."""
         if not server.removeprefix("dm:").isdecimal():
             return False
-        shard = (int(server) >> 22) % (self._client.shard_count or 1) if server.isdecimal() else 0
-        return self._client.shard_ids is None or shard in self._client.shard_ids
+        return self._client.shard_ids is None or self.shard_of(server) in self._client.shard_ids
+
+    def shard_of(self, server: str) -> int:
+        """DMs arrive on the first."""
+        return (int(server) >> 22) % (self._client.shard_count or 1) if server.isdecimal() else 0
 
     def room(self, room_id: str) -> Room | None:
         return self._rooms.get(int(room_id)) if room_id.isdecimal() else None  # the terminal may share our store

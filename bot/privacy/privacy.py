@@ -49,10 +49,10 @@ class Privacy:
         self.scheduler.on_timer(RoomRemoval.kind, self._erase_room, is_repeatable=True)
 
     async def start(self) -> None:
+        if self.settings.shard_ids:
+            self.scheduler.soon(self._follow_others())
         await self._database.scrub()  # the last run may have ended before it could
         await Retention(self.settings, self.records, self.scheduler).expire()
-        if self.settings.shard_ids:
-            await self._follow_opt_outs()
 
     async def export(self, account: str) -> dict[str, Any]:
         """All that is filed under this account. A room's summaries and a persona's thoughts are filed under none."""
@@ -98,11 +98,15 @@ class Privacy:
             if server and server not in servers and not server.startswith("dm:") and self.venue.serves(server):
                 await self.left(server)
 
-    async def _follow_opt_outs(self) -> None:
-        """Where other processes share the database, somebody may opt out through one of those."""
-        self.scheduler.at(self.scheduler.clock.now() + MINUTE, self._follow_opt_outs)
+    async def _follow_others(self) -> None:
+        """Where other processes share the database, somebody may erase or opt out through one of those."""
+        self.scheduler.at(self.scheduler.clock.now() + MINUTE, self._follow_others)
         known = self.access.opted_out
-        await self.access.load()
+        if await self.access.load():
+            for account in self.scenes.erased_authors():
+                self._stop_for(account)
+                self.notifier.publish(Erased(account=account))
+            self.scheduler.soon(self.states.reload())
         for account in self.access.opted_out - known:
             await self.erase_person(account)
 

@@ -42,17 +42,19 @@ class Absences:
     def __post_init__(self) -> None:
         self._knows_deletions = self.venue if isinstance(self.venue, KnowsDeletions) else None
         self._checks: LRUCache[str, asyncio.Task[None]] = LRUCache(MAX_ROOMS)
+        self._outlived: set[str] = set()  # rooms whose windows are from before the absence
 
     def note_return(self) -> None:
         """Another absence has ended, so every room needs checking again."""
         self._checks.clear()
+        self._outlived = self.scenes.note_return()
 
     async def erase_deleted(self, room: Room) -> None:
         """Once for each room and absence. It never fails."""
         if self._knows_deletions:
             if room.id not in self._checks:
                 self._checks[room.id] = self.scheduler.soon(self._check(self._knows_deletions, room))
-            await asyncio.shield(self._checks[room.id])
+            await self.scenes.wait_a_little(self._checks[room.id])
 
     async def unanswered(self, room: Room) -> list[Event]:
         """People's recent messages since each was last answered, oldest first. May raise VenueError."""
@@ -79,17 +81,20 @@ class Absences:
             await self.records.erase(where.one_of("id", untold))
 
     async def _check(self, venue: KnowsDeletions, room: Room) -> None:
-        if not (known := await presence.latest_exchanges(self.records.database, room.id, POSTS_CHECKED)):
-            return
         try:
-            deleted = await venue.deleted_among(room, known)
+            known = await presence.latest_exchanges(self.records.database, room.id, POSTS_CHECKED)
+            known.update(event.id for event in self.scenes[room.id].events if room.id in self._outlived)
+            deleted = await venue.deleted_among(room, known) if known else ()
         except VenueError as error:
             log.warning("history.unavailable", room=room.id, cause=str(error))
             if isinstance(error, VenueDownError):
                 self._checks.pop(room.id, None)
-            return
-        if gone := self.scenes.delete(room.id, deleted):
-            await self.retractions.add(gone)
+        except Exception:
+            self._checks.pop(room.id, None)
+            raise
+        else:
+            if gone := self.scenes.delete(room.id, deleted):
+                await self.retractions.add(gone)
 
 
 def _may_answer_anything(event: Event) -> bool:

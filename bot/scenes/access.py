@@ -14,9 +14,11 @@ class Access:
         self._erased_at: dict[str, float] = {}  # by the account's digest
         self.opted_out: set[str] = set()
 
-    async def load(self) -> None:
+    async def load(self) -> bool:
+        """Return whether somebody has erased their data since it last knew."""
         self.opted_out = {row.account for row in await self._opt_outs.find()}
-        self._erased_at = {row.digest: row.at for row in await self._erasures.find()}
+        known, self._erased_at = self._erased_at, {row.digest: row.at for row in await self._erasures.find()}
+        return known != self._erased_at
 
     async def opt(self, account: str, *, out: bool) -> None:
         if out:

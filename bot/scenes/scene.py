@@ -188,6 +188,11 @@ class Scenes:
                 if reposts := [event.id for event in own if event.author.character]:  # a refill cannot tell whose
                     self.hide(own[0].room.server, room_id, reposts)
 
+    def erased_authors(self) -> set[str]:
+        """Those who have erased their data, and whose words are still in a window."""
+        earliest = ({one.author.id: one for one in reversed(scene.events)} for scene in list(self._scenes.values()))
+        return {one.author.id for events in earliest for one in events.values() if self.admission.access.erased(one)}
+
     def hide(self, server: str, room_id: str, event_ids: Collection[str]) -> None:
         """Keep these, and the answers to them, out of every later prompt, in this run and the next."""
         self[room_id].remove(self[room_id].with_answers(event_ids))
@@ -204,17 +209,30 @@ class Scenes:
         scene = self[room.id]
         if scene.refill or self._scheduler.clock.now() >= scene.retry_at:
             scene.refill = scene.refill or self._scheduler.soon(self._refill(room, scene))
-            if not scene.refill.done():
-                with suppress(TimeoutError):  # it goes on, for a later turn
-                    async with deadline(self._scheduler.clock, self._scheduler.clock.now() + REFILL_SECONDS):
-                        await asyncio.shield(scene.refill)
+            await self.wait_a_little(scene.refill)
         self._lively.discard(room.id)
         if room.parent:
             scene.opener = None if scene.find(room.id) else await self._opener(room)
 
+    async def wait_a_little(self, reading: asyncio.Task[None]) -> None:
+        """For something that is being read from the venue. If that is slow it goes on, for a later turn."""
+        if not reading.done():
+            with suppress(TimeoutError):
+                async with deadline(self._scheduler.clock, self._scheduler.clock.now() + REFILL_SECONDS):
+                    await asyncio.shield(reading)
+
+    def note_return(self) -> set[str]:
+        """Deletions may have been missed. Return the rooms whose windows may hold them."""
+        self._openers = Openers(self._venue)
+        return set(self._scenes)
+
     async def _opener(self, room: Room) -> Event | None:
         """Sifted for each turn, since it may be hidden from another room."""
-        if not (opener := await self._openers.of(room)):
+        opener = None
+        with suppress(TimeoutError):
+            async with deadline(self._scheduler.clock, self._scheduler.clock.now() + REFILL_SECONDS):
+                opener = await self._openers.of(room)
+        if not opener:
             return None
         self.retracted.still_holds(opener.id, Passage.of(opener).text)
         return next(iter(await self.sift([opener])), None)

@@ -17,7 +17,9 @@ def running_alone(settings: Settings) -> Iterator[None]:
     address = locate(settings.database_address, settings.data_dir)
     file = Path(address.database or "").resolve()
     with ExitStack() as locks:
-        for shard in set(settings.shard_ids or [0]) if address.drivername == "sqlite" else ():
+        for shard in (
+            set(settings.shard_ids or range(settings.shard_count or 1)) if address.drivername == "sqlite" else ()
+        ):
             try:
                 locks.enter_context(FileLock(f"{file}-{shard}.lock", blocking=False))
             except Timeout:

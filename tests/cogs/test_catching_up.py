@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from bot.clock import HOUR
 from bot.errors import OutdatedError
 from bot.venue import Face, Post
@@ -104,3 +106,19 @@ async def test_a_post_is_found_again_by_its_own_footnote(server):
     await server.ben.send(server.general, "reminder 12")
     found = [await server.venue.has_posted(room, account, one, 0) for one in ("reminder 112", "reminder 12", "")]
     assert found == [True, False, False]
+
+
+@pytest.mark.parametrize(("is_its_shard", "expected"), [(True, ["Rook"]), (False, [])])
+async def test_one_of_several_shards_catches_up_after_a_new_session(inn, monkeypatch, is_its_shard, expected):
+    await leave(inn)
+    await inn.ben.send(inn.general, "Rook, are you there?")
+    await inn.restart()
+    await inn.hearth.start()
+    with monkeypatch.context() as sharded:
+        sharded.setattr(inn.bot, "shard_count", 2)
+        own = inn.bot.guilds[0].shard_id
+        inn.bot.dispatch("shard_ready", own if is_its_shard else 1 - own)
+        await inn.settle()
+        await inn.hearth.idle()
+    await inn.settle()
+    assert answerers(inn.general) == expected

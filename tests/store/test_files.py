@@ -24,6 +24,13 @@ async def test_a_second_run_is_refused_though_the_database_still_opens(settings)
         pass
 
 
+def test_a_run_of_all_the_shards_shuts_out_a_run_of_one(settings):
+    whole = settings.model_copy(update={"shard_count": 2})
+    part = whole.model_copy(update={"shard_ids": (1,)})
+    with running_alone(whole), pytest.raises(ConfigError, match="already running"), running_alone(part):
+        pass
+
+
 async def test_an_old_sqlite_library_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
     monkeypatch.setattr(sqlite3, "sqlite_version", "3.31.1")
