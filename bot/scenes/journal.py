@@ -60,6 +60,7 @@ class Journal:
                     # A new record, since an index and a vector are made of the old one.
                     new = _said_in(line, parts | {event_id: text})
                     await self._records.derive(new, parents=[line.id], replacing=[line.id])
+                    await self._records.database.scrub()
         if not is_typo:  # a fact may say in other words what has gone, so it is drawn afresh
             drawn = where.is_a(Fact) & where.detail("is_asked_for", None)
             await self._records.erase(drawn & where.made_from(event_id))

@@ -198,3 +198,11 @@ async def test_an_export_over_the_upload_limit_comes_zipped_and_in_parts(world, 
             exported += json.loads(archive.read(archive.namelist()[0]))["records"]
         lines += [button.command for button in world.answer.buttons]
     assert len(lines) > 1 and [one["text"] for one in exported] == [one.text for one in kept]
+
+
+async def test_a_word_that_is_edited_out_leaves_the_disk_though_its_exchange_stays(world):
+    asked = await world.send("Mira, I keep an axolotl")
+    await world.hearth.idle()
+    await world.edit(asked, "Mira, I keep bees")
+    await world.hearth.idle()
+    assert b"axolotl" not in on_disk(world) and b"i keep bees" in on_disk(world)
