@@ -134,6 +134,7 @@ async def _oldest_found(world):
     found, memory = [0, 0], world.hearth.memory
     while not memory.search.embedder.is_ready or await memory.search.vectors.count_missing():  # noqa: ASYNC110
         await asyncio.sleep(1)
+        await memory.search.vectors.write()  # the first reply's would wait for others
     for said, *asked in OLDEST:
         for way, query in enumerate(asked):
             found[way] += said in [one.text for one in await memory.recall(query, ANA, GENERAL, "mira", NOON, 5)]
