@@ -10,7 +10,7 @@ from bot.clock import Clock
 from bot.llm.budget import Budget
 from bot.llm.errors import Complaint, MalformedError, ModelError, NotAskedError, RefusedError
 from bot.llm.fair_limiter import FairLimiter
-from bot.llm.layout import without_block
+from bot.llm.layout import said_without_block, without_block
 from bot.llm.messages import Completion, Message, OnText, Request, Tag, Usage, estimate_tokens
 from bot.llm.models import Model
 from bot.llm.providers import Provider
@@ -84,8 +84,7 @@ class Sender:
             self.budget.spend(
                 tag, model, replace(told, input_tokens=told.input_tokens or prompt, output_tokens=written)
             )
-        message = vetted(model, request, completion)
-        message = replace(message, text=without_block(message.text))
+        message = said_without_block(vetted(model, request, completion))
         if not request.form and (excess := _excess(message.text, model, request)):
             message, completion = replace(message, text=message.text[:-excess]), replace(completion, ran_out=True)
         if message.tool_calls or (without_reasoning(message.text) if completion.ran_out else message.text).strip():

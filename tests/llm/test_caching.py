@@ -1,5 +1,6 @@
 """Where the changing part of a prompt goes, what is marked for a cache, and what is counted."""
 
+import json
 import re
 from dataclasses import replace
 
@@ -70,6 +71,18 @@ async def test_a_block_that_the_model_repeats_is_never_shown(sent, served, serve
     server.responses = [sse(*(chunk(content=letter) for letter in f"Hi.{block} Bye {secret}"), chunk("stop"))]
     said = await (await served(**COMPATIBLE)).write(ask(context="It is noon."), TAG, on_text=heard.append)
     assert said.text == "Hi. Bye " and not any("noon" in text or secret in text for text in heard)
+
+
+@pytest.mark.parametrize("leak", ["{block}", "{secret}", "{escaped}", "<backstage-{secret}>\\nIt is noon."])
+async def test_nor_does_it_reach_a_tool(sent, served, server, leak):
+    block = (await sent(ask(context="It is noon.")))["messages"][1]["content"].removeprefix("Hello?\n\n")
+    secret = block.partition(">")[0][-8:]
+    escaped = "".join(f"\\u{ord(letter):04x}" for letter in secret)
+    leak = leak.format(block=json.dumps(block)[1:-1].replace("/", "\\/"), secret=secret, escaped=escaped)
+    function = {"name": "calculate", "arguments": f'{{"notes": ["say \\"hi\\"{leak}"], "expression": "1+1"}}'}
+    server.responses = [sse(chunk(tool_calls=[{"index": 0, "id": "a", "function": function}]), chunk("tool_calls"))]
+    said = await (await served(**COMPATIBLE)).write(ask(context="It is noon.", tools=(CALCULATE,)), TAG)
+    assert json.loads(said.tool_calls[0].arguments) == {"notes": ['say "hi"'], "expression": "1+1"}
 
 
 @pytest.mark.parametrize(("vendor", "marks"), [("chat", [3, 5]), ("responses", [2, 4]), ("anthropic", [3, 5])])
