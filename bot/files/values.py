@@ -15,6 +15,7 @@ from bot.files.text import plain_number, unquoted
 _STANDARD_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|timestamp|seq|map|merge|value|yaml)")
 _HASH_IN_TEXT = re.compile(r":?[ \t]+#+[^\s#]")
 _HASH_COMPLAINT = f"would be cut short at the #. {QUOTE_IT}, or put a space after the # if it starts a comment"
+_COMMA = "looks like the end of a number with a comma in it. Write numbers as 0.25 or 1000"
 _EXPECTED = {
     "object": "should be lines of `key: value`, with a space after each colon",
     "array": "should be a list, with a dash and a space before each item",
@@ -58,7 +59,8 @@ class Reading:
             here = (*place, key)
             self.lines[here] = line_of(key_node)
             if (inner := shape.under(key)) is None:
-                self._refuse(here, f"is not a known key. {suggestion(key, shape.keys)}")
+                is_cut_off = node.flow_style and key.isdigit() and is_blank(child)
+                self._refuse(here, _COMMA if is_cut_off else f"is not a known key. {suggestion(key, shape.keys)}")
                 self.settled.add((*place, nearest(key, shape.keys) or key))
             elif is_blank(child) and "string" in inner.kinds | inner.item.kinds and self._hash_follows(key_node):
                 self._refuse(here, _HASH_COMPLAINT)

@@ -53,6 +53,12 @@ class Prices(FileModel):
                 f"A DAILY_COST limit is set, but prices.yaml in DATA_DIR has no price for {', '.join(missing)}. "
                 f"Under `models:`, add a line such as `{missing[0]}: {{input: 1, output: 4}}`, or `{{}}` if it is free."
             )
+        for name in names:
+            if len(unset := {"input", "output"} - self.models[name].model_fields_set) == 1:
+                raise ConfigError(
+                    f"A DAILY_COST limit is set, but prices.yaml in DATA_DIR has no `{unset.pop()}` price for {name}. "
+                    "Give one, or 0 if those tokens are free."
+                )
 
 
 def load_prices(data_dir: Path) -> Prices:

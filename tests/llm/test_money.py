@@ -9,6 +9,7 @@ from bot.clock import DAY
 from bot.errors import ConfigError
 from bot.llm import Model, ModelError, OverBudgetError, OverRationError, Tag, Usage
 from bot.llm.budget import PICTURES
+from bot.llm.prices import load_prices
 from tests.fakes import REPLY
 from tests.llm.fakes import ask
 from tests.world import ANA, BEN
@@ -84,3 +85,20 @@ async def test_a_model_with_no_price_is_named_at_the_start_and_never_called_late
     (priced.settings.personas_dir / "odo.yaml").write_text("name: Odo\ndescription: A cook.\nchat_model: [openai:dear]")
     with pytest.raises(ConfigError, match="no price for openai:brush, openai:dear"):
         load_config(priced.settings.model_copy(update={"image_model": "brush"}))
+
+
+@pytest.mark.parametrize(("price", "unset"), [("{input: 1}", "output"), ("{input: , output: 4}", "input")])
+def test_a_budget_does_not_take_half_a_price_for_a_whole_one(settings, price, unset):
+    settings.data_dir.mkdir(exist_ok=True)
+    (settings.data_dir / "prices.yaml").write_text(f"models:\n  openai:chat: {price}\n  openai:utility: {{}}\n")
+    assert "openai:chat" in load_prices(settings.data_dir).models
+    with pytest.raises(ConfigError, match=f"no `{unset}` price for openai:chat"):
+        load_config(settings.model_copy(update={"daily_cost_total": 1}))
+
+
+@pytest.mark.parametrize("number", ["0,25", "1,000"])
+def test_a_comma_in_a_price_is_named_as_the_cause(settings, number):
+    settings.data_dir.mkdir(exist_ok=True)
+    (settings.data_dir / "prices.yaml").write_text(f"models:\n  openai:chat: {{input: {number}, output: 4}}\n")
+    with pytest.raises(ConfigError, match=r"line 2: .*a number with a comma"):
+        load_prices(settings.data_dir)
