@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def evaluate(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[JUDGEMENT]...", help="Such as gate or tier-1. By default, all.")
+        list[str] | None, typer.Argument(metavar="JUDGEMENT", help="Such as gate or tier-1. By default, all.")
     ] = None,
     model: Annotated[
         str | None, typer.Option(metavar="SPEC", help="Written as in UTILITY_MODEL, which is the default.")

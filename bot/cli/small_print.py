@@ -1,4 +1,4 @@
-"""What the terminal shows under each line: its route, and how warm the cast was."""
+"""What the terminal shows under each line: its route and, in a room, how warm the cast was."""
 
 from bot.attention.heat import feel
 from bot.events import Event
@@ -29,6 +29,8 @@ class SmallPrint:
             return ""
         speakers = [one for one in decisions if one.verdict is Verdict.SPEAK]
         shown = speakers or [max(decisions, key=lambda one: one.temperature)]
+        if event.room.is_dm:  # every line is answered there, so heat decides nothing
+            shown = []
         heat = [(cast[one.persona].name, one.temperature, feel(one.temperature)) for one in shown]
         return say("common.small_print", route=self._route, is_silent=not speakers, heat=heat)
 

@@ -16,7 +16,7 @@ from bot.events import Attachment, Author, Event
 from bot.personas.reloading import reloading
 from bot.wording import say
 
-_SPEAKER = re.compile(r"([^\W\d]\w{0,31}):\s+(.*)", re.DOTALL)
+_SPEAKER = re.compile(r"([^\W\d]\w{0,31}):(?:\s+|(?=[^\W\d])|$)(.*)", re.DOTALL)
 
 
 async def converse(config: Config, name: str, *, is_shared: bool = False) -> None:
@@ -40,7 +40,7 @@ async def converse(config: Config, name: str, *, is_shared: bool = False) -> Non
                 named = _SPEAKER.fullmatch(line) if is_shared else None
                 if named and not any(persona.is_called(named[1]) for persona in hearth.casts.at(room)):
                     author, line = _person(named[1], name), named[2]
-                if line == "/quit":
+                if line in ("/quit", "/exit"):
                     break
                 if line.startswith("/") and not line.startswith("//"):
                     caller = Caller(author=author, room=room)

@@ -22,6 +22,7 @@ ROOM = Room(id="terminal", server=TERMINAL, name="terminal", audience=PRIVATE, i
 SHARED_ROOM = Room(id="terminal-room", server=TERMINAL, name="fireside")
 
 _CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_BOLD = re.compile(r"\*\*([^*\n]+)\*\*")  # the bot's own notes are worded for Discord
 
 
 class TerminalVenue:
@@ -64,7 +65,7 @@ class TerminalVenue:
         if post.face:
             self._out.print(Text.assemble((f"{post.face.name}: ", "bold cyan"), _CONTROL_CODES.sub("", post.text)))
         else:
-            self.hint(post.text)
+            self.hint(_BOLD.sub(r"\1", post.text))
         if post.footnote:
             self.hint(post.footnote)
         self._hand_over(post.files, post.buttons)

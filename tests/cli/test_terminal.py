@@ -2,6 +2,8 @@ import pytest
 from typer.testing import CliRunner
 
 from bot.cli import app
+from bot.cli.terminal_venue import ROOM, TerminalVenue
+from bot.venue import Post
 from tests.fakes import REPLY, FakeModel
 
 
@@ -58,7 +60,33 @@ def test_a_room_has_several_people_and_small_print_stays_out_of_the_pipe(model):
     result = CliRunner().invoke(app, ["chat", "--room"], input=lines)
     assert result.stdout.splitlines() == [f"Rook: {REPLY}", "That needs the Manage Server permission."]
     assert "ana: nice weather" in model.last_prompt and model.last_prompt.endswith("ben: Rook, an ale")
-    assert "nobody speaks · Mira 0.13, cold" in result.stderr and "SIMPLE · Rook 0.53, hot" in result.stderr
+    assert result.stderr.splitlines()[-2:] == [
+        "  nobody speaks · Mira 0.13, cold",
+        "  SIMPLE: plain chat · Rook 0.53, hot",
+    ]
+
+
+def test_in_private_the_small_print_leaves_out_the_heat(model):
+    result = CliRunner().invoke(app, ["chat"], input="hello\n/exit\nmore\n")
+    assert result.stderr.splitlines()[-1] == "  SIMPLE: plain chat" and len(model.asked("reply")) == 1
+
+
+@pytest.mark.parametrize(
+    ("typed", "heard"),
+    [
+        ("ana:Rook, hello", "ana: Rook, hello"),
+        ("ana:\nRook, hello", "ana: Rook, hello"),
+        ("https://example.org Rook", "Guest: https://example.org Rook"),
+    ],
+)
+def test_a_speaker_is_named_with_or_without_a_space(model, typed, heard):
+    CliRunner().invoke(app, ["chat", "--room"], input=f"{typed}\n")
+    assert model.last_prompt.endswith(heard)
+
+
+async def test_the_bots_own_notes_show_no_markdown(tmp_path, capsys):
+    await TerminalVenue(tmp_path).post(ROOM, Post(text="Mira: set **pirate**, for you.", is_small_print=True))
+    assert capsys.readouterr().err == "Mira: set pirate, for you.\n"
 
 
 def test_a_button_is_pressed_by_its_number(model):
