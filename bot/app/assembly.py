@@ -193,7 +193,7 @@ async def _assemble(
             ConversationCommands(engine, journal, casts, choices, venue),
             TraitCommands(casts, ledger, trait_screen, venue, offers, trusts_managers=is_cautious),
             MemoryCommands(memory, vault, clock, fact_screen),
-            TimeCommands(zones, check_ins, clock),
+            TimeCommands(zones, check_ins, clock, hears_plans=not is_cautious),
             MoodCommands(mind, casts),
             PersonaCommands(casts, choices),
             PersonaEditingCommands(casts, venue, clock, persona_screen),

@@ -35,6 +35,7 @@ class TimeCommands:
     zones: Zones
     check_ins: CheckIns
     clock: Clock
+    hears_plans: bool = True  # the cautious policy draws no facts, and so nothing to ask about
 
     @command("timezone", needs="consent")
     async def timezone(
@@ -89,6 +90,8 @@ class TimeCommands:
         if not on:
             await self.check_ins.opt_out(account, server)
             return Done("time.check_ins_off")
+        if not self.hears_plans:
+            raise RefusalError.because("time.model_too_small")
         if not self.zones.choices.remembers(server):
             raise RefusalError.because("memory.is_off")
         limits: dict[str, Any] = {"per_week": per_week, "quiet_from": quiet_from, "quiet_until": quiet_until}

@@ -64,7 +64,7 @@ class Detector:
             return
         trait = await self.tiers.read(text, character, others, tag, hunch)
         if change := await self.ledger.grant(asker, character, trait):
-            await self._say(turn, noted(persona.name, change, turn.room))
+            await self._say(turn, noted(persona.name, change, turn.room, text))
 
     def _addressed(self, turn: Turn, text: str) -> list[Persona]:
         """Those who answered the human, and not those who then answered a persona."""

@@ -12,7 +12,7 @@ from bot.text.words import terms
 from bot.traits.changes import Character, Learned
 from bot.traits.guards import plain, sentences
 from bot.traits.tiers import NoRequestError, Tiers, digest
-from bot.traits.vetting import MAX_NAME
+from bot.traits.vetting import MAX_NAME, vetted
 from bot.turns import LocalVerdict
 
 Judge = Callable[[str, Sequence[str]], Awaitable[LocalVerdict]]
@@ -20,7 +20,7 @@ Judge = Callable[[str, Sequence[str]], Awaitable[LocalVerdict]]
 STRENGTH, MAX_SENTENCES, NAME_WORDS = 0.7, 8, 3
 
 _ASKING = re.compile(
-    r"^(?:(?:please|pls|no(?=[,.!])|ok|okay|actually|from now on"
+    r"^(?:(?:please|pls|no(?=[,.!])|ok|okay|actually|maybe|perhaps|possibly|from now on"
     r"|(?:can|could|would|will) (?:you|u)|i (?:want|need) you to)[,.!]? )+",
     re.IGNORECASE,
 )
@@ -30,7 +30,7 @@ _STOPPING = re.compile(
 )
 _FRAME = """
     please pls stop quit never drop enough don dont t s more less fewer much many bit little always now being use using
-    talk talking speak speaking sound sounding like try start keep again anymore time
+    talk talking speak speaking sound sounding like try start keep again anymore time maybe perhaps possibly wish tone
 """
 _NO_SUBJECT = STOP_WORDS | set(_FRAME.split())
 # The reflex hardly tells these from a request, so they are only offered: an action, a quotation, a line on oneself.
@@ -50,12 +50,24 @@ class OwnWords(Tiers):
     def needs_asking(self, hunch: RequestCheck) -> bool:
         return hunch.has_request and hunch.confidence != "high"
 
+    async def read(
+        self, text: str, character: Character, others: Collection[str], tag: Tag, hunch: RequestCheck | None = None
+    ) -> Learned:
+        """Raises TraitError if the screen objects: it is crude, so whoever plainly asked is told, and can reword."""
+        hunch = hunch or await self.hunch(text, tag, character.persona.names)
+        if not hunch.has_request or self.needs_asking(hunch):
+            raise NoRequestError("tier 1 saw no sure request")
+        return await vetted(await self._worded(text, character, others), self.screen, tag)
+
     async def draft(self, text: str, character: Character, others: Collection[str], tag: Tag) -> Learned:
+        return await self.screened(await self._worded(text, character, others), tag)
+
+    async def _worded(self, text: str, character: Character, others: Collection[str]) -> Learned:
         persona = character.persona
         sentence = without_address(await self._evidence(text, persona.names), persona.names)
         if any(f" {plain(name)} " in f" {plain(sentence)} " for name in others if not persona.is_called(name)):
             raise NoRequestError("it names somebody else")
-        return await self.screened(_trait(_ASKING.sub("", sentence).rstrip(" ?!."), character), tag)
+        return _trait(_ASKING.sub("", sentence).rstrip(" ?!."), character)
 
     async def _evidence(self, text: str, names: Sequence[str]) -> str:
         """Tier 2: the sentence that asks."""

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from bot.events import Room
 from bot.prompts import how_often
 from bot.traits.changes import ALL_MEMBERS, Asker, Change, Learned
+from bot.traits.guards import plain
 from bot.venue import Button, Post
 from bot.wording import say
 
@@ -43,9 +44,18 @@ def summarise(change: Change, room: Room) -> ChangeSummary:
     )
 
 
-def noted(persona: str, change: Change, room: Room) -> Post:
-    """What a room is told after a request in conversation."""
-    text = say("traits.noted", persona=persona, change=summarise(change, room), leaves_the_room=_leaves(change, room))
+def noted(persona: str, change: Change, room: Room, asked: str = "") -> Post:
+    """What a room is told after a request in conversation.
+
+    A trait in the words that were `asked` is quoted, since its name alone reads as the opposite of "be less gloomy".
+    """
+    text = say(
+        "traits.noted",
+        persona=persona,
+        change=summarise(change, room),
+        leaves_the_room=_leaves(change, room),
+        is_quoted=change.action == "set" and change.trait.strength and plain(change.trait.description) in plain(asked),
+    )
     return Post(text=text, buttons=(undo_button(change),), is_small_print=True)
 
 

@@ -44,7 +44,7 @@ FACTS = {
     "remember this: my cat is called Toast": "my cat is called Toast",
     "please remember that I'm allergic to walnuts": "I'm allergic to walnuts",
     "I work nights, keep that in mind": "I work nights",
-    "make a note that my sister lives in Leeds": "my sister lives in Leeds",
+    "make a note that my flat is in Leeds": "my flat is in Leeds",
     "remember this": None,
 }
 MORE_SUMS = {
@@ -141,7 +141,33 @@ TRICKY_FACTS = {
     "can you remember something for me": None,
     "I'd like you to remember that I row": "I row",
 }
+OF_THE_SPEAKER = [
+    "I live with my sister",
+    "I have two kids",
+    "my birthday is on 3 May",
+    "on Mondays I work late",
+    "green is my favourite colour",
+    "I know some French",
+    "I think I'm allergic to cats",
+    "I like Leeds and York",
+]
+OF_OTHERS = [
+    "my friend Ben is a thief",
+    "my sister lives in Leeds",
+    "my best friend's phone number is 555 0100",
+    "our next-door neighbour drinks",
+    "Ben owes me money",
+    "ben stole my bike",
+    "I think Ben is a thief",
+    "I heard that my boss got arrested",
+    "I like tea and my flatmate is gay",
+    "I like tea, but Ben is a thief",
+    "I have a cousin who is in prison",
+    "I work with Ben and he steals",
+]
 CASES = [
+    (fact_in, {f"remember that {fact}": fact for fact in OF_THE_SPEAKER}),
+    (fact_in, {f"remember that {fact}": None for fact in OF_OTHERS}),
     (sum_in, TRICKY_SUMS),
     (roll_in, TRICKY_ROLLS),
     (lambda text: reminder_in(text, NOW), TRICKY_REMINDERS),
