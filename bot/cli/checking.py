@@ -41,7 +41,7 @@ def check() -> None:
         extensions = {one.name: [tool.spec.name for tool in one.tools] for one in find_extensions()}
         if extensions:
             asyncio.run(_try_extensions(settings))
-        for warning in _unknown_tools(library, servers, [*extensions, *chain(*extensions.values())]):
+        for warning in _unknown_tools(settings, library, servers, extensions):
             typer.echo(f"Warning: {warning}", err=True)
         quirks = "".join(f"Quirks:     {line}\n" for line in _own_quirks(settings, library, models))
         own_lore = sum(len(each.lorebook) for each in library.personas)
@@ -101,16 +101,23 @@ def forms() -> Mapping[str, Any]:
     return {**FORMS, "mcp": McpFile, "endpoints": EndpointsFile, "prices": Prices, "quirks": QuirksFile}
 
 
-def _unknown_tools(library: "Library", servers: Collection[str], added: Collection[str]) -> Iterator[str]:
+def _unknown_tools(
+    settings: Settings, library: "Library", servers: Collection[str], extensions: Mapping[str, Collection[str]]
+) -> Iterator[str]:
     """No error, since a persona may come from a bot that has other servers."""
+    from bot.llm.catalog import load_quirks
     from bot.tools.catalog import BUILT_IN_NAMES
 
-    known = sorted({*BUILT_IN_NAMES, *servers, *added})
+    known = sorted({*BUILT_IN_NAMES, *servers, *extensions, *chain(*extensions.values())})
     borrowed = tuple(f"mcp_{server}__" for server in servers)
     for path, each in library.files.items():
         for name in each.tools or ():
             if name not in known and not name.startswith(borrowed):
                 yield f"{path}: tools: {name!r} is no tool, group or MCP server. {suggestion(name, known)}"
+    for pattern, quirks in load_quirks(settings.data_dir).models.items():
+        for name in quirks.without_tools:
+            if name not in known and not name.startswith(borrowed):
+                yield f"quirks.yaml: {pattern}: without_tools: {name!r} is no tool. {suggestion(name, known)}"
 
 
 def _own_quirks(settings: Settings, library: "Library", models: "Models") -> Iterator[str]:

@@ -28,6 +28,7 @@ _ODD_SPACE = re.compile(r"[^\S\t\n]")
 
 _SLIPS = {
     r"^ *\t": "is indented with a tab. Use spaces",
+    r"^\s*\*\S*:(\s|$)": 'has a key that starts with *, which means something in YAML. Put it in "quotes"',
     _VALUE + r"(\{\{|[*&!%@`]|[>|] *[^\s\d+#-])": f"starts with a sign that means something in YAML. {QUOTE_IT}",
     r"""^\s*(?:- +)*[\w-]+: +[^\s"'\[{#][^#]*:(\s|$)""": f"has a colon in its text. {QUOTE_IT}",
     _VALUE + r"(\[[^\]]*|\{[^}]*)$": "has a bracket that is never closed. Close it, or put the text in quotes",

@@ -64,6 +64,8 @@ class Reading:
                 self.settled.add((*place, nearest(key, shape.keys) or key))
             elif is_blank(child) and "string" in inner.kinds | inner.item.kinds and self._hash_follows(key_node):
                 self._refuse(here, _HASH_COMPLAINT)
+            elif node.flow_style and is_blank(child) and not inner.kinds:  # as in {top_p:0.8} and {top_p: 0,8}
+                self._refuse(here, "has no value. Put a space after each colon, and write 0.8 rather than 0,8")
             elif not _is_left_out(child, is_required=shape.requires(key)) or str(child.tag).startswith("!"):
                 values[key] = self.value(child, inner, here)
             elif inner.kinds == {"object"} and key not in shape.keys:
@@ -109,7 +111,7 @@ class Reading:
             return plain_number(text, is_fraction=shape.is_fraction)
         elif not shape.kinds and is_plain(node):
             with suppress(ValueError, RecursionError):  # where anything goes, only what JSON would call one is a number
-                return json.loads(text)
+                return json.loads(text.lower() if str(node.tag).endswith(":bool") else text)
         return text
 
     def _hash_follows(self, node: Node) -> bool:

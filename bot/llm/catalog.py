@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from bot.files import FileModel, find_yaml, read_yaml
 
@@ -18,6 +18,13 @@ def _further_fields(fields: dict[str, Any]) -> dict[str, Any]:
     if taken := [name for name in fields if name in _OURS]:
         raise ValueError(f"cannot hold {taken[0]}, which the bot sets itself")
     return fields
+
+
+def _no_number(value: object) -> object:
+    """0 and 1 would pass for false and true."""
+    if isinstance(value, str) and any(map(str.isdigit, value)):
+        raise ValueError("should be true or false. To send a value, write extra_body: {temperature: 0.7}")
+    return value
 
 
 def _pattern(pattern: str) -> str:
@@ -45,7 +52,7 @@ class Quirks(FileModel):
     """How a judgement is kept from thinking: by an effort of none, by `thinking: disabled`, or not at all."""
     echo_reasoning: bool = False
     """Beside tools, it wants `reasoning_content` on every earlier message of its own."""
-    temperature: bool = True
+    temperature: Annotated[bool, BeforeValidator(_no_number)] = True
     """It takes a temperature."""
     images: bool = True
     """It sees pictures."""

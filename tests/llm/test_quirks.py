@@ -25,7 +25,7 @@ def test_later_entries_override_earlier_ones_and_what_ships(tmp_path):
 async def test_they_reach_the_request(served, server, tmp_path):
     (tmp_path / "quirks.yaml").write_text(
         "models:\n  openai:some-model:\n    context: 2048\n    stop_thinking: never\n    reasoning_effort: high\n"
-        "    extra_body: {top_p: 0.9, temperature: 0.7, provider: {zdr: true}}\n"
+        "    extra_body: {top_p: 0.9, temperature: 0.7, provider: {zdr: True}}\n"
     )
     server.responses = [chat_says('{"confidence": 1}')]
     gateway = await served(data_dir=tmp_path, **COMPATIBLE)
@@ -41,6 +41,11 @@ async def test_they_reach_the_request(served, server, tmp_path):
         ("openai:a:\n    context: 8", r"3.*context.*500"),
         ("openai:a:\n    forms: xml", r"3.*forms: cannot be 'xml'"),
         ("openai:a:\n    extra_body: {stream: false}", r"3.*cannot hold stream"),
+        ("openai:a:\n    temperature: 0", r"3.*true or false.*extra_body"),
+        ("openai:a:\n    temperature: 0.7", r"3.*true or false.*extra_body"),
+        ("openai:a:\n    extra_body: {top_p:0.8}", r"3.*top_p:0.8: has no value"),
+        ("openai:a:\n    extra_body: {a: {top_p: 0,8}}", r"3.*8: has no value"),
+        ("*qwen*:\n    tools: false", r"2.*starts with \*.*quotes"),
         ("qwen3:\n    tools: false", r"2.*such as openai:qwen3"),
     ],
 )
@@ -51,9 +56,12 @@ def test_a_mistake_is_named_with_its_line(tmp_path, entry, complaint):
 
 
 def test_check_shows_what_applies_and_warns_of_an_entry_that_fits_nothing(tmp_path, monkeypatch):
-    (tmp_path / "quirks.yaml").write_text("models:\n  openai:some-*: {images: off}\n  qwen3:8b: {tools: off}\n")
+    (tmp_path / "quirks.yaml").write_text(
+        "models:\n  openai:some-*: {images: off}\n  qwen3:8b: {without_tools: [remind, calcluate]}\n"
+    )
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("bot.cli.startup.configure_logs", lambda *_, **__: None)
     env = {name.upper(): value for name, value in COMPATIBLE.items()} | {"DATA_DIR": str(tmp_path)}
     said = CliRunner().invoke(app, ["check"], env=env).output
     assert 'openai:some-model {"images": false}' in said and "'qwen3:8b' fits no model in use" in said
+    assert said.count("is no tool") == 1 and "'calcluate' is no tool. Did you mean 'calculate'?" in said
