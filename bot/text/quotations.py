@@ -11,6 +11,7 @@ _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]")
 _PHRASE = re.compile(r"""(?:[^"'`“”‘’«»()\[\]{}<>:=,;.]|(?<=\w)['’.](?=\w))+""")
 _TELLING_LETTERS = 5  # two shorter words, such as "is not", stand in any two texts
 _API_TERMS = {"user", "assistant", "system", "tool", "tools", "text", "error", "message", "type", "secret"}
+_JOINING = {"and", "or", "in", "of", "to", "for", "is", "not", "with"}  # these stand between a server's quoted names
 
 
 def without_quotations(said: str, sent: Iterable[str]) -> str:
@@ -35,7 +36,7 @@ def without_quotations(said: str, sent: Iterable[str]) -> str:
     start = 0
     for phrase in _PHRASE.findall(said):
         end = start + len(_WORD.findall(phrase))
-        if not _API_TERMS.issuperset(words[start:end]):
+        if not (_API_TERMS | _JOINING).issuperset(words[start:end]):
             mark(start, end)
         start = end
 

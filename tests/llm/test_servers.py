@@ -67,6 +67,12 @@ async def test_an_explanation_that_comes_as_a_success_is_passed_on_too(served, s
         await (await served(**fields)).write(ask(), TAG)
 
 
+async def test_a_code_that_repeats_the_status_is_not_said_twice(served, server):
+    server.responses = [refusal(402, "Top up.", code=402)]
+    with pytest.raises(ModelError, match=r"^HTTP 402(?!.*402)"):
+        await (await served(**COMPATIBLE)).write(ask(), TAG)
+
+
 @pytest.mark.parametrize("fields", [COMPATIBLE, CLAUDE])
 async def test_an_explanation_shows_no_key_and_peoples_words_only_as_text(served, server, fields):
     server.responses = [refusal(403, "Key plainwords may not ask about my secret diary today")]
@@ -86,6 +92,7 @@ async def test_an_explanation_shows_no_key_and_peoples_words_only_as_text(served
         (r'bad input "moved to\nZanzibar and caf\u00e9"', 'bad input "[…]"'),
         ("blocked 病気で in prompt", "blocked […] in prompt"),
         ("Role 'user' is not allowed to follow", "Role 'user' is not allowed to follow"),
+        ("Invalid `signature` to `thinking` and `text`", "Invalid `signature` to `thinking` and `text`"),
     ],
 )
 def test_what_a_server_repeats_is_masked_and_its_own_words_stay(said, shown):

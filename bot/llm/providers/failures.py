@@ -48,7 +48,7 @@ def failure(body: object, status: int = 200, headers: Mapping[str, str] | None =
     codes, said = _codes_of(error), " ".join(dict.fromkeys(_sentences(body, depth=6)))[:LONGEST_READ]
     meaning = _meaning(status, codes, said)
     remedy = "set ANTHROPIC_WORKSPACE_ID" if "anthropic-workspace-id" in said else _REMEDIES.get(meaning)
-    cause = " ".join([f"HTTP {status}", *codes])
+    cause = " ".join(dict.fromkeys(["HTTP", str(status), *codes]))
     ours: ModelError
     if any(map(_REFUSAL.fullmatch, codes)) or "flagged_input" in _object(error.get("metadata")):
         ours = RefusedError(cause)
