@@ -45,6 +45,7 @@ class PrivacyCommands:
         action: Annotated[Literal["export", "erase", "opt-out", "opt-in"] | None, Option("What to do")] = None,
         sure: Annotated[bool, Option("Erase or opt out without being asked again")] = False,
         part: Annotated[int, Option("Which part of an export that is too large for one file", least=1, most=999)] = 1,
+        parts: Annotated[int, Option("How many parts the first one said that there are", least=1, most=999)] = 1,
     ) -> PrivacyNotice | Question | Done:
         """See what is kept of you and who receives it. Export it, erase it, or opt out."""
         account = caller.author.id
@@ -52,7 +53,7 @@ class PrivacyCommands:
             case None:
                 return self._about(caller)
             case "export":
-                return await self._export(account, part)
+                return await self._export(account, part, parts)
             case "opt-in":
                 await self.privacy.opt_in(account)
                 return Done("privacy.opted_in")
@@ -64,13 +65,15 @@ class PrivacyCommands:
         await self.privacy.erase_person(account, opts_out=action == "opt-out")
         return Done("privacy.opted_out" if action == "opt-out" else "privacy.erased")
 
-    async def _export(self, account: str, part: int) -> Done:
-        files = await asyncio.to_thread(as_files, await self.privacy.export(account))
+    async def _export(self, account: str, part: int, expected: int) -> Done:
+        files = await asyncio.to_thread(as_files, await self.privacy.export(account), expected)
         if (parts := len(files)) == 1:
             return Done("privacy.exported", files=(files[0],))
-        part = min(part, parts)
-        more = (Button(say("privacy.next_part_button"), f"privacy action=export part={part + 1}"),) * (part < parts)
-        return Done("privacy.exported_part", {"part": part, "parts": parts}, files=(files[part - 1],), buttons=more)
+        has_grown = 1 < expected < parts  # it is then shared out anew, and the parts so far do not fit the rest
+        part = 1 if has_grown else min(part, parts)
+        more = Button(say("privacy.next_part_button"), f"privacy action=export part={part + 1} parts={parts}")
+        facts = {"part": part, "parts": parts, "has_grown": has_grown}
+        return Done("privacy.exported_part", facts, files=(files[part - 1],), buttons=(more,) * (part < parts))
 
     def _about(self, caller: Caller) -> PrivacyNotice:
         settings, server = self.privacy.settings, caller.room.server

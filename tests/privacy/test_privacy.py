@@ -9,6 +9,7 @@ import pytest
 from bot.audience import PRIVATE
 from bot.clock import DAY
 from bot.events import Author
+from bot.store import where
 from tests.fakes import use_tool
 from tests.store.postgres import stored_bytes
 from tests.store.test_store import note
@@ -185,19 +186,29 @@ async def test_no_fact_is_drawn_out_once_memory_is_off(world):
     assert await world.hearth.records.find(kind="fact") == []
 
 
-async def test_an_export_over_the_upload_limit_comes_zipped_and_in_parts(world, monkeypatch):
+@pytest.mark.parametrize(("added", "removed"), [(0, 0), (1, 0), (0, 3), (60, 0)])
+async def test_an_export_in_parts_misses_nothing_whatever_changes_between_them(world, monkeypatch, added, removed):
     monkeypatch.setattr("bot.privacy.exporting.UPLOAD_BYTES", 3000)
-    texts, exported = [Random(n).randbytes(100).hex(" ", 2) for n in range(40)], []
-    kept = await world.hearth.records.keep(*(note(text, account=ANA.id) for text in texts))
+    records, exported = world.hearth.records, []
+    notes = [note(Random(n).randbytes(100).hex(" ", 2), account=ANA.id) for n in range(60 + added)]
+    kept = await records.keep(*notes[:60])
     lines = ["privacy export"]
     for line in lines:
         await world.command(line, by=ANA)
         (file,) = world.answer.files
         assert len(file.data) <= 3000
+        if file.name == "your-data-1.zip":
+            assert ("start again" in world.answer.text) == bool(exported)
+            exported.clear()
         with ZipFile(BytesIO(file.data)) as archive:
             exported += json.loads(archive.read(archive.namelist()[0]))["records"]
         lines += [button.command for button in world.answer.buttons]
-    assert len(lines) > 1 and [one["text"] for one in exported] == [one.text for one in kept]
+        if line == lines[0]:
+            await records.erase(where.one_of("id", [one.id for one in kept[:removed]]))
+            for one in notes[60:]:
+                await records.keep(one)
+    texts = [one["text"] for one in exported]
+    assert len(lines) > 1 and [texts.count(one.text) for one in kept[removed:]] == [1] * (60 - removed)
 
 
 async def test_a_word_that_is_edited_out_leaves_the_disk_though_its_exchange_stays(world):
