@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING
 
+import structlog
 from filelock import FileLock
 from pydantic import SecretStr
 
@@ -22,6 +23,8 @@ from bot.wording import say
 
 if TYPE_CHECKING:
     from cryptography.fernet import Fernet
+
+log = structlog.get_logger()
 
 RETURNED = 5
 
@@ -84,6 +87,7 @@ def _key_in(file: Path) -> str:
             draft.flush()
             os.fsync(draft.fileno())
         Path(draft.name).replace(file)
+        log.warning("secret_key.made", file=str(file), note="keep a copy; it opens nothing that an earlier key sealed")
         return key
 
 

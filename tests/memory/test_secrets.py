@@ -1,3 +1,5 @@
+from structlog.testing import capture_logs
+
 from bot.venue import VenueError
 from tests.fakes import use_tool
 from tests.store.postgres import stored_bytes
@@ -45,7 +47,9 @@ async def test_closed_dms_are_named_as_the_cause(world, monkeypatch):
 
 async def test_an_empty_key_file_is_replaced_by_a_whole_one_that_only_its_owner_can_read(world):
     (file := world.settings.data_dir / "secret.key").write_text("\n")
-    await world.say(TOLD)
+    with capture_logs() as logs:
+        await world.say(TOLD)
+    assert [one["file"] for one in logs if one["event"] == "secret_key.made"] == [str(file)]
     assert len(file.read_text()) > 40 and file.stat().st_mode & 0o077 == 0
     await world.restart()
     await world.command("memory secrets", by=ANA)
