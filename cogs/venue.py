@@ -128,14 +128,16 @@ class DiscordVenue:
         ours = (one for one in page if self._translator.is_ours(one) and one.created_at.timestamp() >= since)
         return any(one.content.endswith(footnote or f"<@{account}>") for one in ours)
 
-    async def deleted_among(self, room: Room, event_ids: Collection[str]) -> set[str]:
+    async def changed_among(self, room: Room, event_ids: Collection[str]) -> dict[str, Event | None]:
         """As far back as one page reaches."""
         if not self._may_reply(room):  # without the right to read history, Discord shows an empty room
-            return set()
+            return {}
         with self._as_venue_error():
-            page = {message.id async for message in self._channel(room).history(limit=PAGE)}
+            page = {message.id: message async for message in self._channel(room).history(limit=PAGE)}
         oldest = min(page) if len(page) == PAGE else int(room.id)  # a thread's first message may be in its parent
-        return {one for one in event_ids if one.isdecimal() and int(one) > oldest and int(one) not in page}
+        gone = [one for one in event_ids if one.isdecimal() and int(one) > oldest and int(one) not in page]
+        edited = (one for one in page.values() if one.edited_at and str(one.id) in event_ids)
+        return dict.fromkeys(gone) | {str(one.id): self._translator.event(one, room) for one in edited}
 
     async def read(self, attachment: Attachment) -> bytes:
         with self._as_venue_error():

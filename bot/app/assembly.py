@@ -155,7 +155,7 @@ async def _assemble(
     afterwork = Afterwork(journal, scheduler, registry.learners, notifier)
     service = transcription_service(settings)
     spoken = VoiceMessages(Transcriber(service, gateway.budget) if service else None, scenes, venue, clock)
-    absences = Absences(venue, scenes, retractions, records, scheduler)
+    absences = Absences(venue, scenes, retractions, journal, records, scheduler)
     engine = Engine(
         Proxies(), scenes, attention, router, voice, notices, afterwork, retractions, scheduler, notifier, spoken,
         absences, budget=gateway.budget,
@@ -169,8 +169,9 @@ async def _assemble(
     scheduler.on_timer(Reminder.kind, scheduled.remind)
     scheduler.on_timer(ModeratorsAnswer.kind, scheduled.pass_on)
     privacy = Privacy(
-        settings, venue, records, choices, server_personas, access, scenes, turns, states, scheduler, notifier
-    )
+        settings, venue, records, choices, server_personas, access, scenes, turns, afterwork, states, scheduler,
+        notifier,
+    )  # fmt: skip
     trait_screen = LocalScreen(reflex).accepts_trait if is_cautious else classifier.accepts
     fact_screen = LocalScreen(reflex).accepts_fact if is_cautious else partial(classifier.accepts, kind="fact")
     persona_screen = None if is_cautious else partial(classifier.accepts, kind="persona")

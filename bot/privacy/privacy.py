@@ -12,7 +12,7 @@ from bot.mind import SelfStates
 from bot.notifications import Notifier
 from bot.personas.server_personas import ServerPersonas
 from bot.privacy.retention import Retention
-from bot.scenes import Access, Scenes
+from bot.scenes import Access, Afterwork, Scenes
 from bot.scheduler import Scheduler
 from bot.settings import Settings
 from bot.store import Choices, Records, holdings, where
@@ -38,6 +38,7 @@ class Privacy:
     access: Access
     scenes: Scenes
     turns: Turns
+    afterwork: Afterwork
     states: SelfStates
     scheduler: Scheduler
     notifier: Notifier
@@ -124,7 +125,7 @@ class Privacy:
         with self.records.retracted.erasing(account := removal.text):
             ending = self._stop_for(account)
             await self.access.note_erasure(account, self.scheduler.clock.now())
-            await _ended(ending)  # so that what they still write, such as the tokens that they spent, comes first
+            await self._ended(ending)  # so that what they still write, such as the tokens that they spent, comes first
             self.scenes.take_out(await self._posts.hide_account(account))
             await self.records.take_back(account=account)
             await Spending(self._database).disown(account)
@@ -133,7 +134,7 @@ class Privacy:
         self.notifier.publish(Erased(account=account))
 
     async def _erase_room(self, removal: RoomRemoval) -> None:
-        await _ended(self._stop_in(removal.room))
+        await self._ended(self._stop_in(removal.room))
         here = where.in_room(removal.server, removal.room)
         goes = where.one_of("kind", [name for name, kind in KINDS.items() if kind.goes_with_room])
         events = await self.records.events_behind(here & goes)
@@ -143,14 +144,14 @@ class Privacy:
         self.notifier.publish(Erased(room=removal.room, events=events))
 
     async def _erase_server(self, departure: Departure) -> None:
-        await _ended(self.turns.withdraw_where(lambda event: event.room.server == departure.server))
+        await self._ended(self.turns.withdraw_where(lambda event: event.room.server == departure.server))
         await holdings.erase_server(self._database, departure.server)
         await self.choices.load()
         await self.server_personas.load()
         await self.states.reload()
         self.notifier.publish(Erased(server=departure.server))
 
-
-async def _ended(tasks: Collection[asyncio.Task[None]]) -> None:
-    if tasks:
-        await asyncio.wait(tasks, timeout=SECONDS_TO_STOP)
+    async def _ended(self, tasks: Collection[asyncio.Task[None]]) -> None:
+        if tasks:
+            await asyncio.wait(tasks, timeout=SECONDS_TO_STOP)
+        await self.afterwork.store_waiting()  # anybody's turn may hold what is to go

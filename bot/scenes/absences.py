@@ -1,7 +1,7 @@
-"""What happened in a room while the bot was not listening: deletions, and questions that got no answer."""
+"""What happened in a room while the bot was not listening: deletions, edits, and questions that got no answer."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
@@ -11,6 +11,7 @@ from cachetools import LRUCache
 from bot.clock import MINUTE
 from bot.events import Event, Room
 from bot.personas import MAX_ROOMS
+from bot.scenes.journal import Journal
 from bot.scenes.retractions import Retractions
 from bot.scenes.scene import Scenes
 from bot.scenes.window import WINDOW
@@ -26,9 +27,9 @@ POSTS_CHECKED = 100
 
 
 @runtime_checkable
-class KnowsDeletions(Protocol):
-    async def deleted_among(self, room: Room, event_ids: Collection[str]) -> set[str]:
-        """Those that are certainly gone. May raise VenueError."""
+class KnowsChanges(Protocol):
+    async def changed_among(self, room: Room, event_ids: Collection[str]) -> Mapping[str, Event | None]:
+        """Those that were ever edited, as they stand, and None for any that is certainly gone. May raise VenueError."""
 
 
 @dataclass
@@ -36,11 +37,12 @@ class Absences:
     venue: Venue
     scenes: Scenes
     retractions: Retractions
+    journal: Journal
     records: Records
     scheduler: Scheduler
 
     def __post_init__(self) -> None:
-        self._knows_deletions = self.venue if isinstance(self.venue, KnowsDeletions) else None
+        self._knows_changes = self.venue if isinstance(self.venue, KnowsChanges) else None
         self._checks: LRUCache[str, asyncio.Task[None]] = LRUCache(MAX_ROOMS)
         self._outlived: set[str] = set()  # rooms whose windows are from before the absence
 
@@ -51,9 +53,9 @@ class Absences:
 
     async def erase_deleted(self, room: Room) -> None:
         """Once for each room and absence. It never fails."""
-        if self._knows_deletions:
+        if self._knows_changes:
             if room.id not in self._checks:
-                self._checks[room.id] = self.scheduler.soon(self._check(self._knows_deletions, room))
+                self._checks[room.id] = self.scheduler.soon(self._check(self._knows_changes, room))
             await self.scenes.wait_a_little(self._checks[room.id])
 
     async def unanswered(self, room: Room) -> list[Event]:
@@ -80,11 +82,11 @@ class Absences:
             untold = [one.id for one in set_already if one.event == event.id]
             await self.records.erase(where.one_of("id", untold))
 
-    async def _check(self, venue: KnowsDeletions, room: Room) -> None:
+    async def _check(self, venue: KnowsChanges, room: Room) -> None:
         try:
             known = await presence.latest_exchanges(self.records.database, room.id, POSTS_CHECKED)
             known.update(event.id for event in self.scenes[room.id].events if room.id in self._outlived)
-            deleted = await venue.deleted_among(room, known) if known else ()
+            changed = await venue.changed_among(room, known) if known else {}
         except VenueError as error:
             log.warning("history.unavailable", room=room.id, cause=str(error))
             if isinstance(error, VenueDownError):
@@ -93,8 +95,18 @@ class Absences:
             self._checks.pop(room.id, None)
             raise
         else:
-            if gone := self.scenes.delete(room.id, deleted):
+            if gone := self.scenes.delete(room.id, [key for key, event in changed.items() if not event]):
                 await self.retractions.add(gone)
+            for event in changed.values():
+                if event and not event.author.persona and await self._is_news(event):
+                    seen = await self.scenes.update(event)
+                    await (self.retractions.edit(seen) if seen else self.retractions.add([event.id]))
+
+    async def _is_news(self, edited: Event) -> bool:
+        """An edit that was heard at the time must not undo what has been made of the message since."""
+        old = self.scenes[edited.room.id].find(edited.id)
+        differs = (old and old.text != edited.text) or await self.journal.has_other_wording(edited)
+        return differs and not self.scenes.retracted.has_changed(edited.id)  # that may be a later edit
 
 
 def _may_answer_anything(event: Event) -> bool:

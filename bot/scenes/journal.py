@@ -77,6 +77,12 @@ class Journal:
         passages = await self._records.passages(lines)
         return next((one.text for one in passages if any(echo.word == ANY_WORD for echo in one.echoes)), "")
 
+    async def has_other_wording(self, event: Event) -> bool:
+        """Whether this message is remembered as saying something else."""
+        lines = await self._records.picked(Line, where.made_from(event.id), where.detail("to", None))
+        text = redact(event.text)
+        return any(_parts_of(line).get(event.id, text) != text for line in lines)
+
     async def last_partner(self, event: Event) -> str | None:
         """The id of the persona that last answered this author on this server."""
         found = await self._records.of(StoredTrace, server=event.room.server, account=event.author.id, limit=1)

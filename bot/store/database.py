@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +22,8 @@ log = structlog.get_logger()
 MIGRATIONS = Path(__file__).parent / "migrations"
 QUEUE_SECONDS = 60
 STORE_FAILURES = (DBAPIError, TimeoutError)
-# Those that are no fault of what was written. A PostgreSQL server that has become read-only gives an InternalError.
-OUTAGES = (OperationalError, InternalError, TimeoutError, OSError)
+_OUTAGES = (OperationalError, InternalError, TimeoutError, OSError)  # a read-only PostgreSQL gives an InternalError
+_OUTAGE_STATES = ("08", "53", "57")  # PostgreSQL's classes: no connection, no resources, stopping or starting
 
 Write = Callable[[AsyncConnection], Awaitable[object]]
 
@@ -31,6 +31,13 @@ Write = Callable[[AsyncConnection], Awaitable[object]]
 # relies on; what a transaction has read cannot be erased under it; and nothing deadlocks. The timeout takes the turn
 # back from a machine that vanished while holding it.
 _TAKE_TURN = text("SELECT set_config('idle_in_transaction_session_timeout', '60s', true), pg_advisory_xact_lock(4348)")
+
+
+def is_outage(error: Exception) -> bool:
+    """Whether it is no fault of what was written, so that the same write may work later."""
+    state = getattr(getattr(error, "orig", error), "sqlstate", None) or ""
+    is_cut_off = isinstance(error, DBAPIError) and error.connection_invalidated
+    return isinstance(error, _OUTAGES) or is_cut_off or state.startswith(_OUTAGE_STATES)
 
 
 class Database:
@@ -112,10 +119,8 @@ class Database:
         for write in writes:
             try:
                 await write(connection)
-            except OUTAGES:
-                raise
             except Exception as error:  # one bad value must not fail every transaction from now on
-                if isinstance(error, DBAPIError) and error.connection_invalidated:
+                if is_outage(error):
                     raise
                 log.exception("write.dropped")
                 await connection.rollback()
@@ -165,6 +170,9 @@ async def open_database(url: str | None, data_dir: Path) -> AsyncIterator[Databa
     """Open `url`, or by default the SQLite file in `data_dir`."""
     address = locate(url, data_dir)
     _make(data_dir)
+    if address.drivername == "sqlite" and address.database not in (None, ":memory:"):
+        with suppress(OSError):  # it is there already, or opening it will say what is wrong
+            Path(str(address.database)).touch(0o600, exist_ok=False)  # noqa: ASYNC240
     engine = make_engine(address)
     database = Database(engine)
     try:

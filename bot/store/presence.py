@@ -14,7 +14,9 @@ _post, _record, _source = tables.posts.c, tables.records.c, tables.sources.c
 
 async def latest_rooms(database: Database, since: float) -> dict[str, str]:
     """Each room where somebody was answered, with its server, the latest first."""
-    query = select(_record.room, _record.server).where(where.of_kind(StoredTrace), where.since(since))
+    # A decision goes when anybody whom it read erases their data, and with memory off there are no lines.
+    kinds = _record.kind.in_([StoredTrace.kind, Line.kind])
+    query = select(_record.room, _record.server).where(kinds, where.since(since))
     rows = await database.read(query.group_by(_record.room, _record.server).order_by(func.max(_record.at).desc()))
     return {row.room: row.server for row in rows}
 

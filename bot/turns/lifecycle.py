@@ -23,7 +23,6 @@ class Lifecycle:
         self.is_crowded = False  # it ran among so many that a slow or failed call may be their doing
         self.is_posting = False  # its words are ready, so any delay is the venue's
         self.is_withdrawn = False  # its message was edited, deleted or erased, so nothing of it may be kept
-        self.storing: asyncio.Task[None] | None = None  # shared with other turns, so it is waited for, never cancelled
         self._task: asyncio.Task[None] | None = None
         self._afterwork: set[asyncio.Task[None]] = set()
 
@@ -34,7 +33,7 @@ class Lifecycle:
     @property
     def tasks(self) -> set[asyncio.Task[None]]:
         """Those that are still running."""
-        return {task for task in (self._task, self.storing, *self._afterwork) if task and not task.done()}
+        return {task for task in (self._task, *self._afterwork) if task and not task.done()}
 
     def begin(self, task: asyncio.Task[None], now: float) -> None:
         self._task, self.deadline = task, now + DEADLINE_SECONDS

@@ -127,7 +127,7 @@ class Turns:
             )
             if turn.said.author.id == account:
                 self.cancel(turn, "its author's data was erased")
-        return tasks | {life.storing for life in self._alive if life.storing}  # any of those may name them
+        return tasks
 
     def close(self) -> None:
         """Let the running turns finish, and start no more."""

@@ -93,6 +93,31 @@ async def test_messages_and_channels_that_were_deleted_meanwhile_are_erased(inn)
     assert "bees" in words and "axolotl" not in words and "Quince" not in words
 
 
+@pytest.mark.parametrize(("text", "is_kept"), [("Mira, I live by the river", True), ("// by the river", False)])
+async def test_a_message_that_was_edited_meanwhile_is_corrected_once(inn, text, is_kept):
+    await inn.ben.send(inn.general, "Rook, I keep bees")
+    told = await inn.ana.send(inn.general, "Mira, I live on Quince Lane")
+    await leave(inn)
+    await inn.ana.edit(told, text)
+    assert "Quince" in await stored(inn)
+    await come_back(inn)
+    words = await stored(inn)
+    assert "bees" in words and "Quince" not in words and ("by the river" in words) == is_kept
+    await come_back(inn)
+    assert not inn.hearth.records.retracted.has_changed(str(told.id)) and await stored(inn) == words
+
+
+async def test_a_room_is_checked_though_an_erasure_took_its_decisions(inn):
+    await inn.ben.send(inn.general, "Rook, I keep bees")
+    told = await inn.ana.send(inn.general, "Mira, I live on Quince Lane")
+    await leave(inn)
+    await inn.hearth.privacy.erase_person(str(inn.ben.id))
+    assert "Quince" in await stored(inn) and not await inn.hearth.records.find(kind="decision")
+    await inn.ana.delete(told)
+    await come_back(inn)
+    assert "Quince" not in await stored(inn)
+
+
 async def test_a_history_that_may_not_be_read_shows_no_deletions(inn):
     channel = await inn.channel_where_the_bot_lacks("read_message_history")
     await inn.ana.send(channel, "Mira, I keep bees")

@@ -15,23 +15,23 @@ THREAD = replace(GENERAL, id="12", parent=GENERAL.id)
 async def world(world):
     """Its venue can say what is gone."""
 
-    async def deleted_among(room, event_ids):
-        return set(event_ids) - {event.id for event in world.venue.events}
+    async def changed_among(room, event_ids):
+        return dict.fromkeys(set(event_ids) - {event.id for event in world.venue.events})
 
     async def opener(room):
         return next((event for event in world.venue.events if event.id == room.id), None)
 
-    world.venue.deleted_among, world.venue.opener = deleted_among, opener
+    world.venue.changed_among, world.venue.opener = changed_among, opener
     await world.restart()
     return world
 
 
-@pytest.mark.parametrize("read", ["history", "opener", "deleted_among"])
+@pytest.mark.parametrize("read", ["history", "opener", "changed_among"])
 async def test_a_long_rate_limit_on_reading_does_not_use_up_the_turn(world, monkeypatch, read):
     async def stall(*_arguments, **_named):
         stalled.append(read)
         await over.wait()
-        return []
+        return {}
 
     await world.say("Mira, good evening", where=THREAD)
     await world.wait(3600)

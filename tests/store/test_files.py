@@ -1,6 +1,7 @@
 """The files in the data folder."""
 
 import asyncio
+import os
 import sqlite3
 from contextlib import closing
 
@@ -17,18 +18,36 @@ async def test_a_second_run_is_refused_though_the_database_still_opens(settings)
     with running_alone(settings):
         with pytest.raises(ConfigError, match="already running"), running_alone(settings):
             pass
-        with running_alone(settings.model_copy(update={"shard_ids": (1,)})):
-            async with open_database(None, settings.data_dir) as database:
-                assert await database.is_empty()
+        async with open_database(None, settings.data_dir) as database:
+            assert await database.is_empty()
     with running_alone(settings):
         pass
 
 
-def test_a_run_of_all_the_shards_shuts_out_a_run_of_one(settings):
-    whole = settings.model_copy(update={"shard_count": 2})
-    part = whole.model_copy(update={"shard_ids": (1,)})
-    with running_alone(whole), pytest.raises(ConfigError, match="already running"), running_alone(part):
+def running(settings, count, *shards):
+    return running_alone(settings.model_copy(update={"shard_count": count, "shard_ids": shards}))
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [([None], [2, 1]), ([2, 1], [None]), ([2], [4, 3]), ([4, 3], [2]), ([4, 1, 2], [4, 2, 3])]
+)
+def test_a_run_that_would_share_a_shard_is_refused_and_keeps_no_lock(settings, first, second):
+    with running(settings, *first), pytest.raises(ConfigError, match="already running"), running(settings, *second):
         pass
+    with running(settings, 4, 0, 1), running(settings, 4, 2, 3):
+        pass
+
+
+@pytest.mark.skipif(os.name != "posix", reason="modes are POSIX's")
+async def test_a_new_database_is_its_owners_alone_and_an_old_one_keeps_its_mode(tmp_path):
+    def modes():
+        return {path.stat().st_mode & 0o777 for path in tmp_path.glob("hearthside.db*")}
+
+    async with open_database(None, tmp_path):
+        assert modes() == {0o600}
+    (tmp_path / "hearthside.db").chmod(0o640)
+    async with open_database(None, tmp_path):
+        assert modes() == {0o640}
 
 
 async def test_an_old_sqlite_library_is_named(tmp_path, monkeypatch):
