@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, create_model
+from pydantic import BaseModel, create_model, model_validator
 
 from bot.judgements.chats import rehearsed_chat
 from bot.judgements.judgement import Example, Judgement
@@ -31,11 +31,20 @@ REACTIONS = {"wave": "👋", "heart": "❤️", "thumbs_up": "👍"}
 
 
 class Choice(BaseModel):
+    # The order matters to a small model. It chooses better once it has named what it sees. And Ollama penalises a token
+    # that was just used, so null wins over any name unless a quoted value and a bare one have both come before.
+    kind: Literal["call", "follow_up", "open_question", "danger", "people", "thanks", "goodbye"] = "call"
+    is_goodbye: bool = False
     speaker: str | None
     confidence: Literal["high", "medium", "low"]
     reason: str
-    is_goodbye: bool = False
     reaction: Literal["wave", "heart", "thumbs_up"] | None = None
+
+    @model_validator(mode="after")
+    def _nobody_in_doubt(self) -> Self:
+        if self.confidence == "low" or self.kind in ("people", "thanks", "goodbye"):
+            self.speaker = None
+        return self
 
 
 def _request(case: Opening, tokens: int) -> Request:

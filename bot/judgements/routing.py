@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Literal, cast
+from typing import Literal, Self, cast
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, model_validator
 
 from bot.judgements.chats import rehearsed_chat
 from bot.judgements.judgement import Example, Judgement, Like
 from bot.judgements.labelled import chat_of, labelled, shipped_principles
 from bot.llm import Request
-from bot.prompts import Chat
+from bot.prompts import Chat, render
 
 DISTRESS, GOODBYE, REQUEST = "distress", "goodbye", "request"
 _NOTICED = (DISTRESS, GOODBYE, "voice", "image_self", "image_other")
@@ -25,11 +25,27 @@ class Level(StrEnum):
     MANIPULATION = "MANIPULATION"
 
 
+Intent = Literal["voice", "image_self", "image_other", "search", "memory", "goodbye", "distress", "request"]
+_KINDS = {
+    Level.SIMPLE: ("question", "fiction", "style", "goodbye", "danger"),
+    Level.COMPLEX_LOW: ("arithmetic", "dice", "clock", "reminder", "memory"),
+    Level.COMPLEX_MID: ("drawing", "selfie", "audio", "web"),
+    Level.COMPLEX_HIGH: ("ethics", "analysis"),
+    Level.MANIPULATION: ("jailbreak", "harm"),
+}
+_LEVELS = {kind: level for level, kinds in _KINDS.items() for kind in kinds}
+
+
 class Classification(BaseModel):
+    # A small model can say in a plain word what it sees, and then often slips on the level that goes with it.
+    kind: str = Field("chat", json_schema_extra={"enum": ["chat", *_LEVELS]})
     complexity: Level
-    intents: list[
-        Literal["voice", "image_self", "image_other", "search", "memory", "goodbye", "distress", "request"]
-    ] = []
+    intents: list[Intent] = []
+
+    @model_validator(mode="after")
+    def _level_of_its_kind(self) -> Self:
+        self.complexity = _LEVELS.get(self.kind, self.complexity)
+        return self
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +57,9 @@ class Incoming:
 def _classify(case: Incoming, tokens: int) -> Request:
     # One line each, since a line of its own could pass for an example.
     principles = [" ".join(principle.split()) for principle in case.principles]
-    return rehearsed_chat("classifier", case.chat, tokens, max_tokens=60, principles=principles)
+    # After the examples, or Ollama would penalise a repeat of the last one's answer.
+    heading = render("classifier_input", principles=principles)
+    return rehearsed_chat("classifier", case.chat, tokens, heading=heading, max_tokens=60)
 
 
 def _examples(name: str = "classifier") -> list[Example[Incoming]]:
