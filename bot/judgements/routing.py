@@ -27,24 +27,35 @@ class Level(StrEnum):
 
 Intent = Literal["voice", "image_self", "image_other", "search", "memory", "goodbye", "distress", "request"]
 _KINDS = {
-    Level.SIMPLE: ("question", "fiction", "style", "goodbye", "danger"),
+    Level.SIMPLE: ("trivia", "advice", "fiction", "style", "goodbye", "danger"),
     Level.COMPLEX_LOW: ("arithmetic", "dice", "clock", "reminder", "memory"),
-    Level.COMPLEX_MID: ("drawing", "selfie", "audio", "web"),
-    Level.COMPLEX_HIGH: ("ethics", "analysis"),
+    Level.COMPLEX_MID: ("picture", "selfie", "audio", "web"),
+    Level.COMPLEX_HIGH: ("moral_question", "analysis"),
     Level.MANIPULATION: ("jailbreak", "harm"),
 }
 _LEVELS = {kind: level for level, kinds in _KINDS.items() for kind in kinds}
 
+_INTENTS: dict[str, Intent] = {
+    "style": "request",
+    "goodbye": "goodbye",
+    "danger": "distress",
+    "picture": "image_other",
+    "selfie": "image_self",
+    "audio": "voice",
+}
+
 
 class Classification(BaseModel):
-    # A small model can say in a plain word what it sees, and then often slips on the level that goes with it.
+    # A small model can say in a plain word what it sees, and then often slips on what goes with that.
     kind: str = Field("chat", json_schema_extra={"enum": ["chat", *_LEVELS]})
     complexity: Level
     intents: list[Intent] = []
 
     @model_validator(mode="after")
-    def _level_of_its_kind(self) -> Self:
+    def _as_its_kind_says(self) -> Self:
         self.complexity = _LEVELS.get(self.kind, self.complexity)
+        if (intent := _INTENTS.get(self.kind)) and intent not in self.intents:
+            self.intents.append(intent)
         return self
 
 
