@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, create_model, model_validator
 
@@ -31,9 +31,12 @@ REACTIONS = {"wave": "👋", "heart": "❤️", "thumbs_up": "👍"}
 
 
 class Choice(BaseModel):
-    # The order matters to a small model. It chooses better once it has named what it sees. And Ollama penalises a token
-    # that was just used, so null wins over any name unless a quoted value and a bare one have both come before.
-    kind: Literal["call", "follow_up", "open_question", "danger", "people", "thanks", "goodbye"] = "call"
+    latest: ClassVar[str | None] = None  # the candidate who spoke last
+
+    # A small model can say in a plain word what it sees, and then often slips on the speaker that goes with that.
+    # The order matters too: Ollama penalises a token that was just used, so null would win over any name, had not a
+    # quoted value and a bare one both come before.
+    kind: Literal["call", "same_topic", "field", "danger", "friends", "gossip", "thanks", "goodbye"] = "call"
     is_goodbye: bool = False
     speaker: str | None
     confidence: Literal["high", "medium", "low"]
@@ -41,9 +44,11 @@ class Choice(BaseModel):
     reaction: Literal["wave", "heart", "thumbs_up"] | None = None
 
     @model_validator(mode="after")
-    def _nobody_in_doubt(self) -> Self:
-        if self.confidence == "low" or self.kind in ("people", "thanks", "goodbye"):
+    def _as_its_kind_says(self) -> Self:
+        if self.confidence == "low" or self.kind in ("friends", "gossip", "thanks", "goodbye"):
             self.speaker = None
+        elif self.kind in ("same_topic", "danger"):
+            self.speaker = self.speaker or self.latest
         return self
 
 
@@ -53,10 +58,18 @@ def _request(case: Opening, tokens: int) -> Request:
     return replace(rehearsed_chat("gate", case.chat, tokens, heading=heading, max_tokens=150), temperature=0.3)
 
 
+def _narrowed(case: Opening) -> type[Choice]:
+    names = tuple(one.name for one in case.candidates)
+    spoke = (name for line in reversed(case.chat.earlier) for name in names if line.startswith(f"{name}: "))
+    return _choice_among(names, next(spoke, None))
+
+
 @lru_cache(maxsize=256)
-def _choice_among(names: tuple[str, ...]) -> type[Choice]:
+def _choice_among(names: tuple[str, ...], latest: str | None) -> type[Choice]:
     one_of: Any = Literal[names]
-    return create_model("Choice", __base__=Choice, speaker=(one_of | None, ...))
+    form = create_model("Choice", __base__=Choice, speaker=(one_of | None, ...))
+    form.latest = latest
+    return form
 
 
 def _examples(name: str = "gate") -> list[Example[Opening]]:
@@ -64,6 +77,4 @@ def _examples(name: str = "gate") -> list[Example[Opening]]:
     return labelled(name, lambda lines: Opening(chat_of(lines), cast))
 
 
-GATE = Judgement(
-    "gate", _request, Choice, lambda case: _choice_among(tuple(one.name for one in case.candidates)), _examples
-)
+GATE = Judgement("gate", _request, Choice, _narrowed, _examples)
