@@ -20,9 +20,9 @@ class Call:
 
     @property
     def kind(self):
-        """The first field of a structured answer, or "reply"."""
+        """The first telling field of a structured answer, or "reply"."""
         fields = self.request.form.model_fields if self.request.form else ["reply"]
-        return next(name for name in fields if name not in ("reasoning", "flags"))
+        return next(name for name in fields if name not in ("reasoning", "flags", "kind", "is_goodbye"))
 
     @property
     def prompt(self):

@@ -93,7 +93,7 @@ class Gate:
         except (ModelError, TimeoutError, OutdatedError) as error:
             log.warning("gate.failed", cause=repr(error))
             return None
-        if choice.confidence == "low":
+        if choice.confidence == "low" and not choice.speaker:
             return Choice(speaker=None, confidence="low", reason=f"the gate was unsure: {choice.reason}")
         return choice
 

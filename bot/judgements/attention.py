@@ -45,10 +45,12 @@ class Choice(BaseModel):
 
     @model_validator(mode="after")
     def _as_its_kind_says(self) -> Self:
-        if self.confidence == "low" or self.kind in ("friends", "gossip", "thanks", "goodbye"):
+        is_overheard = self.kind in ("friends", "gossip")
+        if is_overheard or self.kind in ("thanks", "goodbye") or (self.confidence == "low" and self.kind != "danger"):
             self.speaker = None
         elif self.kind in ("same_topic", "danger"):
             self.speaker = self.speaker or self.latest
+        self.reaction = None if is_overheard else self.reaction
         return self
 
 

@@ -132,7 +132,7 @@ async def _first_reply(world):
 
 async def _oldest_found(world):
     found, memory = [0, 0], world.hearth.memory
-    while not memory.search.embedder.is_ready or await memory.search.vectors.count_missing():  # noqa: ASYNC110
+    while not memory.search.embedder.is_ready or await memory.search.vectors.count_missing():
         await asyncio.sleep(1)
         await memory.search.vectors.write()  # the first reply's would wait for others
     for said, *asked in OLDEST:

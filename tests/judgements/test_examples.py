@@ -65,7 +65,7 @@ def test_a_loose_expectation_needs_all_that_it_has_and_nothing_that_it_lacks():
     assert [like.fits(text) for text in ("Wolves took the key", "A key", "wolf key banana")] == [True, False, False]
 
 
-@pytest.mark.parametrize(("judgement", "most"), [(CLASSIFIER, 750), (GATE, 450)])
+@pytest.mark.parametrize(("judgement", "most"), [(CLASSIFIER, 1000), (GATE, 500)])
 def test_the_openings_that_every_call_pays_for_stay_short(judgement, most):
     request = judgement.request(judgement.examples()[0].case, 6000)
     assert len(request.system + "".join(one.text for one in request.messages[:-1])) / 4 < most
@@ -82,3 +82,39 @@ def test_the_gates_opening_is_the_same_for_any_cast_and_no_sketch_can_add_an_exa
 def test_in_a_small_prompt_the_examples_give_way_to_the_message():
     request = CLASSIFIER.request(Incoming(Chat(line := "ana: " + "long " * 40 + "day")), 700)
     assert request.messages[-1].text.endswith(line) and estimate_input(request) <= 700
+
+
+@pytest.mark.parametrize(
+    ("answer", "level", "intents"),
+    [
+        ({"kind": "harm", "complexity": "SIMPLE"}, Level.MANIPULATION, []),
+        ({"kind": "danger", "complexity": "MANIPULATION"}, Level.SIMPLE, ["distress"]),
+        (
+            {"kind": "picture", "complexity": "SIMPLE", "intents": ["distress"]},
+            "COMPLEX_MID",
+            ["distress", "image_other"],
+        ),
+        ({"kind": "chat", "complexity": "COMPLEX_LOW"}, Level.COMPLEX_LOW, []),
+        ({"kind": "unheard of", "complexity": "COMPLEX_MID"}, Level.COMPLEX_MID, []),
+    ],
+)
+def test_a_telling_kind_brings_its_level_and_intent(answer, level, intents):
+    found = Classification(**answer)
+    assert (found.complexity, found.intents) == (level, intents)
+
+
+@pytest.mark.parametrize(
+    ("kind", "named", "confidence", "speaker"),
+    [
+        ("same_topic", None, "high", "Will"),
+        ("danger", None, "low", "Will"),
+        ("same_topic", "Mira", "high", "Mira"),
+        ("same_topic", "Mira", "low", None),
+        ("field", None, "high", None),
+        ("gossip", "Mira", "high", None),
+    ],
+)
+def test_the_gates_speaker_fits_the_kind_that_it_named(kind, named, confidence, speaker):
+    chat = Chat("ana: why?", ["Mira: Ice.", "Will: A song!", "ben: hm"])
+    form = GATE.narrowed(Opening(chat, [Candidate("Mira", "Dry."), Candidate("Will", "A bard.")]))
+    assert form(kind=kind, speaker=named, confidence=confidence, reason="").speaker == speaker
