@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, create_model, model_validator
+from pydantic import BaseModel, Field, create_model, model_validator
 
 from bot.judgements.chats import rehearsed_chat
 from bot.judgements.judgement import Example, Judgement
@@ -40,8 +40,8 @@ class Choice(BaseModel):
     is_goodbye: bool = False
     speaker: str | None
     confidence: Literal["high", "medium", "low"]
-    reason: str
-    reaction: Literal["wave", "heart", "thumbs_up"] | None = None
+    reason: str = Field(description="A few words")
+    reaction: Literal["wave", "heart", "thumbs_up"] | None = Field(None, description="Only to a goodbye or a thanks")
 
     @model_validator(mode="after")
     def _as_its_kind_says(self) -> Self:
@@ -57,7 +57,8 @@ class Choice(BaseModel):
 def _request(case: Opening, tokens: int) -> Request:
     # The candidates change from call to call, so they come after all that a cache can keep.
     heading = render("gate_input", candidates=case.candidates)
-    return replace(rehearsed_chat("gate", case.chat, tokens, heading=heading, max_tokens=150), temperature=0.3)
+    request = rehearsed_chat("gate", case.chat, tokens, heading=heading, max_tokens=150)
+    return replace(request, temperature=0.3, examples=len(request.messages) - 1)
 
 
 def _narrowed(case: Opening) -> type[Choice]:

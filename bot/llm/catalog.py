@@ -78,6 +78,8 @@ class Quirks(FileModel):
     """A longer prompt is trimmed to this many tokens."""
     longest_output: Tokens | None = None
     """A cap on the output limit, reasoning included."""
+    needs_examples: bool = True
+    """It is shown the gate's worked examples, which double that prompt."""
     weak: bool = False
     """A poor judge. As the utility model, it turns the cautious policy on."""
     extra_body: Annotated[dict[str, Any], AfterValidator(_further_fields)] = Field(default={})

@@ -65,6 +65,7 @@ class Request:
     seconds: float | None = None  # for each try, from start to finish
     temperature: float | None = None  # sent only where the model takes one
     is_judgement: bool = False  # so it is asked for without thinking; `Gateway.judge` sets it
+    examples: int = 0  # so many of the first messages are worked examples that only a small model needs
 
     def texts(self) -> Iterator[str]:
         yield from (self.system, self.context)

@@ -25,6 +25,11 @@ rules:
     where: vendor
     quirks: {cache_marks: true}
 
+  # The two vendors' models follow a definition, and a prompt as short as the gate's is never cached there.
+  - match: ["openai:*", "anthropic:*"]
+    where: vendor
+    quirks: {needs_examples: false}
+
   # The names that DeepSeek's own service uses.
   - match: ["openai:deepseek-chat", "openai:deepseek-reasoner", "openai:deepseek-v[4-9]*"]
     quirks: {stop_thinking: switch, echo_reasoning: true}

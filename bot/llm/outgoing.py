@@ -33,7 +33,8 @@ def make_safe(request: Request) -> Request:
 
 def fit_to(model: Model, request: Request) -> Request:
     """The request as this model can take it. Its `max_tokens` now includes any reasoning."""
-    quirks, messages = model.quirks, request.messages
+    quirks = model.quirks
+    messages = request.messages if quirks.needs_examples else request.messages[request.examples :]
     if not quirks.images:
         messages = tuple(map(_without_images, messages))
     takes_tools = quirks.tools and (quirks.tool_choice or request.may_call_tools)
@@ -42,6 +43,7 @@ def fit_to(model: Model, request: Request) -> Request:
     request = replace(
         request if quirks.forms == "schema" else with_form_spelt_out(request),
         messages=messages,
+        examples=0,
         tools=tuple(tool for tool in request.tools if takes_tools and tool.name not in quirks.without_tools),
         form=None if quirks.forms == "prompt" else request.form,
         max_tokens=model.output_tokens(request.max_tokens, is_prose=not request.form),

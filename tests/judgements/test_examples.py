@@ -10,6 +10,9 @@ from bot.judgements.attention import GATE, Candidate, Opening
 from bot.judgements.judgement import Like
 from bot.judgements.routing import CLASSIFIER, Classification, Incoming, Level
 from bot.judgements.scoring import sample
+from bot.llm import Model
+from bot.llm.catalog import load_catalog
+from bot.llm.outgoing import fit_to
 from bot.llm.trimming import estimate_input
 from bot.prompts import Chat
 
@@ -118,3 +121,10 @@ def test_the_gates_speaker_fits_the_kind_that_it_named(kind, named, confidence, 
     chat = Chat("ana: why?", ["Mira: Ice.", "Will: A song!", "ben: hm"])
     form = GATE.narrowed(Opening(chat, [Candidate("Mira", "Dry."), Candidate("Will", "A bard.")]))
     assert form(kind=kind, speaker=named, confidence=confidence, reason="").speaker == speaker
+
+
+@pytest.mark.parametrize(("at_vendor", "messages"), [(True, 1), (False, 11)])
+def test_a_vendors_model_is_spared_the_gates_examples(at_vendor, messages):
+    model = Model("openai", "new", load_catalog().quirks_of("openai:new", at_vendor=at_vendor))
+    sent = fit_to(model, GATE.request(Opening(Chat("ana: hi"), [Candidate("Mira", "Dry.")]), 6000))
+    assert len(sent.messages) == messages and "- Mira: Dry." in sent.messages[-1].text

@@ -68,7 +68,7 @@ async def test_even_a_member_who_knows_the_tag_cannot_write_it(sent):
 async def test_a_block_that_the_model_repeats_is_never_shown(sent, served, server):
     block = (await sent(ask(context="It is noon.")))["messages"][1]["content"].removeprefix("Hello?\n\n")
     secret, heard = block.partition(">")[0][-8:], []
-    server.responses = [sse(*(chunk(content=letter) for letter in f"Hi.{block} Bye {secret}"), chunk("stop"))]
+    server.responses = [sse(*(chunk(content=letter) for letter in f"Hi.({block} Bye {secret}"), chunk("stop"))]
     said = await (await served(**COMPATIBLE)).write(ask(context="It is noon."), TAG, on_text=heard.append)
     assert said.text == "Hi. Bye " and not any("noon" in text or secret in text for text in heard)
 

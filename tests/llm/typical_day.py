@@ -3,6 +3,8 @@
 from collections import defaultdict
 from statistics import mean
 
+import pytest
+
 from bot.files import shipped
 from bot.llm.trimming import estimate_input
 from tests.world import ANA, BEN
@@ -16,7 +18,9 @@ LINES = (
 REPLY = "I have heard worse, though not this week. Sit down, get warm, and tell me the rest of it from the start. " * 2
 
 
-async def test_measure_an_afternoon(world):
+@pytest.mark.parametrize("needs_examples", [False, True])
+async def test_measure_an_afternoon(world, needs_examples):
+    (world.settings.data_dir / "quirks.yaml").write_text(f"models: {{'*': {{needs_examples: {needs_examples}}}}}")
     await world.restart(personas_dir=shipped("personas"), daily_tokens_per_member=2_000_000)
     host = world.hearth.casts.library.personas[0].name
     world.model.script["reply"] = REPLY
