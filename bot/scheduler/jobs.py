@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from itertools import count
+from math import inf
+from time import monotonic
 from typing import Any
 
 import structlog
@@ -21,6 +23,7 @@ class Jobs:
         self._tasks: set[asyncio.Task[None]] = set()
         self._alarms: dict[int, Cancel] = {}
         self._alarm_ids = count()
+        self._ended_at = -inf
 
     def soon(self, job: Job) -> asyncio.Task[None]:
         """Start it now. If it fails, that is logged and nothing else is affected."""
@@ -35,9 +38,13 @@ class Jobs:
 
         task = asyncio.create_task(run())
         self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(self._end)
         task.add_done_callback(lambda _: job.close())  # it may have been cancelled before it began
         return task
+
+    def _end(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        self._ended_at = monotonic()
 
     def at(self, when: float, make_job: Callable[[], Job]) -> Cancel:
         """Start it then, unless the process has ended."""
@@ -54,8 +61,9 @@ class Jobs:
         self._alarms[alarm_id] = self.clock.call_at(when, ring)
         return cancel
 
-    def is_busy(self) -> bool:
-        return bool(self._tasks)
+    def seconds_idle(self) -> float:
+        """Of real time, since the last job ended."""
+        return 0 if self._tasks else monotonic() - self._ended_at
 
     async def idle(self) -> None:
         """Wait until no job is running."""

@@ -13,8 +13,7 @@ class Pace:
     """It shares out the processor, so it goes by real time and not by the injected clock."""
 
     def __init__(self) -> None:
-        self.is_busy: Callable[[], bool] = lambda: False
-        self._busy_until = -inf
+        self.seconds_idle: Callable[[], float] = lambda: inf
 
     async def repeat(self, step: Callable[[], Awaitable[bool]]) -> None:
         """For as long as it says that there is more: flat out in a quiet spell, and otherwise with rests."""
@@ -25,8 +24,6 @@ class Pace:
                     return
             finally:
                 await asyncio.wait([running])  # even if cancelled, so that the database is not closed under it
-            if self.is_busy():
-                self._busy_until = monotonic() + QUIET_SECONDS
             rested = began + (monotonic() - began) / BUSY_SHARE
-            while (seconds := min(rested, self._busy_until) - monotonic()) > 0:  # noqa: ASYNC110 (the end moves)
-                await asyncio.sleep(seconds)
+            while (seconds := min(rested - monotonic(), QUIET_SECONDS - self.seconds_idle())) > 0:  # noqa: ASYNC110
+                await asyncio.sleep(seconds)  # a turn may come meanwhile, and put the quiet spell off

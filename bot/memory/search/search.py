@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
+from math import inf
 from typing import TYPE_CHECKING, cast
 
 import structlog
@@ -44,9 +45,9 @@ class Search:
         records.database.scrubbing.append(self.vectors.drop_erased)
         records.database.closing.push_async_callback(self._write_held)
 
-    async def start(self, is_busy: Callable[[], bool] = lambda: False) -> None:
+    async def start(self, seconds_idle: Callable[[], float] = lambda: inf) -> None:
         """Load the embedder and back-fill, in tasks that nothing waits for and that end with the database."""
-        self._is_started, self._pace.is_busy = True, is_busy
+        self._is_started, self._pace.seconds_idle = True, seconds_idle
         for work in (self._list_backlog, self._embed_backlog):
             self._database.closing.push_async_callback(_stop, asyncio.create_task(_persisting(work)))
 
