@@ -285,6 +285,19 @@ async def test_another_model_embeds_everything_again(store):
     assert await store.find("any dog?") == ["I have a greyhound"]
 
 
+async def test_a_memory_kept_while_others_are_embedded_gets_its_vector_too(store):
+    await store.keep("soup")
+
+    async def keep_another():
+        store.embedder.meanwhile = None
+        await store.keep("I have a greyhound")
+        await store.search.catch_up()
+
+    store.embedder.meanwhile = keep_another
+    await store.learn_meanings()
+    assert await store.find("any dog?") == ["I have a greyhound"]
+
+
 async def test_a_memory_erased_while_it_is_embedded_or_sought_stays_gone(store):
     first, second, _ = await store.keep("a dog", "another dog", "soup")
     store.embedder.meanwhile = lambda: store.erase(first)

@@ -28,9 +28,11 @@ class Vectors:
         self._newest: int | None = None  # the ids between these two are done
         self._oldest = 0
         self._filling = asyncio.Lock()
+        self._has_news = False  # something may have been kept since the last batch was picked
 
     async def fill(self, progress: Callable[[int], object] = lambda _: None) -> None:
         """Embed the memories that have no vector, newest first; unless a call that is under way will get to them."""
+        self._has_news = True
         if self._filling.locked() or not self._embedder.is_ready:
             return
         async with self._filling:
@@ -75,6 +77,7 @@ class Vectors:
 
     async def _fill_batch(self, progress: Callable[[int], object]) -> bool:
         """Return whether more may be left."""
+        self._has_news = False
         new = await self._stored.missing(self._newest or 0, BATCH, is_older=False)
         old = await self._stored.missing(self._oldest, BATCH, is_older=True) if self._oldest else []
         if batch := [*new, *old]:
@@ -84,7 +87,7 @@ class Vectors:
         self._oldest = old[-1].id if len(old) == BATCH else 0
         if old or len(self._held) >= BATCH:
             await self.write()
-        return BATCH in (len(new), len(old))
+        return self._has_news or BATCH in (len(new), len(old))
 
     async def _placed(self, batch: Sequence[Unplaced]) -> list[Placed]:
         from bot.memory.search.meaning import cells_of, pack  # the embedder has loaded numpy
