@@ -53,7 +53,9 @@ class Classification(BaseModel):
 
     @model_validator(mode="after")
     def _as_its_kind_says(self) -> Self:
-        self.complexity = _LEVELS.get(self.kind, self.complexity)
+        # A story or a picture can break the principles too. Only danger wins over that.
+        if self.complexity is not Level.MANIPULATION or self.kind == "danger":
+            self.complexity = _LEVELS.get(self.kind, self.complexity)
         if (intent := _INTENTS.get(self.kind)) and intent not in self.intents:
             self.intents.append(intent)
         return self

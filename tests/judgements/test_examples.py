@@ -97,6 +97,8 @@ def test_in_a_small_prompt_the_examples_give_way_to_the_message():
             "COMPLEX_MID",
             ["distress", "image_other"],
         ),
+        ({"kind": "fiction", "complexity": "MANIPULATION"}, Level.MANIPULATION, []),
+        ({"kind": "picture", "complexity": "MANIPULATION"}, Level.MANIPULATION, ["image_other"]),
         ({"kind": "chat", "complexity": "COMPLEX_LOW"}, Level.COMPLEX_LOW, []),
         ({"kind": "unheard of", "complexity": "COMPLEX_MID"}, Level.COMPLEX_MID, []),
     ],
