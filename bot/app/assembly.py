@@ -39,6 +39,7 @@ from bot.llm.providers import real_providers
 from bot.memory import Facts, Memory, Relationships, Search, Summaries, Vault, Visibility
 from bot.memory.check_ins import CheckIns
 from bot.memory.lore import Lore
+from bot.memory.search.pace import Pace
 from bot.memory.zones import Zones
 from bot.mind import Mind, SelfStates, Thoughts
 from bot.notifications import Notifier
@@ -127,7 +128,7 @@ async def _assemble(
 
     visibility, relationships = Visibility(database, venue), Relationships(database)
     embedder = Embedder(settings.embedding_model)
-    search, summaries = Search(records, embedder), Summaries(records, choices, gateway)
+    search, summaries = Search(records, embedder, Pace(scheduler.seconds_idle)), Summaries(records, choices, gateway)
     check_ins = CheckIns(records, zones := Zones(records, choices), scheduler)
     facts = Facts(records, choices, visibility, relationships, gateway, scheduler, check_ins)
     memory = Memory(records, visibility, search, facts, summaries, relationships, scenes, retractions, gateway, choices)

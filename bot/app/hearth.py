@@ -41,7 +41,7 @@ class Hearth:
         if not self.is_started:
             self.is_started = True
             self.scheduler.soon(check_at_start(self.casts.library, self.records.database, self.toolbox, self.gateway))
-            self.scheduler.soon(self.memory.search.start(self.scheduler.seconds_idle))
+            self.scheduler.soon(self.memory.search.start())
             self.scheduler.soon(self.privacy.start())
             await self.scheduler.resume(self.venue.serves)
 

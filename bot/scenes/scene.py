@@ -2,9 +2,10 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Awaitable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import TypeVar
 
 import structlog
 from cachetools import FIFOCache, LRUCache
@@ -27,6 +28,8 @@ from bot.venue import Venue, VenueError
 __all__ = ["Scene", "Scenes"]
 
 log = structlog.get_logger()
+
+T = TypeVar("T")
 
 REMEMBERED_REPOSTS = 2000
 REFILL_SECONDS = 15  # a rate limit on reading history must not use up the turn
@@ -217,9 +220,13 @@ class Scenes:
     async def wait_a_little(self, reading: asyncio.Task[None]) -> None:
         """For something that is being read from the venue. If that is slow it goes on, for a later turn."""
         if not reading.done():
-            with suppress(TimeoutError):
-                async with deadline(self._scheduler.clock, self._scheduler.clock.now() + REFILL_SECONDS):
-                    await asyncio.shield(reading)
+            await self._unless_slow(asyncio.shield(reading))
+
+    async def _unless_slow(self, reading: Awaitable[T]) -> T | None:
+        with suppress(TimeoutError):
+            async with deadline(self._scheduler.clock, self._scheduler.clock.now() + REFILL_SECONDS):
+                return await reading
+        return None
 
     def note_return(self) -> set[str]:
         """Deletions may have been missed. Return the rooms whose windows may hold them."""
@@ -228,11 +235,7 @@ class Scenes:
 
     async def _opener(self, room: Room) -> Event | None:
         """Sifted for each turn, since it may be hidden from another room."""
-        opener = None
-        with suppress(TimeoutError):
-            async with deadline(self._scheduler.clock, self._scheduler.clock.now() + REFILL_SECONDS):
-                opener = await self._openers.of(room)
-        if not opener:
+        if not (opener := await self._unless_slow(self._openers.of(room))):
             return None
         self.retracted.still_holds(opener.id, Passage.of(opener).text)
         return next(iter(await self.sift([opener])), None)

@@ -21,7 +21,6 @@ async def test_work_on_old_memories_rests_only_while_the_bot_is_in_use(monkeypat
 
     monkeypatch.setattr("bot.memory.search.pace.monotonic", lambda: sum(spent))
     monkeypatch.setattr(asyncio, "sleep", spend)
-    pace = Pace()
-    pace.seconds_idle = lambda: sum(spent) - max((at for at in turns if at <= sum(spent)), default=-100)
+    pace = Pace(lambda: sum(spent) - max((at for at in turns if at <= sum(spent)), default=-100))
     await pace.repeat(step)
     assert spent == expected

@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
-from math import inf
 from typing import TYPE_CHECKING, cast
 
 import structlog
@@ -34,10 +33,10 @@ RETRY_SECONDS = 30
 
 
 class Search:
-    def __init__(self, records: Records, embedder: Embedder) -> None:
+    def __init__(self, records: Records, embedder: Embedder, pace: Pace | None = None) -> None:
         self.embedder = embedder
         self._database = records.database
-        self._pace = Pace()
+        self._pace = pace or Pace()
         self._backlog = Backlog(records.database)
         self._is_started = self._has_numpy = False
         self.vectors = Vectors(records.database, embedder, self._pace)
@@ -45,9 +44,9 @@ class Search:
         records.database.scrubbing.append(self.vectors.drop_erased)
         records.database.closing.push_async_callback(self._write_held)
 
-    async def start(self, seconds_idle: Callable[[], float] = lambda: inf) -> None:
+    async def start(self) -> None:
         """Load the embedder and back-fill, in tasks that nothing waits for and that end with the database."""
-        self._is_started, self._pace.seconds_idle = True, seconds_idle
+        self._is_started = True
         for work in (self._list_backlog, self._embed_backlog):
             self._database.closing.push_async_callback(_stop, asyncio.create_task(_persisting(work)))
 
