@@ -141,7 +141,11 @@ class Evening:
     async def catch_up(self):
         while self.holds:
             self.holds.popitem()[1].set()
-        await self.world.hearth.idle()
+        # The answer to a message that was edited again and again waits on the clock, which only the test moves.
+        clock, turns = self.world.clock, self.world.hearth.engine.turns
+        await self.world.wait(
+            max([0, *(turn.not_before - clock.now() for room in ROOMS for turn in turns.of(room.id))])
+        )
 
     async def pause(self):
         await self.catch_up()
