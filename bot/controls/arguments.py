@@ -14,6 +14,9 @@ from bot.personas import Persona
 from bot.personas.first_names import first_names
 from bot.personas.names import fold
 
+FORM_LIMIT = 4000  # characters in one field of a form
+MAX_NUMBER = 2**53 - 1  # the largest that Discord takes
+
 
 def arguments_for(
     command: Command, parameters: Iterable[Parameter], values: Mapping[str, Any], personas: Sequence[Persona]

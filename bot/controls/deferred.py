@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
+from bot.controls.arguments import MAX_NUMBER
 from bot.controls.commands import Caller, Option, command
 from bot.controls.results import Done, RefusalError, Result, refusal_of
 from bot.deliberation import Deferrals
@@ -13,7 +14,7 @@ from bot.store.kinds import Deferral
 from bot.venue import Venue
 from bot.wording import WordedError
 
-Number = Annotated[int, Option("The question's number", least=1, most=2**53 - 1)]
+Number = Annotated[int, Option("The question's number", least=1, most=MAX_NUMBER)]
 Keeper = Callable[[Caller, Deferral, str], Awaitable[Result]]
 """Keeps a moderator's answer to a deferred question for later, or raises RefusalError."""
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Annotated
 
 from bot.clock import Clock
+from bot.controls.arguments import MAX_NUMBER
 from bot.controls.commands import Caller, Option, command
 from bot.controls.personas import Who
 from bot.controls.results import Done, RefusalError, Result
@@ -90,7 +91,7 @@ class MemoryCommands:
 
     @command("memory forget")
     async def forget(
-        self, caller: Caller, number: Annotated[int, Option("From /memory list or search", least=1, most=2**53 - 1)]
+        self, caller: Caller, number: Annotated[int, Option("From /memory list or search", least=1, most=MAX_NUMBER)]
     ) -> Done:
         """Erase one of your memories, with the exchange that it came from."""
         if not (found := await self._own(caller, Remembered, id=number)):

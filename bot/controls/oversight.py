@@ -5,6 +5,7 @@ from itertools import chain, zip_longest
 from typing import Annotated
 
 from bot.clock import Clock
+from bot.controls.arguments import MAX_NUMBER
 from bot.controls.commands import Caller, Option, command
 from bot.controls.memories import ShownMemory, shown_memory
 from bot.controls.results import Done, RefusalError, Result
@@ -61,7 +62,7 @@ class OversightCommands:
 
     @command("remembered erase", rank="moderator")
     async def erase(
-        self, caller: Caller, number: Annotated[int, Option("From /remembered search", least=1, most=2**53 - 1)]
+        self, caller: Caller, number: Annotated[int, Option("From /remembered search", least=1, most=MAX_NUMBER)]
     ) -> Done:
         """Erase a memory, with the exchange that it came from. The messages stay in the channel."""
         in_reach = where.in_rooms(await self._rooms(caller))

@@ -2,24 +2,21 @@
 
 import asyncio
 import re
-import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Annotated, Any
 
-from pydantic import ValidationError
-
 from bot.clock import Clock
+from bot.controls.arguments import FORM_LIMIT
 from bot.controls.commands import Caller, Option, command
 from bot.controls.lorebooks import BookKept, LorebookCommands
+from bot.controls.persona_saving import PersonaSaver, check_place
 from bot.controls.personas import Who
 from bot.controls.results import Done, Question, RefusalError, Result
 from bot.controls.reviewing import review_persona
-from bot.controls.screening import objections
 from bot.controls.uploads import card_in, download
-from bot.events import TERMINAL, Attachment
-from bot.llm import Tag
+from bot.events import Attachment
 from bot.personas import Casts, Persona
 from bot.personas.cards import write_card
 from bot.personas.pictures import inline, read_picture
@@ -28,10 +25,6 @@ from bot.personas.templates import UnknownTemplateError, read_template, template
 from bot.traits.vetting import Screen
 from bot.venue import Button, File, Venue
 from bot.wording import say
-
-MAX_PERSONAS = 20
-MAX_SIZE = 400_000  # characters of one persona, lorebook and all
-FORM_LIMIT = 4000  # of one field
 
 Name = Annotated[str, Option("What it answers to. Avoid everyday words", most=80, in_form=True)]
 Aliases = Annotated[str | None, Option("Other names, with commas between", most=200, in_form=True)]
@@ -59,6 +52,9 @@ class PersonaEditingCommands:
     screen: Screen | None  # None where the utility model is too weak to judge
     lorebooks: LorebookCommands | None = None
 
+    def __post_init__(self) -> None:
+        self._saver = PersonaSaver(self.casts, self.clock, self.screen)
+
     @command("persona create", rank="manager")
     async def create(
         self,
@@ -75,8 +71,9 @@ class PersonaEditingCommands:
             "description": description or "",
             "interests": _listed(interests),
             "traits": _traits(traits),
+            "greetings": [greeting] if greeting else [],
         }
-        persona = await self._keep(caller, fields | {"greetings": [greeting] if greeting else []})
+        persona = await self._saver.save(caller, fields)
         return Done("editing.created", {"persona": persona.name, "warnings": await self._warnings(persona)})
 
     @command("persona add", rank="manager")
@@ -84,19 +81,16 @@ class PersonaEditingCommands:
         self, caller: Caller, template: Annotated[str, Option("Such as helper", suggest="templates", most=80)]
     ) -> Done:
         """Add a ready-made persona to this server."""
-        _check_place(caller)
+        check_place(caller)
         try:
             members = await asyncio.to_thread(read_template, template)
         except UnknownTemplateError as error:
             raise RefusalError.because("editing.no_template", **error.data) from None
-        personas = [  # we wrote them, so they need no screening
-            persona.model_copy(update={"id": _new_id(), "avatar": await _avatar(picture) if picture else None})
+        personas = [
+            persona.model_copy(update={"avatar": await _avatar(picture) if picture else None})
             for persona, picture in members
         ]
-        for others, persona in enumerate(personas):
-            self._check_fits(caller.room.server, persona, others)
-        for persona in personas:
-            await self.casts.server_personas.keep(caller.room.server, persona, self.clock.now())
+        await self._saver.add_ready_made(caller.room.server, personas)
         return Done("editing.added", {"personas": [persona.name for persona in personas]})
 
     @command("persona edit", rank="manager", prefill="as_it_is")
@@ -111,7 +105,7 @@ class PersonaEditingCommands:
         greeting: Greeting = None,
     ) -> Done:
         """Change one of this server's own personas. Its traits and memories stay."""
-        old = self._own(caller, persona)
+        old = self._saver.own(caller, persona)
         changes = {
             "name": name or None,
             "description": description,
@@ -119,17 +113,14 @@ class PersonaEditingCommands:
             "interests": None if interests is None else _listed(interests),
             "greetings": None if greeting is None else [*filter(None, [greeting]), *old.greetings[1:]],
         }
-        fields = old.model_dump(exclude={"avatar"}) | {
-            key: value for key, value in changes.items() if value is not None
-        }
-        new = await self._keep(caller, fields, old.avatar)
+        new = await self._saver.change(caller, old, **{key: to for key, to in changes.items() if to is not None})
         return Done("editing.edited", {"persona": new.name, "warnings": await self._warnings(new)})
 
     @command("persona face", rank="manager")
     async def face(self, caller: Caller, persona: Who, picture: Annotated[Attachment, Option("An image")]) -> Done:
         """Give one of this server's own personas a picture."""
-        old = self._own(caller, persona)
-        await self._keep(caller, old.model_dump(exclude={"avatar"}), await _avatar(await download(picture, self.venue)))
+        old = self._saver.own(caller, persona)
+        await self._saver.change(caller, old, avatar=await _avatar(await download(picture, self.venue)))
         return Done("editing.face_set", {"persona": old.name})
 
     @command("persona delete", rank="manager")
@@ -137,7 +128,7 @@ class PersonaEditingCommands:
         self, caller: Caller, persona: Who, sure: Annotated[bool, Option("Do not ask again")] = False
     ) -> Done | Question:
         """Delete one of this server's own personas, with all that it remembers."""
-        self._own(caller, persona)
+        self._saver.own(caller, persona)
         if not sure:
             button = Button(say("editing.delete_button"), f"persona delete persona={persona.id} sure=yes")
             return Question("editing.confirm_delete", {"persona": persona.name}, buttons=(button,))
@@ -155,7 +146,7 @@ class PersonaEditingCommands:
         name: Annotated[str | None, Option("What to call the character, in place of the card's name", most=80)] = None,
     ) -> Imported | BookKept:
         """Bring a character card into this server."""
-        old = into and self._own(caller, into)
+        old = into and self._saver.own(caller, into)
         card = await card_in(file, self.venue, name)
         if not (card.persona or old) and self.lorebooks:
             return await self.lorebooks.share(caller, card, name or PurePath(file.name).stem, {})
@@ -164,10 +155,10 @@ class PersonaEditingCommands:
             avatar = await _avatar(card.picture) if card.picture else old.avatar if old else None
             left_out = OPERATORS_FIELDS & card.persona.model_dump(exclude_defaults=True).keys()
             fields = card.persona.model_dump(exclude={"avatar"}) | {"id": old.id if old else ""}
-            new = await self._keep(caller, fields, avatar)
+            new = await self._saver.save(caller, fields, avatar)
         elif old:
             lorebook = [*old.lorebook, *(entry for entry in card.lorebook if entry not in old.lorebook)]
-            new = await self._keep(caller, old.model_dump(exclude={"avatar"}) | {"lorebook": lorebook}, old.avatar)
+            new = await self._saver.change(caller, old, lorebook=lorebook)
         else:
             raise RefusalError.because("editing.lorebook_needs_persona")
         return Imported(
@@ -182,7 +173,7 @@ class PersonaEditingCommands:
     @command("persona export", rank="manager")
     async def export(self, caller: Caller, persona: Who) -> Done:
         """Download one of this server's own personas as a character card."""
-        own = self._own(caller, persona)
+        own = self._saver.own(caller, persona)
         card = await asyncio.to_thread(write_card, own, read_picture(own.avatar) if own.avatar else None)
         file = File(f"{re.sub(r'[^0-9A-Za-z]+', '-', own.name)}.png", card)
         return Done("editing.exported", {"persona": own.name}, files=(file,))
@@ -191,7 +182,7 @@ class PersonaEditingCommands:
         return template_names()
 
     async def as_it_is(self, caller: Caller, values: Mapping[str, Any]) -> dict[str, str]:
-        old = self._own(caller, values["persona"])
+        old = self._saver.own(caller, values["persona"])
         return {
             "name": old.name,
             "aliases": ", ".join(old.aliases),
@@ -200,63 +191,10 @@ class PersonaEditingCommands:
             "greeting": next(iter(old.greetings), ""),
         }
 
-    def _own(self, caller: Caller, persona: Persona) -> Persona:
-        """As it is stored, without the nickname that it may have here."""
-        if own := self._stored(caller.room.server).get(persona.id):
-            return own
-        raise RefusalError.because("editing.operators", persona=persona.name)
-
     async def _warnings(self, persona: Persona) -> tuple[str, ...]:
         if not self.lorebooks:
             return ()
         return tuple(await asyncio.to_thread(review_persona, persona, self.lorebooks.prompt_tokens()))
-
-    async def _keep(self, caller: Caller, fields: Mapping[str, Any], avatar: str | None = None) -> Persona:
-        server = caller.room.server
-        _check_place(caller)
-        try:
-            persona = Persona.model_validate({**fields, "id": fields.get("id") or _new_id()})
-        except ValidationError as error:
-            problem = error.errors()[0]
-            where, what = " ".join(map(str, problem["loc"][:1])), problem["msg"].removeprefix("Value error, ")
-            raise RefusalError.because("editing.invalid", field=where, why=what) from None
-        self._check_fits(server, persona)  # before a model call is paid for
-        if self.screen:
-            await self._screen(caller, persona, self.screen)
-            self._check_fits(server, persona)  # others may have joined meanwhile
-        await self.casts.server_personas.keep(server, persona.model_copy(update={"avatar": avatar}), self.clock.now())
-        return persona
-
-    async def _screen(self, caller: Caller, persona: Persona, screen: Screen) -> None:
-        server = caller.room.server
-        old = self._stored(server).get(persona.id)
-        tag = Tag(server=server, member=caller.author.id, persona=old.id if old else "", purpose="persona screen")
-        if fields := await objections(persona, old, screen, tag):
-            raise RefusalError.because("editing.screened_out", fields=fields)
-        if self._stored(server).get(persona.id) != old:
-            raise RefusalError.because("editing.changed_meanwhile", persona=persona.name)
-
-    def _stored(self, server: str) -> Mapping[str, Persona]:
-        return self.casts.server_personas.by_server.get(server, {})
-
-    def _check_fits(self, server: str, persona: Persona, joining_too: int = 0) -> None:
-        own = self._stored(server)
-        if persona.id not in own and len(own) + joining_too >= MAX_PERSONAS:
-            raise RefusalError.because("editing.too_many", most=MAX_PERSONAS)
-        if len(persona.model_dump_json()) > MAX_SIZE:
-            raise RefusalError.because("editing.too_large", most=MAX_SIZE)
-        for other in self.casts.of(server):
-            if other.id != persona.id and (taken := next(filter(other.is_called, persona.names), None)):
-                raise RefusalError.because("editing.name_taken", persona=other.name, name=taken)
-
-
-def _check_place(caller: Caller) -> None:
-    if caller.room.is_dm and caller.room.server != TERMINAL:
-        raise RefusalError.because("editing.not_in_dms")
-
-
-def _new_id() -> str:
-    return f"own-{secrets.token_hex(4)}"
 
 
 async def _avatar(picture: bytes) -> str:

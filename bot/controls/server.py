@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
+from bot.controls.arguments import MAX_NUMBER
 from bot.controls.commands import Caller, Option, command
 from bot.controls.personas import Who
 from bot.controls.results import RefusalError, Result
@@ -60,7 +61,7 @@ class ServerCommands:
 
     @command("server budget", rank="manager")
     async def limit(
-        self, caller: Caller, tokens: Annotated[int, Option("A day's tokens", least=0, most=2**53 - 1)]
+        self, caller: Caller, tokens: Annotated[int, Option("A day's tokens", least=0, most=MAX_NUMBER)]
     ) -> ServerSettings:
         """Limit the tokens that this server uses in a day, within what the operator allows."""
         if tokens > (most := self.settings.daily_tokens_per_server):

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from bot.clock import Clock
+from bot.controls.arguments import MAX_NUMBER
 from bot.controls.commands import Caller, Option, command
 from bot.controls.results import Done, RefusalError, Result
 from bot.memory.check_ins import CheckIns
@@ -63,7 +64,7 @@ class TimeCommands:
 
     @command("reminders")
     async def reminders(
-        self, caller: Caller, cancel: Annotated[int | None, Option("Its number", least=1, most=2**53 - 1)] = None
+        self, caller: Caller, cancel: Annotated[int | None, Option("Its number", least=1, most=MAX_NUMBER)] = None
     ) -> Done | ReminderList:
         """List your reminders on this server, or cancel one."""
         records, account, server = self.zones.records, caller.author.id, caller.room.server

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from bot.controls import Caller, RefusalError
-from bot.controls.lorebooks import MAX_BOOKS, MAX_SIZE
+from bot.controls.lorebook_saving import MAX_BOOKS, MAX_SIZE
 from bot.events import Attachment
 from bot.store import holdings
 from bot.store.choices import WHOLE_SERVER
