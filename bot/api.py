@@ -8,12 +8,14 @@ from bot.audience import PRIVATE, PUBLIC, Audience, Grant
 from bot.clock import Clock, ManualClock
 from bot.controls import Answer, Caller, Done, Failure, Option, Question, Refusal, RefusalError, Result, command, render
 from bot.controls.commands import RoomId
+from bot.controls.conversation import message_id
 from bot.controls.deferred import Keeper
 from bot.errors import ConfigError, OutdatedError
 from bot.events import Attachment, Author, Echo, Event, Room
 from bot.judgements import JUDGEMENTS
 from bot.judgements.judgement import Example, Judgement
-from bot.judgements.routing import Level
+from bot.judgements.labelled import labelled
+from bot.judgements.routing import DISTRESS, Level
 from bot.llm import (
     Completion,
     Gateway,
@@ -22,6 +24,7 @@ from bot.llm import (
     Model,
     ModelError,
     OnText,
+    OverBudgetError,
     Provider,
     Request,
     Tag,
@@ -30,30 +33,37 @@ from bot.llm import (
     ToolSpec,
     TransientError,
     Usage,
+    estimate_tokens,
 )
 from bot.llm.gateway import ModelFailed
 from bot.llm.standalone import open_models
+from bot.memory import Reach, Visibility
 from bot.notifications import Notification
 from bot.operations.logs import configure_logs
-from bot.personas import Persona
+from bot.personas import Casts, Persona
 from bot.personas.style import Style
+from bot.prompts import clip, label, plain_name
+from bot.prompts.templates import render_from
 from bot.routing.briefing import ContextSource
 from bot.routing.classifier import Sampler
-from bot.scenes import Learner, Veil
+from bot.scenes import Learner, Scenes, Veil
 from bot.scenes.activity import Archive, Connected, HasArchive, Heard, RoomChanged, Stretch, Unheard, Written
 from bot.settings import Settings, load_settings
 from bot.speech.amending import Amending
-from bot.store import Kind, Record, Records, Source, where
+from bot.store import WHOLE_SERVER, Kind, Record, Records, Source, where
+from bot.text.redaction import redact
 from bot.tools import Tool, ToolError, Use, tool
-from bot.turns import Decision, Prelude, Reply, Route, Turn, Verdict
-from bot.turns.notifications import Answered, Cancelled, Decided, Dropped, Erased, Failed, Posted, Routed
-from bot.venue import Button, Face, File, FindsMessages, Post, Venue, VenueError
+from bot.turns import Decision, Prelude, Reading, Reply, Route, Turn, Verdict
+from bot.turns.notifications import Answered, Cancelled, Decided, Dropped, Edited, Erased, Failed, Posted, Routed
+from bot.venue import Button, Face, File, FindsMessages, Post, Venue, VenueDownError, VenueError
 from bot.wording import Catalogue
 
 __all__ = [
+    "DISTRESS",
     "JUDGEMENTS",
     "PRIVATE",
     "PUBLIC",
+    "WHOLE_SERVER",
     "Adapter",
     "Amending",
     "Answer",
@@ -65,6 +75,7 @@ __all__ = [
     "Button",
     "Caller",
     "Cancelled",
+    "Casts",
     "Catalogue",
     "Clock",
     "Completion",
@@ -80,6 +91,7 @@ __all__ = [
     "Done",
     "Dropped",
     "Echo",
+    "Edited",
     "Erased",
     "Event",
     "Example",
@@ -111,6 +123,7 @@ __all__ = [
     "Opinion",
     "Option",
     "OutdatedError",
+    "OverBudgetError",
     "Parts",
     "Persona",
     "Post",
@@ -118,6 +131,8 @@ __all__ = [
     "Prelude",
     "Provider",
     "Question",
+    "Reach",
+    "Reading",
     "Record",
     "Records",
     "Refusal",
@@ -131,6 +146,7 @@ __all__ = [
     "Route",
     "Routed",
     "Sampler",
+    "Scenes",
     "Settings",
     "Settlement",
     "Source",
@@ -149,16 +165,26 @@ __all__ = [
     "Use",
     "Veil",
     "Venue",
+    "VenueDownError",
     "VenueError",
     "Verdict",
+    "Visibility",
     "Written",
+    "clip",
     "command",
     "configure_logs",
+    "estimate_tokens",
+    "label",
+    "labelled",
     "load_config",
     "load_settings",
+    "message_id",
     "open_hearth",
     "open_models",
+    "plain_name",
+    "redact",
     "render",
+    "render_from",
     "tool",
     "where",
 ]

@@ -3,13 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.audience import PUBLIC
-from bot.controls import Caller
-from bot.events import Room
+from bot.api import PUBLIC, WHOLE_SERVER, Caller, Casts, Room, Visibility
 from bot.knowledge.kinds import Document
-from bot.memory import Visibility
-from bot.personas import Casts
-from bot.store import WHOLE_SERVER
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

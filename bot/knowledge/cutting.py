@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from bot.api import redact
 from bot.knowledge.kinds import Passage
-from bot.text.redaction import redact
 
 MOST_CHARACTERS = 600  # about as much as the embedder reads
 MOST_HEADINGS, LONGEST_HEADING = 4, 200  # every passage repeats them

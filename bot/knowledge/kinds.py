@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.memory import Reach
-from bot.store import Kind, Source
+from bot.api import Kind, Reach, Source
 from bot.store.searched import Searched
 
 Origin = Literal["file", "page", "channel", "pins", "moderators"]

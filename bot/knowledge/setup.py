@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from bot.api import Connected, Hearth, Parts
+from bot.api import Connected, Edited, Hearth, Parts
 from bot.knowledge.answering.context import Answering
 from bot.knowledge.answering.leads import Leads
 from bot.knowledge.answering.samples import Samples
@@ -14,7 +14,6 @@ from bot.knowledge.rulings.commands import RulingCommands
 from bot.knowledge.rulings.rulings import Rulings
 from bot.knowledge.shelf import Shelf
 from bot.knowledge.sources.setup import sources_for
-from bot.turns.notifications import Edited
 
 
 @asynccontextmanager

@@ -13,14 +13,13 @@ from dataclasses import dataclass, field, replace
 
 from cachetools import LRUCache
 
+from bot.api import ModelError, Records, where
 from bot.clock import HOUR
 from bot.knowledge.answering.outdating import outdate_answers
 from bot.knowledge.cutting import cut
 from bot.knowledge.kinds import Document, Excerpt, Loose, Passage, edition_token, shelf_of
 from bot.knowledge.words import WORDS
-from bot.llm import ModelError
 from bot.memory import Search
-from bot.store import Records, where
 from bot.store.index import Index, Scope
 from bot.wording import WordedError
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from bot.store import Kind
+from bot.api import Kind
 from bot.text.echoes import telling_words
 
 _SENTENCE_ENDS = re.compile(r"(?<=[.!?])(?=\s)|(?<=[\n。])")

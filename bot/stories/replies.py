@@ -4,19 +4,28 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from bot.api import Caller, Done, Event, Hearth, Option, Persona, RefusalError, Result, Style, Turn, command
-from bot.controls.conversation import message_id
+from bot.api import (
+    Caller,
+    Done,
+    Event,
+    Hearth,
+    Option,
+    Persona,
+    RefusalError,
+    Style,
+    Turn,
+    command,
+    message_id,
+)
 from bot.personas.style import Length
 from bot.stories.rights import Rights, is_game_master
 from bot.stories.stories import Stories
-from bot.stories.words import WORDS
-from bot.wording import Catalogue
+from bot.stories.words import WORDS, Worded
 
 
 @dataclass(frozen=True, kw_only=True)
-class Styled(Result):
+class Styled(Worded):
     code: str = "replies.style"
-    catalogue: Catalogue = WORDS
     settings: Mapping[str, str | float]
 
 

@@ -17,10 +17,6 @@ def is_game_master(caller: Caller, story: Story) -> bool:
     return caller.is_moderator or caller.author.id == story.game_master
 
 
-def refusal(key: str, /, **data: object) -> RefusalError:
-    return RefusalError.because(f"table.{key}", WORDS, **data)
-
-
 def sight_of(caller: Caller, story: Story) -> Callable[[Witnessed], bool]:
     """Raises RefusalError if they may see none of it."""
     if not caller.may_read_back:
@@ -38,13 +34,13 @@ class Rights:
 
     def going(self, caller: Caller) -> Story:
         if not (story := self.stories.at(caller.room.id)):
-            raise refusal("no_scene")
+            raise RefusalError.because("table.no_scene", WORDS)
         return story
 
     def run_by(self, caller: Caller) -> Story:
         """The one that is going, for its game master."""
         if not is_game_master(caller, story := self.going(caller)):
-            raise refusal("not_game_master")
+            raise RefusalError.because("table.not_game_master", WORDS)
         return story
 
     async def latest(self, caller: Caller) -> Story:
@@ -64,19 +60,19 @@ class Rights:
         hearth, room = self.hearth, caller.room
         cast = hearth.casts.at(room)
         if why := hearth.engine.attention.why_closed(cast):
-            raise refusal("closed", why=why)
+            raise RefusalError.because("table.closed", WORDS, why=why)
         if cast.mode == "help":
-            raise refusal("closed", why=WORDS.say("table.is_help_channel"))
+            raise RefusalError.because("table.closed", WORDS, why=WORDS.say("table.is_help_channel"))
         if caller.author.id in hearth.privacy.access.opted_out:
             raise RefusalError.because("commands.opted_out")
         if caller.is_moderator:
             return
         if (may := hearth.choices.at(room).member_scenes) is False:
-            raise refusal("moderators_only")
+            raise RefusalError.because("table.moderators_only", WORDS)
         if not is_expected and await hearth.engine.scenes.is_passing_by(room, caller.author.id):
-            raise refusal("passer_by")
+            raise RefusalError.because("table.passer_by", WORDS)
         if not may and await self._is_common_room(room):
-            raise refusal("busy_channel")
+            raise RefusalError.because("table.busy_channel", WORDS)
 
     async def announce(self, caller: Caller, what: str) -> None:
         """Tell the room that all which is written in it is stored from now on. May raise VenueError."""
@@ -84,10 +80,10 @@ class Rights:
         text = WORDS.say("table.announced", member=caller.author.label, what=what, remembers=remembers, days=DAYS_KEPT)
         await self.hearth.venue.post(caller.room, Post(text=text, is_small_print=True))
 
-    async def tell(self, room: Room, key: str, /, **data: object) -> None:
+    async def tell(self, room: Room, text: str) -> None:
         """Of a change that stands whether or not the room can be told."""
         with suppress(VenueError):
-            await self.hearth.venue.post(room, Post(text=WORDS.say(f"table.{key}", **data), is_small_print=True))
+            await self.hearth.venue.post(room, Post(text=text, is_small_print=True))
 
     async def _is_common_room(self, room: Room) -> bool:
         """A channel that moderators keep quiet, that all of a large server reads, or with more voices than a table."""

@@ -7,9 +7,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from bot.api import Erased, Room
+from bot.api import Erased, Records, Room, where
 from bot.clock import DAY
-from bot.store import Records, where
 from bot.stories.kinds import Beat, Story, Witnessed
 
 DAYS_KEPT = 30  # after its end, for an export or a change of mind

@@ -18,7 +18,7 @@ TAKE_A_CODE = {"say", "because", "Done", "Question", "Refusal", "Failure"}
 
 def codes_in_the_source():
     for file in (*ROOT.glob("bot/**/*.py"), *ROOT.glob("cogs/*.py")):
-        if not re.search(r"bot\.(wording|controls|traits|knowledge)", source := file.read_text("utf-8")):
+        if not re.search(r"bot\.(wording|controls|traits|knowledge|stories)", source := file.read_text("utf-8")):
             continue
         for node in ast.walk(ast.parse(source)):
             match node:

@@ -1,11 +1,9 @@
 """What a turn asks of the documents."""
 
+from bot.api import Scenes, Turn, redact
 from bot.knowledge.finding.finder import Query
 from bot.personas import Cast
-from bot.scenes import Scenes
 from bot.text.address import without_address
-from bot.text.redaction import redact
-from bot.turns import Turn
 
 EXCHANGE = 2  # lines
 LOOKED_BACK = 12  # lines, for the asker's own among other people's

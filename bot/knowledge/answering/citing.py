@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from bot.api import redact
 from bot.knowledge.finding.finder import LIKELY, Found
 from bot.knowledge.words import WORDS
 from bot.text.links import cited_link
-from bot.text.redaction import redact
 from bot.text.words import terms
 
 MARK = "[no source]"  # with which a model says that it took nothing from the passages

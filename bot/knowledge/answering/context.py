@@ -6,16 +6,14 @@ from dataclasses import dataclass, field, replace
 
 from cachetools import LRUCache
 
-from bot.api import Echo, Hearth, Persona, Reply, Source, Style, Turn
+from bot.api import DISTRESS, Echo, Hearth, Persona, Reach, Reply, Source, Style, Turn
 from bot.events import ANY_WORD
-from bot.judgements.routing import DISTRESS
 from bot.knowledge.answering.asking import STALE_SECONDS, query_of
 from bot.knowledge.answering.citing import citation, drawn_on, without_mark
 from bot.knowledge.answering.leads import Leads
 from bot.knowledge.answering.quoting import quote
 from bot.knowledge.finding.finder import LIKELY, RELATED, Finder, Finding, Found
 from bot.knowledge.words import WORDS
-from bot.memory import Reach
 from bot.text.echoes import Passage
 from bot.text.words import terms
 

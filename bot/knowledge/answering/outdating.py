@@ -1,6 +1,6 @@
 """Taking a persona's earlier answers out of its sight, once what they were drawn from has gone."""
 
-from bot.store import Record, Records
+from bot.api import Record, Records
 from bot.store.posts import Posts
 
 

@@ -1,18 +1,14 @@
 """Passages as a persona's prompt holds them."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple, get_args
 
+from bot.api import clip, estimate_tokens, redact
 from bot.knowledge.answering.citing import MARK
 from bot.knowledge.finding.finder import Found
 from bot.knowledge.kinds import Standing
-from bot.llm import estimate_tokens
-from bot.prompts import clip
-from bot.prompts.templates import render_from
-from bot.text.redaction import redact
+from bot.knowledge.words import prompt
 
-PROMPTS = Path(__file__).parents[1] / "prompts"
 PLACE_TOKENS, ASKED_TOKENS = 40, 75
 LEAST_TOKENS = 40  # of the first passage, however small the share
 ROOMY_TOKENS = 500  # with fewer, the whole guidance would leave no room for a passage
@@ -37,10 +33,10 @@ def quote(passages: Sequence[Found], tokens: int, *, is_tiny: bool) -> Quoted:
 
     def paragraph(entries: Sequence[_Entry]) -> str:
         ranked = sorted(entries, key=lambda one: (get_args(Standing).index(one.standing), one.age))
-        return render_from(PROMPTS, "passages", passages=ranked, is_brief=is_tiny or tokens < ROOMY_TOKENS, mark=MARK)
+        return prompt("passages", passages=ranked, is_brief=is_tiny or tokens < ROOMY_TOKENS, mark=MARK)
 
     if not passages:  # a tiny model would recite this in all of its small talk
-        return Quoted("" if is_tiny else render_from(PROMPTS, "no_passages"))
+        return Quoted("" if is_tiny else prompt("no_passages"))
     kept: dict[int, _Entry] = {}
     for found in _by_need(passages):
         entry = _entry(found)

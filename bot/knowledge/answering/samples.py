@@ -5,13 +5,10 @@ from dataclasses import dataclass
 
 import regex
 
+from bot.api import Casts, Turn, Visibility, where
 from bot.judgements.search_query import MOST_SAMPLES, SAMPLE_CHARACTERS
 from bot.knowledge.finding.finder import Finder
 from bot.knowledge.kinds import Document, Excerpt, edition_token
-from bot.memory import Visibility
-from bot.personas import Casts
-from bot.store import where
-from bot.turns import Turn
 
 LOOKED_AT = 4  # passages of each document, since some are all code or figures
 LOOKED_AT_IN_CHAT = 40  # since most may be members', which are never shown

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, cast
 
+from bot.api import Reach, where
 from bot.knowledge.finding.weighing import Evidence
 from bot.knowledge.kinds import Document, Excerpt
 from bot.knowledge.shelf import Shelf
-from bot.memory import Reach
-from bot.store import where
 from bot.store.memories import with_vectors
 from bot.store.record import record_in
 from bot.text.words import terms

@@ -2,9 +2,9 @@
 
 from collections.abc import Container, Sequence
 
+from bot.api import Event
 from bot.attention.wording import is_question, opening_names
 from bot.clock import MINUTE
-from bot.events import Event
 from bot.scenes.window import Scene
 
 HELPING_SECONDS = 10 * MINUTE  # after a person's last line to an asker; in a thread it lasts

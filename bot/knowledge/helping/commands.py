@@ -3,13 +3,10 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from bot.controls import Caller, Done, Option, RefusalError, Result, command
+from bot.api import Button, Caller, Done, Option, RefusalError, Source, clip, command
 from bot.knowledge.helping.gaps import DAYS_KEPT, Gaps, Group
 from bot.knowledge.rulings.rulings import MAX_ANSWER, Rulings
-from bot.knowledge.words import WORDS
-from bot.prompts import clip
-from bot.store import Source
-from bot.venue import Button
+from bot.knowledge.words import WORDS, Worded
 
 LISTED, WORDINGS, QUESTION_TOKENS = 10, 3, 40
 
@@ -25,7 +22,7 @@ class ListedGap:
 
 
 @dataclass(frozen=True, kw_only=True)
-class GapList(Result):
+class GapList(Worded):
     code: str = "gaps.list"
     gaps: tuple[ListedGap, ...]
     has_more: bool
@@ -50,7 +47,6 @@ class GapCommands:
             has_more=len(found) > LISTED,
             remembers=self.gaps.choices.remembers(caller.room.server),
             buttons=tuple(button for one in found[:LISTED] for button in _buttons(one.number)),
-            catalogue=WORDS,
         )
 
     @command("knowledge answer", rank="moderator", needs="consent")

@@ -7,12 +7,34 @@ from dataclasses import dataclass, field
 import structlog
 from cachetools import LRUCache
 
-from bot.api import Cue, Direction, Director, Opinion, Settlement
+from bot.api import (
+    DISTRESS,
+    Casts,
+    Clock,
+    Cue,
+    Direction,
+    Director,
+    Event,
+    Gateway,
+    Level,
+    ModelError,
+    Opinion,
+    OverBudgetError,
+    Persona,
+    Reply,
+    Room,
+    Scenes,
+    Settlement,
+    Turn,
+    Verdict,
+    Visibility,
+    redact,
+)
 from bot.attention.attention import SHORTEST_QUESTION
 from bot.attention.wording import ACKNOWLEDGES, is_question, may_need_no_answer
-from bot.clock import Clock, deadline
-from bot.events import MESSAGE, Event, Room
-from bot.judgements.routing import DISTRESS, GOODBYE, Level
+from bot.clock import deadline
+from bot.events import MESSAGE
+from bot.judgements.routing import GOODBYE
 from bot.knowledge.answering.asking import query_of
 from bot.knowledge.answering.leads import Leads
 from bot.knowledge.finding.finder import LIKELY, RELATED, Finder, Found, Query
@@ -20,16 +42,10 @@ from bot.knowledge.helping.askers import last_answer, seems_to_go_on_talking, wh
 from bot.knowledge.helping.gaps import Gaps, is_its_own_echo
 from bot.knowledge.helping.judgement import HELP, Assessment, Plea
 from bot.knowledge.words import WORDS
-from bot.llm import Gateway, ModelError, OverBudgetError
-from bot.memory import Visibility
-from bot.personas import Casts, Persona
 from bot.prompts import Chat
 from bot.routing.reflex import Reflex
-from bot.scenes import Scenes
 from bot.store import Choices
-from bot.text.redaction import redact
 from bot.text.topics import topic_of
-from bot.turns import Reply, Turn, Verdict
 
 log = structlog.get_logger()
 

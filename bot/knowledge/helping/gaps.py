@@ -5,15 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Self
 from zlib import crc32
 
+from bot.api import Event, Kind, Records, Room, Settings, Source, Venue, Visibility, where
 from bot.clock import DAY
-from bot.events import Event, Room
 from bot.knowledge.finding.finder import LIKELY, Finder, Found, Query
 from bot.knowledge.helping.likeness import group_alike
 from bot.llm.embedder import Embedder
-from bot.memory import Visibility
-from bot.settings import Settings
-from bot.store import Choices, Kind, Records, Source, where
-from bot.venue import Venue
+from bot.store import Choices
 
 DAYS_KEPT = 30
 MOST_PER_SERVER = 300

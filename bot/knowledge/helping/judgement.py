@@ -7,15 +7,13 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from bot.api import Example, Judgement, Request, clip, labelled
 from bot.judgements.chats import rehearsed_chat
-from bot.judgements.judgement import Example, Judgement
-from bot.judgements.labelled import chat_of, labelled
-from bot.llm import Request
-from bot.prompts import Chat, clip
-from bot.prompts.templates import render_from
+from bot.judgements.labelled import chat_of
+from bot.knowledge.words import PROMPTS, prompt
+from bot.prompts import Chat
 
 HERE = Path(__file__).parent
-PROMPTS = HERE.parent / "prompts"
 PASSAGE_TOKENS, TITLE_TOKENS = 300, 40
 
 
@@ -38,7 +36,7 @@ class Assessment(BaseModel):
 def _request(case: Plea, tokens: int) -> Request:
     each = min(PASSAGE_TOKENS, tokens // 4 // max(len(case.passages), 1))
     passages, title = [clip(one, each) for one in case.passages], clip(case.title, TITLE_TOKENS)
-    heading = render_from(PROMPTS, "help_input", passages=passages, title=title)
+    heading = prompt("help_input", passages=passages, title=title)
     request = rehearsed_chat("help", case.chat, tokens, heading=heading, folder=PROMPTS, max_tokens=40)
     return replace(request, examples=len(request.messages) - 1)
 

@@ -2,10 +2,8 @@
 
 import structlog
 
-from bot.api import Hearth
+from bot.api import FindsMessages, Hearth, VenueError, redact
 from bot.knowledge.rulings.rulings import Ruling
-from bot.text.redaction import redact
-from bot.venue import FindsMessages, VenueError
 
 log = structlog.get_logger()
 

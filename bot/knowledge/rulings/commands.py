@@ -5,17 +5,27 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
-from bot.controls import Caller, Done, Option, RefusalError, Result, command
-from bot.controls.conversation import message_id
-from bot.events import Event, Room
+from bot.api import (
+    WHOLE_SERVER,
+    Amending,
+    Button,
+    Caller,
+    Done,
+    Event,
+    FindsMessages,
+    Option,
+    RefusalError,
+    Room,
+    Scenes,
+    Source,
+    Venue,
+    clip,
+    command,
+    message_id,
+)
 from bot.knowledge.rulings.rulings import MAX_ANSWER, Ruling, Rulings
-from bot.knowledge.words import WORDS
-from bot.prompts import clip
-from bot.scenes import Scenes
-from bot.speech.amending import Amending
-from bot.store import WHOLE_SERVER, Source
+from bot.knowledge.words import WORDS, Worded
 from bot.store.kinds import Deferral
-from bot.venue import Button, FindsMessages, Venue
 
 LISTED, LISTED_TOKENS, MAX_QUESTION = 50, 40, 400
 
@@ -35,14 +45,14 @@ class ShownRuling:
 
 
 @dataclass(frozen=True, kw_only=True)
-class RulingList(Result):
+class RulingList(Worded):
     code: str = "rulings.list"
     rulings: tuple[ShownRuling, ...]
     more: int
 
 
 @dataclass(frozen=True, kw_only=True)
-class KeptRuling(Result):
+class KeptRuling(Worded):
     code: str = "rulings.kept"
     ruling: ShownRuling
 
@@ -103,7 +113,7 @@ class RulingCommands:
         rulings, wanted = await self.rulings.on(caller.room.server), containing.casefold()
         rooms = {key for key in {one.room for one in rulings} if await self._room_of(caller, key)}
         found = [one for one in rulings if one.room in rooms and wanted in f"{one.question}\n{one.text}".casefold()]
-        return RulingList(rulings=tuple(map(_shown, found[:LISTED])), more=len(found[LISTED:]), catalogue=WORDS)
+        return RulingList(rulings=tuple(map(_shown, found[:LISTED])), more=len(found[LISTED:]))
 
     @command("ruling replace", rank="moderator", prefill="ruling_as_it_is")
     async def reword(
@@ -174,7 +184,7 @@ class RulingCommands:
 
 def _kept(ruling: Ruling, code: str = "rulings.kept") -> KeptRuling:
     remove = Button(WORDS.say("rulings.remove_button"), f"ruling remove number={ruling.id}")
-    return KeptRuling(code=code, ruling=_shown(ruling), buttons=(remove,), catalogue=WORDS)
+    return KeptRuling(code=code, ruling=_shown(ruling), buttons=(remove,))
 
 
 def _shown(ruling: Ruling) -> ShownRuling:

@@ -5,16 +5,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from bot.clock import Clock
-from bot.controls import Caller, RefusalError
-from bot.events import ANY_WORD, TERMINAL, Echo, Event, Room
+from bot.api import WHOLE_SERVER, Caller, Clock, Echo, Event, Kind, RefusalError, Room, Source, Visibility, clip, where
+from bot.events import ANY_WORD, TERMINAL
 from bot.knowledge.answering.outdating import outdate_answers
 from bot.knowledge.kinds import Document, Passage, Standing
 from bot.knowledge.shelf import Shelf
 from bot.knowledge.words import WORDS
-from bot.memory import Visibility
-from bot.prompts import clip
-from bot.store import WHOLE_SERVER, Kind, Source, where
 from bot.text.words import pieces
 
 MAX_ANSWER = 4000  # characters: all that a form's field holds

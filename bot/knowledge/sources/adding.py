@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from bot.controls import Caller
+from bot.api import Caller
 from bot.knowledge.audiences import Audiences
 from bot.knowledge.kinds import Document
 from bot.knowledge.reading import Manuscript, Read

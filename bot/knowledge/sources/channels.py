@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from bot.controls import Caller, RefusalError
-from bot.events import Room
+from bot.api import Caller, RefusalError, Room, VenueDownError, VenueError
 from bot.knowledge.audiences import Audiences
 from bot.knowledge.kinds import Document
 from bot.knowledge.sources.following import FOLLOWED, Following
 from bot.knowledge.sources.mirror import MAX_IN_THREAD, MAX_MESSAGES, MAX_THREADS, Tally
 from bot.knowledge.sources.results import Added
 from bot.knowledge.words import WORDS
-from bot.venue import VenueDownError, VenueError
 from bot.wording import WordedError
 
 MAX_CHANNELS = 20  # of one server, since each is read again at every start

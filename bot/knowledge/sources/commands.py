@@ -5,10 +5,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
-from bot.clock import Clock
-from bot.controls import Caller, Done, Option, Question, RefusalError, RoomId, command
+from bot.api import (
+    WHOLE_SERVER,
+    Attachment,
+    Button,
+    Caller,
+    Clock,
+    Done,
+    Option,
+    Question,
+    Reach,
+    RefusalError,
+    Room,
+    RoomId,
+    command,
+)
 from bot.controls.arguments import persona_called
-from bot.events import TERMINAL, Attachment, Room
+from bot.events import TERMINAL
 from bot.knowledge.audiences import Audiences, is_open
 from bot.knowledge.finding.finder import Finder, Query
 from bot.knowledge.kinds import Document
@@ -18,9 +31,6 @@ from bot.knowledge.sources.channels import Channels
 from bot.knowledge.sources.intake import Intake
 from bot.knowledge.sources.results import Added, Entry, Hit, Hits, Listing
 from bot.knowledge.words import WORDS
-from bot.memory import Reach
-from bot.store import WHOLE_SERVER
-from bot.venue import Button
 
 LABEL_LENGTH = 80  # of a name in a suggestion, which must leave room for its number
 

@@ -9,18 +9,24 @@ from typing import NamedTuple
 
 import structlog
 
+from bot.api import (
+    Connected,
+    Edited,
+    Erased,
+    OutdatedError,
+    Room,
+    RoomChanged,
+    Venue,
+    VenueDownError,
+    VenueError,
+    where,
+)
 from bot.clock import DAY, MINUTE
-from bot.errors import OutdatedError
-from bot.events import Room
 from bot.knowledge.kinds import Document
 from bot.knowledge.shelf import NotKept
 from bot.knowledge.sources.mirror import Mirror, Tally
 from bot.notifications import Notifier
-from bot.scenes.activity import Connected, RoomChanged
 from bot.scheduler import Scheduler
-from bot.store import where
-from bot.turns.notifications import Edited, Erased
-from bot.venue import Venue, VenueDownError, VenueError
 
 log = structlog.get_logger()
 

@@ -4,15 +4,10 @@ import asyncio
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from bot.controls import RefusalError
-from bot.events import Attachment
+from bot.api import Attachment, RefusalError, Settings, ToolError, Venue, redact
 from bot.files.text import encoding_of
 from bot.knowledge.reading import MAX_BYTES, Manuscript, Read, read, read_html
 from bot.knowledge.words import WORDS
-from bot.settings import Settings
-from bot.text.redaction import redact
-from bot.tools import ToolError
-from bot.venue import Venue
 
 if TYPE_CHECKING:
     from bot.tools.fetching import Fetcher, Page

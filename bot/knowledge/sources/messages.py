@@ -6,14 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from textwrap import shorten
 
-from bot.events import Event, Room
+from bot.api import Event, Room, Scenes, Source, Stretch, Written, redact
 from bot.knowledge.kinds import Passage
 from bot.knowledge.reading import Unreadable, read
 from bot.knowledge.words import WORDS
-from bot.scenes import Scenes
-from bot.scenes.activity import Stretch, Written
-from bot.store import Source
-from bot.text.redaction import redact
 
 QUESTION_LENGTH = 300  # as it is repeated beside a reply
 

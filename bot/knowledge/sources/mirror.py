@@ -7,15 +7,10 @@ from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from math import inf
 
-from bot.errors import OutdatedError
-from bot.events import Room
+from bot.api import Archive, OutdatedError, Records, Room, Scenes, Source, Stretch, VenueDownError, where
 from bot.knowledge.kinds import Document, Excerpt, Passage
 from bot.knowledge.shelf import Shelf
 from bot.knowledge.sources.messages import Excerpting, admitted
-from bot.scenes import Scenes
-from bot.scenes.activity import Archive, Stretch
-from bot.store import Records, Source, where
-from bot.venue import VenueDownError
 
 MAX_MESSAGES, MAX_THREADS, MAX_IN_THREAD = 2000, 300, 200  # the latest; a thread followed by itself has the first
 PAGE = 100  # what one call gives, and so how far back a change is first looked for

@@ -1,21 +1,14 @@
 """What the `/knowledge` commands return."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from bot.controls import Result
 from bot.knowledge.audiences import Readers
 from bot.knowledge.kinds import Origin, Standing
-from bot.knowledge.words import WORDS
-from bot.wording import Catalogue
-
-
-@dataclass(frozen=True)
-class _Worded(Result):
-    catalogue: Catalogue = field(default=WORDS, repr=False, compare=False, kw_only=True)
+from bot.knowledge.words import Worded
 
 
 @dataclass(frozen=True, kw_only=True)
-class Added(_Worded):
+class Added(Worded):
     code: str = "sources.added"
     origin: Origin
     names: tuple[str, ...]
@@ -37,7 +30,7 @@ class Entry:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Listing(_Worded):
+class Listing(Worded):
     code: str = "sources.list"
     documents: tuple[Entry, ...]
 
@@ -54,7 +47,7 @@ class Hit:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Hits(_Worded):
+class Hits(Worded):
     code: str = "sources.found"
     confidence: float
     passages: tuple[Hit, ...]

@@ -1,31 +1,29 @@
 """The commands by which a member tells one persona something, and takes it back."""
 
 import secrets
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Annotated
 
 from bot.api import (
+    DISTRESS,
     Button,
     Caller,
-    Catalogue,
     Done,
     Event,
     Hearth,
+    ModelError,
     Option,
     OutdatedError,
     Persona,
+    Reading,
     RefusalError,
     Reply,
-    Result,
     Turn,
     command,
 )
-from bot.judgements.routing import DISTRESS
-from bot.llm import ModelError
-from bot.prompts.templates import render_from
-from bot.stories.knowing.whispers import PROMPTS, Whisper, Whispers
-from bot.stories.words import WORDS
-from bot.turns import Reading, Trace
+from bot.stories.knowing.whispers import Whisper, Whispers
+from bot.stories.words import WORDS, Worded, prompt
+from bot.turns import Trace
 
 MAX_LENGTH = 500
 MAX_WHISPERS = 20  # of one member in one room
@@ -33,9 +31,8 @@ KIND = "whispering to you alone"
 
 
 @dataclass(frozen=True, kw_only=True)
-class WhisperAnswer(Result):
+class WhisperAnswer(Worded):
     code: str = "whispers.answered"
-    catalogue: Catalogue = field(default=WORDS, repr=False, compare=False)
     persona: str
     answer: str
     citations: tuple[str, ...]
@@ -51,9 +48,8 @@ class ShownWhisper:
 
 
 @dataclass(frozen=True, kw_only=True)
-class OwnWhispers(Result):
+class OwnWhispers(Worded):
     code: str = "whispers.list"
-    catalogue: Catalogue = field(default=WORDS, repr=False, compare=False)
     whispers: tuple[ShownWhisper, ...]
 
 
@@ -124,7 +120,7 @@ class WhisperCommands:
             raise RefusalError.because("whispers.is_aside", WORDS)
         if not (event := admission.as_seen(event)).text:
             raise RefusalError.because("players.all_aside", WORDS)
-        reading, guidance = Reading(self._hearth.records.retracted), render_from(PROMPTS, "whispered")
+        reading, guidance = Reading(self._hearth.records.retracted), prompt("whispered")
         return Turn([event], Trace((key,), now, ()), guidance=guidance, reading=reading)
 
     async def _tell(self, turn: Turn, persona: Persona) -> WhisperAnswer:

@@ -3,15 +3,13 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Self
 
-from bot.api import Hearth, Kind, Persona, Room, Turn, where
-from bot.prompts import clip, fitting, plain_name
-from bot.prompts.templates import render_from
+from bot.api import Hearth, Kind, Persona, Room, Turn, clip, plain_name, where
+from bot.prompts import fitting
 from bot.stories.kinds import Story
+from bot.stories.words import prompt
 
-PROMPTS = Path(__file__).parents[1] / "prompts"
 ANSWER_TOKENS = 100  # of each in a prompt
 FRAME_TOKENS = 70
 
@@ -70,7 +68,7 @@ class Whispers:
         if not (shown := await turn.reading.add_records(self._records, found[: len(lines)])):
             return ""
         turn.outbox.confided.update(key for one in shown for key in (one.event, one.reference))
-        return render_from(PROMPTS, "whispers", lines=[_line(one) for one in sorted(shown, key=lambda one: one.id)])
+        return prompt("whispers", lines=[_line(one) for one in sorted(shown, key=lambda one: one.id)])
 
     async def follow(self, old: Story, new: Story) -> None:
         """They move with their story, whose new audience is no wider."""
@@ -84,7 +82,7 @@ class Whispers:
 
 def _line(whisper: Whisper) -> str:
     answer = clip(whisper.answer, ANSWER_TOKENS)
-    return render_from(PROMPTS, "whisper_line", who=plain_name(whisper.speaker), text=whisper.text, answer=answer)
+    return prompt("whisper_line", who=plain_name(whisper.speaker), text=whisper.text, answer=answer)
 
 
 def _in_fair_order(newest_first: list[Whisper]) -> list[Whisper]:

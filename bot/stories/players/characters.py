@@ -4,8 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from bot.api import Erased, Event, Room
-from bot.store import Kind, Records, where
+from bot.api import Erased, Event, Kind, Records, Room, where
 
 CHANGES_KEPT = 20  # of one member in one room, so that a refill can name their earlier lines
 

@@ -5,17 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
-from bot.api import Caller, Done, Hearth, Option, Refusal, Result, command
+from bot.api import Caller, Done, Hearth, Option, Refusal, Result, Tag, command, label, plain_name
 from bot.controls.rooms import Where, place_of
 from bot.events import TERMINAL
-from bot.llm import Tag
-from bot.prompts.speakers import MARK, NAMELESS, label, look_alike, plain_name
+from bot.prompts.speakers import MARK, NAMELESS, look_alike
 from bot.stories.players.characters import Character, Characters
 from bot.stories.rights import is_game_master
 from bot.stories.stories import Stories
-from bot.stories.words import WORDS
+from bot.stories.words import WORDS, Worded
 from bot.traits.vetting import Screen, passes
-from bot.wording import Catalogue
 
 MAX_NAME, MAX_SHEET = 40, 1000
 MAX_BOTS = 10  # in one place
@@ -31,9 +29,8 @@ class Sheet:
 
 
 @dataclass(frozen=True, kw_only=True)
-class SheetShown(Result):
+class SheetShown(Worded):
     code: str = "players.shown"
-    catalogue: Catalogue = field(default=WORDS, repr=False, compare=False)
     sheet: Sheet | None
     others: tuple[str, ...] = ()
 

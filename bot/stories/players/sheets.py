@@ -1,20 +1,13 @@
 """The players' sheets, as a paragraph of the prompt."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
-from bot.api import Persona, Turn
-from bot.llm import estimate_tokens
-from bot.personas import Casts
+from bot.api import Casts, Persona, Records, Scenes, Turn, clip, estimate_tokens
 from bot.personas.names import fold
-from bot.prompts import clip
-from bot.prompts.templates import render_from
-from bot.scenes import Scenes
-from bot.store import Records
 from bot.stories.players.characters import Characters
 from bot.stories.stories import Stories
+from bot.stories.words import prompt
 
-PROMPTS = Path(__file__).parent.parent / "prompts"
 MOST_SHEETS = 8
 LEAST_TOKENS = 20  # of one sheet
 
@@ -56,4 +49,4 @@ class Sheets:
 
 
 def _paragraph(sheets: list[tuple[str, str]]) -> str:
-    return render_from(PROMPTS, "sheets", sheets=sheets)
+    return prompt("sheets", sheets=sheets)

@@ -5,18 +5,16 @@ from typing import Annotated
 
 from cachetools import TTLCache
 
-from bot.api import Caller, Done, Event, Hearth, Option, Persona, Posted, RefusalError, command
+from bot.api import Caller, Done, Event, Hearth, Option, Persona, Posted, RefusalError, command, redact
 from bot.attention.adapters import is_barred
 from bot.clock import MINUTE
 from bot.controls.rerolls import CUE
 from bot.personas import MAX_ROOMS
-from bot.stories.rights import is_game_master, refusal
+from bot.stories.rights import is_game_master
 from bot.stories.stories import Stories
 from bot.stories.table.director import StoryDirector
-from bot.stories.table.role_play import prompt
 from bot.stories.table.screening import screen
-from bot.stories.words import WORDS
-from bot.text.redaction import redact
+from bot.stories.words import WORDS, prompt
 
 MAX_DIRECTION = 500
 CUES_A_MINUTE = 4  # a cue is unseen, so the channel's slow mode does not hold it back
@@ -38,9 +36,9 @@ class CueCommands:
         """Cue a persona to speak now."""
         story, direction = self._stories.at(caller.room.id), (direction or "").strip()
         if direction and story and not is_game_master(caller, story):
-            raise refusal("direction_is_game_masters")
+            raise RefusalError.because("table.direction_is_game_masters", WORDS)
         if direction and persona.deliberation == "always" and not (caller.may_moderate or caller.author.is_manager):
-            raise refusal("direction_needs_moderator", persona=persona.name)
+            raise RefusalError.because("table.direction_needs_moderator", WORDS, persona=persona.name)
         return await self._cue(caller, persona, direction)
 
     @command("continue", needs="consent")
@@ -52,7 +50,7 @@ class CueCommands:
         await scenes.fill(caller.room)
         posters = [one.author.persona for one in scenes[caller.room.id].events if one.author.persona]
         if not posters:
-            raise refusal("nothing_to_continue")
+            raise RefusalError.because("table.nothing_to_continue", WORDS)
         if not (persona := cast.personas.get(posters[-1])):
             raise RefusalError.because("conversation.may_not_speak")
         return await self._cue(caller, persona, goes_on=True)
@@ -75,9 +73,9 @@ class CueCommands:
         if engine.attention.why_closed(cast) or persona.id not in cast.personas or is_barred(persona, event):
             raise RefusalError.because("conversation.may_not_speak")
         if story and not story.has(persona.id):
-            raise refusal("not_here", persona=persona.name)
+            raise RefusalError.because("table.not_here", WORDS, persona=persona.name)
         if any(one.origin == "cue" and one.said.author.id == caller.author.id for one in engine.turns.of(room.id)):
-            raise refusal("already_cued")
+            raise RefusalError.because("table.already_cued", WORDS)
         self._hearth.gateway.budget.check(room.server, caller.author.id)
 
     def _count(self, caller: Caller) -> None:
@@ -86,7 +84,7 @@ class CueCommands:
         now = self._hearth.scheduler.clock.now()
         times = [at for at in self._lately.get(caller.author.id, ()) if now - at < MINUTE]
         if len(times) >= CUES_A_MINUTE:
-            raise refusal("too_many_cues", most=CUES_A_MINUTE)
+            raise RefusalError.because("table.too_many_cues", WORDS, most=CUES_A_MINUTE)
         self._lately[caller.author.id] = [*times, now]
 
 

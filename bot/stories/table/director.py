@@ -12,7 +12,7 @@ from bot.attention.follow_up import LIKELY
 from bot.attention.wording import names_in, opening_names
 from bot.stories.kinds import Story
 from bot.stories.stories import Stories
-from bot.stories.table.role_play import prompt
+from bot.stories.words import prompt
 
 UNADDRESSED = "it narrates, and the message is addressed to nobody"
 ABSENT = "it is not in the scene"

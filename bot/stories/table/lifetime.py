@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from bot.api import Button, Caller, Done, Hearth, Option, Question, command
+from bot.api import WHOLE_SERVER, Button, Caller, Done, Hearth, Option, Question, RefusalError, command
 from bot.scenes.window import WINDOW
-from bot.store.choices import WHOLE_SERVER
 from bot.stories.log import Log
-from bot.stories.rights import Rights, is_game_master, refusal
+from bot.stories.rights import Rights, is_game_master
 from bot.stories.stories import DAYS_KEPT, Stories
 from bot.stories.words import WORDS
 
@@ -25,14 +24,14 @@ class LifetimeCommands:
     ) -> Done:
         """Begin a scene here, as its game master. All that is written in it is stored."""
         if self.stories.at(caller.room.id):
-            raise refusal("already_going")
+            raise RefusalError.because("table.already_going", WORDS)
         if not resume:
             await self.rights.run_or_begin(caller)
             return Done("table.begun", catalogue=WORDS)
         if not (story := await self.stories.last_ended(caller.room)):
-            raise refusal("none_ended", days=DAYS_KEPT)
+            raise RefusalError.because("table.none_ended", WORDS, days=DAYS_KEPT)
         if not is_game_master(caller, story):
-            raise refusal("not_game_master")
+            raise RefusalError.because("table.not_game_master", WORDS)
         # A game master may steer all evening without a post, and is no passer-by to the scene's own players.
         players = {one.account for one in await self.log.beats(story, last=WINDOW)}
         await self.hearth.engine.scenes.fill(caller.room)
@@ -52,13 +51,13 @@ class LifetimeCommands:
         """End the scene. It is kept for a while, to be exported or resumed."""
         story = await self.rights.latest(caller) if erase else self.rights.going(caller)
         if not is_game_master(caller, story):
-            raise refusal("not_game_master")
+            raise RefusalError.because("table.not_game_master", WORDS)
         if erase and not sure:
             button = Button(WORDS.say("table.erase_button"), "scene end erase=true sure=true")
             return Question("table.confirm_erase", buttons=(button,), catalogue=WORDS)
         if story.ended_at is None:
             story = await self.stories.change(story.room, ended_at=self.hearth.scheduler.clock.now())
-            await self.rights.tell(caller.room, "end_announced", member=caller.author.label)
+            await self.rights.tell(caller.room, WORDS.say("table.end_announced", member=caller.author.label))
         if erase:
             await self.stories.erase(story)
             return Done("table.erased", catalogue=WORDS)

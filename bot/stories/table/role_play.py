@@ -2,22 +2,15 @@
 
 from dataclasses import dataclass
 from itertools import takewhile
-from pathlib import Path
 
-from bot.api import Author, Hearth, Persona, Turn, where
-from bot.prompts import label
-from bot.prompts.templates import render_from
+from bot.api import Author, Hearth, Persona, Turn, label, where
 from bot.stories.kinds import Note, Story
 from bot.stories.log import Log
 from bot.stories.stories import Stories
+from bot.stories.words import prompt
 
-PROMPTS = Path(__file__).parent.parent / "prompts"
 MOST_NAMES = 12
 RECENT_BEATS = 30  # in which players are looked for after a move
-
-
-def prompt(template: str, /, **values: object) -> str:
-    return render_from(PROMPTS, template, **values)
 
 
 @dataclass

@@ -2,9 +2,9 @@
 
 import secrets
 
-from bot.api import Caller, Event, Hearth, Level, Turn
-from bot.stories.rights import refusal
-from bot.turns import Reading, Trace
+from bot.api import Caller, Event, Hearth, Level, Reading, RefusalError, Turn
+from bot.stories.words import WORDS
+from bot.turns import Trace
 
 
 async def screen(hearth: Hearth, caller: Caller, text: str) -> None:
@@ -16,4 +16,4 @@ async def screen(hearth: Hearth, caller: Caller, text: str) -> None:
     turn.life.admit(now)
     route = await hearth.engine.router.classifier.route(turn, may_guess=False)
     if route.level is Level.MANIPULATION:
-        raise refusal("screened_out")
+        raise RefusalError.because("table.screened_out", WORDS)

@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 from typing import Annotated
 
-from bot.api import Caller, Done, Hearth, Option, Persona, RefusalError, Result, command, where
+from bot.api import Caller, Done, Hearth, Option, Persona, RefusalError, command, where
 from bot.stories.kinds import Beat, Note, Story
-from bot.stories.rights import Rights, is_game_master, refusal
+from bot.stories.rights import Rights, is_game_master
 from bot.stories.stories import Stories
 from bot.stories.table.screening import screen
-from bot.stories.words import WORDS
+from bot.stories.words import WORDS, Worded
 
 MAX_NOTE = 1000
 RECENT_BEATS = 500  # among which a player is looked for
@@ -19,7 +19,7 @@ Player = Annotated[str | None, Option("A player's name or @mention; with neither
 
 
 @dataclass(frozen=True, kw_only=True)
-class Status(Result):
+class Status(Worded):
     code: str = "table.status"
     game_master: str | None  # an account
     narrator: str | None
@@ -104,7 +104,7 @@ class SteeringCommands:
         """Hand the scene over to another game master."""
         account, name = await self._player(story := self.rights.run_by(caller), player)
         await self.stories.change(story.room, game_master=account)
-        await self.rights.tell(caller.room, "handed_over", member=name)
+        await self.rights.tell(caller.room, WORDS.say("table.handed_over", member=name))
         return Done("table.handed_over", {"member": name}, catalogue=WORDS)
 
     @command("scene status")
@@ -124,7 +124,6 @@ class SteeringCommands:
             has_note=bool(notes),
             note=notes[0].text if notes and is_game_master(caller, story) else None,
             remembers=self.hearth.choices.remembers(story.server),
-            catalogue=WORDS,
         )
 
     async def _move(
@@ -141,7 +140,7 @@ class SteeringCommands:
         if persona and persona.id not in cast.personas:
             raise RefusalError.because("conversation.may_not_speak")
         if persona and persona.id == story.narrator and not is_here:
-            raise refusal("narrator_stays")
+            raise RefusalError.because("table.narrator_stays", WORDS)
         changes: dict[str, object] = {}
         if persona or only:
             here = set() if only else set(cast.personas if story.present is None else story.present)
@@ -165,5 +164,5 @@ class SteeringCommands:
         if not found and wanted in story.away:
             return wanted, who
         if len(found) != 1:
-            raise refusal("several_players" if found else "no_such_player")
+            raise RefusalError.because("table.several_players" if found else "table.no_such_player", WORDS)
         return found.popitem()

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
-from bot.store import Records, where
+from bot.api import Records, where
 from bot.stories.kinds import Beat, Story
 from bot.stories.log import CACHED_STORIES, Log
 from bot.stories.world.kinds import Chapter, Correction, Position

@@ -7,10 +7,9 @@ from weakref import WeakKeyDictionary
 
 import structlog
 
-from bot.api import Hearth
+from bot.api import Hearth, ModelError, Reading, Tag, clip
 from bot.clock import MINUTE
-from bot.llm import MalformedError, ModelError, RefusedError, Tag
-from bot.prompts import clip
+from bot.llm import MalformedError, RefusedError
 from bot.routing.briefing import SOURCE_PARTS
 from bot.stories.kinds import Beat, Story, Witnessed
 from bot.stories.log import LogChanged
@@ -20,7 +19,6 @@ from bot.stories.world.fitting import chosen, foremost, line_of
 from bot.stories.world.judgements import CHAPTER, FOLD, Material, NewChapter
 from bot.stories.world.kinds import Chapter
 from bot.stories.world.outline import Outline, is_known_to_all
-from bot.turns import Reading
 
 log = structlog.get_logger()
 

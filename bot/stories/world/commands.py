@@ -1,20 +1,18 @@
 """Showing a story's world and summary, and putting them right."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
-from bot.api import Caller, Catalogue, Done, Hearth, Option, RefusalError, Result, command
-from bot.store import where
+from bot.api import Caller, Done, Hearth, Option, Reading, RefusalError, Result, command, where
 from bot.stories.kinds import Story
 from bot.stories.rights import Rights, sight_of
 from bot.stories.stories import Stories
-from bot.stories.words import WORDS
+from bot.stories.words import WORDS, Worded
 from bot.stories.world.chronicle import MOST_LOOSE, Chronicle, position_of
 from bot.stories.world.chronicler import Chronicler
 from bot.stories.world.kinds import Correction, Topic
 from bot.stories.world.outline import SINGLE, Outline, key_of
-from bot.turns import Reading
 
 NAME_LENGTH, STATE_LENGTH, SUMMARY_LENGTH = 60, 200, 2000
 MOST_CORRECTIONS = 500
@@ -29,9 +27,8 @@ class ItemShown:
 
 
 @dataclass(frozen=True, kw_only=True)
-class WorldShown(Result):
+class WorldShown(Worded):
     code: str = "world.shown"
-    catalogue: Catalogue = field(default=WORDS, repr=False, compare=False)
     items: tuple[ItemShown, ...]
     summary: tuple[str, ...]
     untold: int  # messages that neither takes in yet

@@ -4,14 +4,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from bot.api import Persona, Prelude, Turn
-from bot.prompts.templates import render_from
-from bot.store import Records
+from bot.api import Persona, Prelude, Records, Turn
 from bot.stories.kinds import Beat, Story, Witnessed
 from bot.stories.stories import Stories
+from bot.stories.words import prompt
 from bot.stories.world.chronicle import MOST_LOOSE, Chronicle, position_of
 from bot.stories.world.fitting import chosen, cost, foremost, line_of
-from bot.stories.world.judgements import PROMPTS
 from bot.stories.world.outline import Outline
 
 RECENT = 8  # beats that are shown word for word even if a chapter has them, as after a move
@@ -43,8 +41,7 @@ class Recollection:
         parts = chosen(outline.summary, lambda part: part.text, spare, turn.said.text)
         read: dict[int, Witnessed] = {one.id: one for one in (*(i.origin for i in items), *(p for p, _ in parts))}
         shown = {one.id for one in await turn.reading.add_records(self.records, list(read.values()))}
-        return render_from(
-            PROMPTS,
+        return prompt(
             "world",
             summary=[text for part, text in parts if part.id in shown],
             items=[item.line for item in items if item.origin.id in shown],
@@ -75,4 +72,4 @@ class Recollection:
         lines += chosen([beat for beat in recent if beat.event not in in_sight], line_of, spare)
         shown = {one.id for one in await turn.reading.add_records(self.records, [beat for beat, _ in lines])}
         texts = [text for beat, text in sorted(lines, key=lambda pair: position_of(pair[0])) if beat.id in shown]
-        return render_from(PROMPTS, "earlier_beats", lines=texts, is_partial=is_partial) if texts else ""
+        return prompt("earlier_beats", lines=texts, is_partial=is_partial) if texts else ""

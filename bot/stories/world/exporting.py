@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
 from html import escape
@@ -13,13 +13,11 @@ from zlib import crc32
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from bot.api import Caller, Catalogue, Option, Refusal, Result, command
-from bot.store import Records
+from bot.api import Caller, File, Option, Records, Refusal, RefusalError, Result, command
 from bot.stories.kinds import Beat, Story
-from bot.stories.rights import refusal, sight_of
-from bot.stories.words import WORDS
+from bot.stories.rights import sight_of
+from bot.stories.words import WORDS, Worded
 from bot.stories.world.chronicle import Chronicle
-from bot.venue import File
 
 PART_BYTES = 8_000_000  # Discord takes 10 MiB
 ENTRY_BYTES = 300  # the most markup around one message
@@ -32,9 +30,8 @@ _TURNING = re.compile("[\u202a-\u202e\u2066-\u2069]")  # these can make text rea
 
 
 @dataclass(frozen=True, kw_only=True)
-class Exported(Result):
+class Exported(Worded):
     code: str = "world.exported"
-    catalogue: Catalogue = field(default=WORDS, repr=False, compare=False)
     messages: int
     part: int
     parts: int
@@ -57,7 +54,7 @@ class Exports:
         here = await self.records.of(Story, server=caller.room.server, room=caller.room.id)
         here.sort(key=lambda one: (one.ended_at is None, one.ended_at or 0, one.id), reverse=True)
         if not here:
-            raise refusal("no_scene")
+            raise RefusalError.because("table.no_scene", WORDS)
         if back >= len(here):
             return Refusal("world.no_such_scene", {"scenes": len(here)}, catalogue=WORDS)
         may_see = sight_of(caller, story := here[back])

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from bot.llm import estimate_tokens
-from bot.prompts import clip, plain_name
+from bot.api import clip, estimate_tokens, plain_name
 from bot.stories.kinds import Beat
 from bot.stories.world.outline import SINGLE, Item
 from bot.text.echoes import telling_words

@@ -7,15 +7,12 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from bot.judgements.judgement import Judgement
-from bot.judgements.labelled import labelled
-from bot.llm import Message, Request
-from bot.prompts.templates import render_from
+from bot.api import Judgement, Message, Request, labelled
+from bot.stories.words import prompt
 from bot.stories.world.fitting import cost, evenly
 from bot.stories.world.kinds import Topic
 
 HERE = Path(__file__).parent
-PROMPTS = HERE.parent / "prompts"
 FRAME_TOKENS = 30  # of the headings around the material
 
 
@@ -46,10 +43,10 @@ class Recap(BaseModel):
 
 
 def _request(template: str, case: Material, tokens: int) -> Request:
-    system = render_from(PROMPTS, template, words=case.words)
+    system = prompt(template, words=case.words)
     spare = tokens - cost(system) - FRAME_TOKENS
     world = evenly(case.world, spare // 3)
-    material = render_from(PROMPTS, "material", world=world, lines=evenly(case.lines, spare - cost(*world)))
+    material = prompt("material", world=world, lines=evenly(case.lines, spare - cost(*world)))
     return Request(system=system, messages=(Message("user", material),), temperature=0.2, max_tokens=700)
 
 

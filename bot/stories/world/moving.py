@@ -4,13 +4,25 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Annotated
 
-from bot.api import Caller, Done, Failure, Hearth, Option, Post, RefusalError, Result, Room, RoomId, command
-from bot.store import where
+from bot.api import (
+    Caller,
+    Done,
+    Failure,
+    Hearth,
+    Option,
+    Post,
+    RefusalError,
+    Result,
+    Room,
+    RoomId,
+    VenueError,
+    command,
+    where,
+)
 from bot.stories.kinds import Beat, Story
 from bot.stories.rights import Rights, sight_of
 from bot.stories.stories import Stories
 from bot.stories.words import WORDS
-from bot.venue import VenueError
 
 
 @dataclass
@@ -52,16 +64,16 @@ class Moves:
         here = self.hearth.venue.room(caller.room.id) or caller.room
         if not there or there.server != here.server or not caller.may_write(there):
             raise RefusalError.because("world.not_yours", WORDS)
-        cast = self.hearth.casts.at(there)
-        faults = {
-            "taken": self.stories.at(there.id),
-            "wider": not there.audience.is_within(here.audience),
-            "adult": here.is_adult and not there.is_adult,
-            "cannot_post": not there.can_post,
-            "no_narrator": story.narrator and story.narrator not in cast.personas,
-        }
-        if fault := next((code for code, holds in faults.items() if holds), None):
-            raise RefusalError.because(f"world.{fault}", WORDS)
+        if self.stories.at(there.id):
+            raise RefusalError.because("world.taken", WORDS)
+        if not there.audience.is_within(here.audience):
+            raise RefusalError.because("world.wider", WORDS)
+        if here.is_adult and not there.is_adult:
+            raise RefusalError.because("world.adult", WORDS)
+        if not there.can_post:
+            raise RefusalError.because("world.cannot_post", WORDS)
+        if story.narrator and story.narrator not in self.hearth.casts.at(there).personas:
+            raise RefusalError.because("world.no_narrator", WORDS)
         # Moving must not be a way around the rules on who may have a room's messages stored.
         await self.rights.check_may_begin(replace(caller, room=there, may_moderate=caller.moderates(there)))
         return there

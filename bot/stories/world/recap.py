@@ -1,22 +1,19 @@
 """Telling one player what has happened."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from hashlib import sha256
 
 from cachetools import TTLCache
 
-from bot.api import Caller, Catalogue, Hearth, Refusal, Result, command
+from bot.api import Caller, Hearth, ModelError, OutdatedError, Reading, Refusal, Result, Tag, command
 from bot.clock import DAY, MINUTE
-from bot.errors import OutdatedError
-from bot.llm import ModelError, Tag
 from bot.stories.kinds import Witnessed
 from bot.stories.rights import Rights, sight_of
-from bot.stories.words import WORDS
+from bot.stories.words import WORDS, Worded
 from bot.stories.world.chronicle import MOST_LOOSE, Chronicle, position_of
 from bot.stories.world.fitting import chosen, foremost, line_of
 from bot.stories.world.judgements import RECAP, Material
-from bot.turns import Reading
 
 MINUTES_APART = 5  # between the recaps that a model writes for one member
 MOST_TOKENS, WORDS_WANTED, REMEMBERED = 3000, 200, 500
@@ -24,9 +21,8 @@ LAST_LINES = 8  # shown where no model writes
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recapped(Result):
+class Recapped(Worded):
     code: str = "world.recap"
-    catalogue: Catalogue = field(default=WORDS, repr=False, compare=False)
     recap: str = ""  # empty if no model wrote one. Then the notes stand in for it
     notes: tuple[str, ...] = ()
     minutes_apart: int = MINUTES_APART
