@@ -23,7 +23,7 @@ _EXPIRED = (Code.BAD_WEBHOOK_TOKEN, Code.UNKNOWN_WEBHOOK)
 
 
 @dataclass(frozen=True, slots=True)
-class _Book:
+class _Paged:
     key: int
     pages: list[str]
     buttons: tuple[Button, ...]
@@ -42,14 +42,14 @@ class _Book:
 class Answers:
     def __init__(self) -> None:
         # Kept, because running the command again for each page would repeat its effect.
-        self._books: TTLCache[int, _Book] = TTLCache(CAPACITY, KEPT_SECONDS)
+        self._paged: TTLCache[int, _Paged] = TTLCache(CAPACITY, KEPT_SECONDS)
 
     async def show(self, interaction: discord.Interaction, answer: Answer) -> None:
         """Fill in a response that has been deferred."""
-        book = _Book(interaction.id, split(answer.text, MESSAGE_LIMIT) or [""], answer.buttons)
-        if len(book.pages) > 1:
-            self._books[book.key] = book
-        text, view = book.pages[0], book.view_at(0)
+        paged = _Paged(interaction.id, split(answer.text, MESSAGE_LIMIT) or [""], answer.buttons)
+        if len(paged.pages) > 1:
+            self._paged[paged.key] = paged
+        text, view = paged.pages[0], paged.view_at(0)
         try:
             await interaction.edit_original_response(
                 content=text, attachments=uploads(answer.files), view=view, allowed_mentions=NO_PINGS
@@ -64,6 +64,6 @@ class Answers:
 
     async def turn_page(self, interaction: discord.Interaction, button_id: str) -> None:
         key, index = map(int, button_id.removeprefix(PAGE).split(":"))
-        book = self._books.get(key)
-        text, view = (book.pages[index], book.view_at(index)) if book else (say("common.pages_expired"), None)
+        paged = self._paged.get(key)
+        text, view = (paged.pages[index], paged.view_at(index)) if paged else (say("common.pages_expired"), None)
         await interaction.response.edit_message(content=text, view=view, allowed_mentions=NO_PINGS)

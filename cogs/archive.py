@@ -1,7 +1,6 @@
 """Reading a channel's past, its pins and its threads, and telling the staff's messages from the rest."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import discord
@@ -11,7 +10,7 @@ from bot.clock import HOUR
 from bot.events import Room
 from bot.scenes.activity import Stretch, Threads, Written
 from bot.venue import VenueDownError, VenueError
-from cogs.failures import Code
+from cogs.failures import Code, as_venue_error
 from cogs.rooms import Rooms, describe_room
 from cogs.translator import Translator, is_quotable
 from cogs.webhooks import Home
@@ -24,7 +23,6 @@ class DiscordArchive:
     client: discord.Client
     rooms: Rooms
     translator: Translator
-    as_venue_error: Callable[[tuple[Code, ...]], AbstractContextManager[None]]
     _members: TTLCache[tuple[int, int], discord.Member | None] = field(
         default_factory=lambda: TTLCache(REMEMBERED_MEMBERS, HOUR)
     )
@@ -33,13 +31,13 @@ class DiscordArchive:
         self._guild(server)
         room = None
         if room_id.isdecimal():
-            with self.as_venue_error((Code.UNKNOWN_CHANNEL,)):
+            with as_venue_error(self.client, unless=(Code.UNKNOWN_CHANNEL,)):
                 room = self.rooms.get(int(room_id)) or await self.rooms.fetch(int(room_id))
         return room if room and room.server == server else None
 
     async def may_read_back(self, room: Room, account: str) -> bool:
         home = self._home(room)
-        with self.as_venue_error(()):
+        with as_venue_error(self.client):
             return _may_read_back(home, await home.guild.fetch_member(int(account)))
 
     async def threads(self, room: Room, limit: int) -> Threads:
@@ -48,7 +46,7 @@ class DiscordArchive:
         active = sorted(home.threads, key=lambda thread: -(thread.last_message_id or thread.id))
         archived, failure = [], None
         try:
-            with self.as_venue_error(()):
+            with as_venue_error(self.client):
                 archived = [thread async for thread in home.archived_threads(limit=limit)]
         except VenueError as error:
             failure = error
@@ -59,7 +57,7 @@ class DiscordArchive:
         if isinstance(home := self._home(room), discord.ForumChannel) and not room.parent:
             return Stretch()
         channel = self.client.get_partial_messageable(int(room.id), guild_id=home.guild.id)
-        with self.as_venue_error(()):
+        with as_venue_error(self.client):
             pages = channel.pins(limit=limit) if only_pins else channel.history(limit=limit)
             found: list[discord.Message] = [message async for message in pages]
             found.sort(key=lambda message: message.id)

@@ -24,18 +24,26 @@ CLOSE_CODES = {4004: BAD_TOKEN, 4010: BAD_SHARDS, 4011: BAD_SHARDS, 4014: NO_INT
 
 async def stay_connected(client: discord.Client, token: str) -> None:
     """Run until cancelled. discord.py rides out a lost connection by itself; what it gives up on is a ConfigError."""
-    if not (token.isascii() and token.isprintable()):  # it could not even be sent as a header
+    if not can_be_sent(token):
         raise ConfigError(BAD_TOKEN)
     try:
         await client.login(token)
         assert client.application
-        flags = client.application.flags
-        if not (flags.gateway_message_content or flags.gateway_message_content_limited):
+        if not has_content_intent(client.application):
             raise ConfigError(NO_INTENT)
         log.info("discord.invite", link=discord.utils.oauth_url(client.application.id, permissions=PERMISSIONS))
         await client.connect()
     except FAILURES as failure:
         raise ConfigError(explain(failure)) from None
+
+
+def can_be_sent(token: str) -> bool:
+    """As a header."""
+    return token.isascii() and token.isprintable()
+
+
+def has_content_intent(application: discord.AppInfo) -> bool:
+    return application.flags.gateway_message_content or application.flags.gateway_message_content_limited
 
 
 def explain(failure: Exception) -> str:

@@ -1,6 +1,6 @@
 """The table of commands, in the form in which Discord stores it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from textwrap import shorten
 from typing import Any
 
@@ -32,7 +32,7 @@ def define(commands: Sequence[Command]) -> list[Json]:
     """A slash command for each first word of a path, and an entry for each message menu."""
     slashes = [
         _branch(name, members, depth=1) | _top_level(AppCommandType.chat_input, members)
-        for name, members in _by_word(commands, 0)
+        for name, members in _by_word(commands, 0).items()
     ]
     menus = [{"name": one.menu} | _top_level(AppCommandType.message, [one]) for one in commands if one.menu]
     return slashes + menus
@@ -46,11 +46,11 @@ def _top_level(kind: AppCommandType, members: Sequence[Command]) -> Json:
     return {"type": kind.value, "default_member_permissions": permissions, **_IN_SERVERS_AND_OUR_DMS}
 
 
-def _by_word(commands: Iterable[Command], index: int) -> Iterator[tuple[str, list[Command]]]:
+def _by_word(commands: Iterable[Command], index: int) -> dict[str, list[Command]]:
     groups: dict[str, list[Command]] = {}
     for command in commands:
         groups.setdefault(command.path.split()[index], []).append(command)
-    yield from groups.items()
+    return groups
 
 
 def _branch(name: str, members: Sequence[Command], depth: int) -> Json:
@@ -62,7 +62,7 @@ def _branch(name: str, members: Sequence[Command], depth: int) -> Json:
         )
         kind, about, options = OptionType.subcommand, leaf.help, [_option(one) for one in required_first]
     else:
-        options = [_branch(word, below, depth + 1) for word, below in _by_word(members, depth)]
+        options = [_branch(word, below, depth + 1) for word, below in _by_word(members, depth).items()]
         kind, about = OptionType.subcommand_group, ", ".join(option["name"] for option in options)
     return {"type": kind.value, "name": name, "description": _description(about or name), "options": options}
 

@@ -7,7 +7,7 @@ import discord
 from bot.operations.checks import CheckResult
 from bot.settings import Settings
 from cogs.client import PERMISSIONS
-from cogs.connection import BAD_TOKEN, NO_INTENT, PORTAL, explain
+from cogs.connection import BAD_TOKEN, NO_INTENT, PORTAL, can_be_sent, explain, has_content_intent
 from cogs.failures import FAILURES
 
 MAX_CHANNELS_NAMED = 5
@@ -28,7 +28,7 @@ async def examine_discord(settings: Settings) -> AsyncIterator[CheckResult]:
         )
         return
     token = settings.discord_token.get_secret_value()
-    if not (token.isascii() and token.isprintable()):
+    if not can_be_sent(token):
         yield CheckResult("FAIL", "Token", BAD_TOKEN)
         return
     discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # we never join a call
@@ -37,7 +37,7 @@ async def examine_discord(settings: Settings) -> AsyncIterator[CheckResult]:
             await client.login(token)
             assert client.application and client.user
             yield CheckResult("ok", "Token", f"belongs to {client.user.name}")
-            yield _intent(client.application.flags)
+            yield _intent(client.application)
             yield _publicity(client.application, settings)
             invite = discord.utils.oauth_url(client.application.id, permissions=PERMISSIONS)
             guilds = [guild async for guild in client.fetch_guilds(limit=None)]
@@ -49,8 +49,8 @@ async def examine_discord(settings: Settings) -> AsyncIterator[CheckResult]:
             yield CheckResult("FAIL", "Discord", explain(failure))
 
 
-def _intent(flags: discord.ApplicationFlags) -> CheckResult:
-    if flags.gateway_message_content or flags.gateway_message_content_limited:
+def _intent(application: discord.AppInfo) -> CheckResult:
+    if has_content_intent(application):
         return CheckResult("ok", "Message Content intent", "on")
     return CheckResult("FAIL", "Message Content intent", NO_INTENT)
 

@@ -1,10 +1,14 @@
 """The ways in which a request to Discord fails."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 from http import HTTPStatus
 
 import aiohttp
 import discord
+
+from bot.venue import VenueDownError, VenueError
 
 FAILURES = (discord.DiscordException, aiohttp.ClientError, OSError)
 
@@ -16,6 +20,18 @@ class Code(IntEnum):
     NO_ACCESS = 50001
     BAD_WEBHOOK_TOKEN = 50027
     BAD_FIELD = 50035
+
+
+@contextmanager
+def as_venue_error(client: discord.Client, *, unless: tuple[Code, ...] = ()) -> Iterator[None]:
+    """A refusal with one of those codes only ends the block."""
+    if client.is_closed():
+        raise VenueDownError("The connection to Discord is closed.")
+    try:
+        yield
+    except FAILURES as failure:
+        if not (isinstance(failure, discord.HTTPException) and failure.code in unless):
+            raise (VenueDownError if is_outage(failure) else VenueError)(describe(failure)) from None
 
 
 def is_outage(failure: BaseException) -> bool:
