@@ -4,10 +4,8 @@ import asyncio
 from collections.abc import AsyncIterator
 
 import typer
-from pydantic import SecretStr
 
-from bot.cli.checking import file_problems
-from bot.cli.startup import accept_any_text
+from bot.cli.startup import accept_any_text, keys_in
 from bot.errors import ConfigError
 from bot.operations.checks import CheckResult
 from bot.operations.logs import configure_logs
@@ -28,7 +26,7 @@ def doctor() -> None:
     except ConfigError as error:
         typer.echo(error, err=True)
         raise typer.Exit(1) from None
-    keys = [value.get_secret_value() for _, value in settings if isinstance(value, SecretStr)]
+    keys = keys_in(settings)
     configure_logs("error", as_json=False, with_text=False, keys=keys)
     typer.echo("Each model is asked four short questions, which costs a few tokens.\n")
     if failures := asyncio.run(_report(_examine(settings, is_as_written=not bad_settings), keys)):
@@ -40,12 +38,13 @@ def doctor() -> None:
 async def _examine(settings: Settings, *, is_as_written: bool) -> AsyncIterator[CheckResult]:
     from bot.cli.doctor_checks import examine_database, examine_mcp, examine_tools
     from bot.cli.doctor_models import examine_models
+    from bot.cli.file_problems import file_problems
     from cogs.doctor_checks import examine_discord
 
-    for result in [CheckResult("FAIL", "Files", one) for one in file_problems()] or [
-        CheckResult("ok", "Files", "all valid")
-    ]:
-        yield result
+    for problem in (problems := file_problems()):
+        yield CheckResult("FAIL", "Files", problem)
+    if not problems:
+        yield CheckResult("ok", "Files", "all valid")
     parts = {"Discord": examine_discord, "Database": examine_database, "Tools": examine_tools, "MCP": examine_mcp}
     if is_as_written:
         parts["Models"] = examine_models

@@ -2,10 +2,10 @@
 
 from collections.abc import AsyncIterator
 
-from bot.cli.checking import configured_tool_names
 from bot.operations.checks import CheckResult
 from bot.settings import Settings
 from bot.store import open_database
+from bot.tools.configured import configured_names
 from bot.tools.mcp import Server, load_servers
 from bot.tools.mcp.connections import cause_of
 
@@ -16,7 +16,7 @@ async def examine_database(settings: Settings) -> AsyncIterator[CheckResult]:
 
 
 async def examine_tools(settings: Settings) -> AsyncIterator[CheckResult]:
-    yield CheckResult("ok", "Tools", f"{', '.join(configured_tool_names(settings))} are set up (none was called)")
+    yield CheckResult("ok", "Tools", f"{', '.join(configured_names(settings))} are set up (none was called)")
 
 
 async def examine_mcp(settings: Settings) -> AsyncIterator[CheckResult]:

@@ -5,13 +5,14 @@ import json
 import sys
 import time
 from collections.abc import AsyncIterator, Sequence
-from contextlib import aclosing, asynccontextmanager
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from bot.cli.memory import persona_id
+from bot.cli.progress import progress_bar
 from bot.cli.startup import started
 from bot.errors import ConfigError
 from bot.events import TERMINAL, Room
@@ -100,39 +101,28 @@ def _read(paths: Sequence[Path]) -> "list[Manuscript]":
 
 @asynccontextmanager
 async def _shelf(settings: Settings, *, embeds: bool = False) -> "AsyncIterator[Shelf]":
+    from bot.cli.stored import open_records
     from bot.knowledge.shelf import Shelf
-    from bot.llm.remote_embedder import embedder_for
     from bot.memory import Search
-    from bot.store import Records, open_database
 
-    embedder = embedder_for(settings)
-    async with open_database(settings.database_address, settings.data_dir) as database, aclosing(embedder):
-        records = Records(database)
+    async with open_records(settings) as (records, embedder):
         if embeds:
             await embedder.load()
         yield Shelf(records, Search(records, embedder))
 
 
 async def _add(settings: Settings, manuscripts: "list[Manuscript]", room: Room, personas: Sequence[str]) -> None:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    from bot.cli.terminal_venue import TerminalVenue
+    from bot.cli.stored import note_room
     from bot.knowledge.kinds import Document
     from bot.knowledge.shelf import NotKept
-    from bot.memory import Visibility
-    from bot.store import rows
 
     async with _shelf(settings, embeds=True) as shelf:
-        # What the running bot has noted about a room is better than what an option says.
-        if room.id and not await rows.places(shelf.records.database).find(room=room.id):
-            await Visibility(shelf.records.database, TerminalVenue(settings.data_dir)).note(room)
-        with Progress(console=Console(stderr=True)) as progress:
-            bar = progress.add_task("Adding", total=sum(len(one.sections) for one in manuscripts))
+        await note_room(settings, shelf.records.database, room)
+        with progress_bar("Adding", sum(len(one.sections) for one in manuscripts)) as advance:
             for done, one in enumerate(manuscripts):
                 document = Document(server=room.server, room=room.id, at=time.time(), text=one.name, personas=personas)
                 try:
-                    await shelf.put(document, one.sections, lambda count: progress.advance(bar, count))
+                    await shelf.put(document, one.sections, advance)
                 except NotKept as error:
                     raise ConfigError(f"{error} Added before that: {done}.") from None
     typer.echo(len(manuscripts))

@@ -4,13 +4,13 @@ import asyncio
 import json
 import sys
 import time
-from contextlib import aclosing
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bot.cli.progress import progress_bar
 from bot.cli.startup import started
 from bot.errors import ConfigError
 from bot.events import TERMINAL, Room
@@ -72,23 +72,16 @@ def persona_id(settings: Settings, name: str) -> str:
 
 
 async def _import(settings: Settings, chat: "ChatLog", persona: str, room: Room) -> None:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    from bot.cli.terminal_venue import TerminalVenue
-    from bot.llm.remote_embedder import embedder_for
-    from bot.memory import Search, Visibility
+    from bot.cli.stored import note_room, open_records
+    from bot.memory import Search
     from bot.memory.importing import remember_log
     from bot.scenes import Access, Admission
-    from bot.store import Choices, Records, open_database, rows
+    from bot.store import Choices
 
-    embedder = embedder_for(settings)
-    async with open_database(settings.database_address, settings.data_dir) as database, aclosing(embedder):
-        records, access = Records(database), Access(settings, database)
+    async with open_records(settings) as (records, embedder):
+        access = Access(settings, database := records.database)
         await access.load()
-        # What the running bot has noted about a room is better than what a file or an option says.
-        if room.id and not await rows.places(database).find(room=room.id):
-            await Visibility(database, TerminalVenue(settings.data_dir)).note(room)
+        await note_room(settings, database, room)
         kept, refused = await remember_log(chat, persona, room, records, Admission(database, Choices(database), access))
         typer.echo(kept)
         if refused:
@@ -98,19 +91,16 @@ async def _import(settings: Settings, chat: "ChatLog", persona: str, room: Room)
         await embedder.load()
         if embedder.is_ready:
             vectors = Search(records, embedder).vectors
-            with Progress(console=Console(stderr=True)) as progress:
-                bar = progress.add_task("Embedding", total=await vectors.count_missing())
-                await vectors.fill(lambda count: progress.advance(bar, count))
+            with progress_bar("Embedding", await vectors.count_missing()) as advance:
+                await vectors.fill(advance)
 
 
 async def _search(settings: Settings, persona: str, server: str, limit: int, *, as_json: bool) -> None:
-    from bot.llm.remote_embedder import embedder_for
+    from bot.cli.stored import open_records
     from bot.memory import Reach, Search, recollection
-    from bot.store import Records, open_database
 
-    embedder = embedder_for(settings)
-    async with open_database(settings.database_address, settings.data_dir) as database, aclosing(embedder):
-        index, reach = Search(Records(database), embedder), Reach(server=server, persona=persona, rooms=None)
+    async with open_records(settings) as (records, embedder):
+        index, reach = Search(records, embedder), Reach(server=server, persona=persona, rooms=None)
         await embedder.load()
         await index.catch_up()
         for query in sys.stdin:

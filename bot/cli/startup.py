@@ -19,6 +19,10 @@ def accept_any_text() -> None:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
 
 
+def keys_in(settings: Settings) -> list[str]:
+    return [value.get_secret_value() for _, value in settings if isinstance(value, SecretStr)]
+
+
 @contextmanager
 def started(*, quiet: bool = True) -> Iterator[Settings]:
     """A quiet command logs only warnings, unless LOG_LEVEL is set."""
@@ -29,7 +33,7 @@ def started(*, quiet: bool = True) -> Iterator[Settings]:
             "warning" if quiet and "log_level" not in settings.model_fields_set else settings.log_level,
             as_json=settings.log_format == "json",
             with_text=settings.log_text,
-            keys=[value.get_secret_value() for _, value in settings if isinstance(value, SecretStr)],
+            keys=keys_in(settings),
         )
         yield settings
     except ConfigError as error:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bot.cli.progress import progress_bar
 from bot.cli.startup import started
 from bot.errors import ConfigError
 from bot.settings import Settings
@@ -30,9 +31,6 @@ def score(
 
 
 async def _score_all(settings: Settings, at_once: int) -> list["Outcome"]:
-    from rich.console import Console
-    from rich.progress import Progress
-
     from bot.app import load_config, open_hearth
     from bot.cli.terminal_venue import TerminalVenue
     from bot.llm import ModelError
@@ -43,12 +41,11 @@ async def _score_all(settings: Settings, at_once: int) -> list["Outcome"]:
     async def one(example: "Example") -> "Outcome":
         async with slots:
             outcome = await scoring.score(hearth.tiers, example)
-        progress.advance(bar)
+        advance(1)
         return outcome
 
     async with open_hearth(config, TerminalVenue(settings.data_dir)) as hearth:
-        with Progress(console=Console(stderr=True)) as progress:
-            bar = progress.add_task(str(config.models.utility[0]), total=len(examples))
+        with progress_bar(str(config.models.utility[0]), len(examples)) as advance:
             try:
                 async with asyncio.TaskGroup() as group:
                     tasks = [group.create_task(one(example)) for example in examples]
