@@ -1,6 +1,5 @@
 """The picture for /heat: a strip for each persona, over the last hour."""
 
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle
@@ -9,6 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from bot.attention import Heat
 from bot.clock import HOUR
+from bot.files.pictures import saved
 from bot.personas import Cast
 from bot.wording import say
 
@@ -55,9 +55,7 @@ def draw_heat(rows: Sequence[Row], ticks: Sequence[str] = ()) -> bytes:
     for quarter, tick in enumerate(ticks):
         pen.text(quarter / 4, 0, tick, "ma", down=8)
     pen.text(0.5, 0, say("insight.chart_key"), "ma", down=32)
-    picture = io.BytesIO()
-    image.reduce(SCALE).save(picture, "PNG")
-    return picture.getvalue()
+    return saved(image.reduce(SCALE), "PNG")
 
 
 class _Pen:

@@ -95,11 +95,8 @@ class ConversationCommands:
             raise RefusalError.because("conversation.may_not_speak")
         if persona and not persona.greetings:
             raise RefusalError.because("conversation.no_greeting", persona=persona.name)
-        moment = (
-            await self.moments.at(room, caller.author, list(self.engine.scenes[room.id].events))
-            if self.moments
-            else None
-        )
+        said = list(self.engine.scenes[room.id].events)
+        moment = await self.moments.at(room, caller.author, said) if self.moments else None
         chosen = _chosen_greeting(persona, greeting)
         await Wiping(self.engine, self.choices, self.venue).wipe(caller, now)
         if is_open:
@@ -108,11 +105,8 @@ class ConversationCommands:
             await self.venue.post(room, Post(text=note, is_small_print=True, buttons=(undo_button(),)))
         if persona:
             opening = Event(id=f"scene:{now}", room=room, author=caller.author, at=now, text="", kind=OPENING)
-            greeting, why = (
-                as_posted(chosen, persona, caller.author.label, moment),
-                "it was asked to open the scene",
-            )
-            self.engine.turns.add(self.engine.attention.summon(persona.id, [opening], "greeting", why, script=greeting))
+            script, why = as_posted(chosen, persona, caller.author.label, moment), "it was asked to open the scene"
+            self.engine.turns.add(self.engine.attention.summon(persona.id, [opening], "greeting", why, script=script))
         return Done("conversation.scene_begun", buttons=(undo_button(),))
 
     async def greetings(self, caller: Caller, values: Mapping[str, Any]) -> list[str]:

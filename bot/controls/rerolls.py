@@ -34,7 +34,7 @@ _ORIGINS: dict[str, Origin] = {OPENING: "greeting", CUE: "cue"}
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class OldReply:
     """A reply as it is before the change."""
 
     room: Room
@@ -42,6 +42,14 @@ class Standing:
     trace: Trace | None
     asked: Sequence[Event]
     posts: Sequence[Event]  # those that the window holds
+
+
+@dataclass(frozen=True, slots=True)
+class _Extras:
+    """What a reply had that is in neither the window nor the store."""
+
+    citations: tuple[str, ...] = ()
+    has_files: bool = False
 
 
 class Rerolls:
@@ -58,13 +66,12 @@ class Rerolls:
         self._venue = venue
         self.versions = Versions(journal.records)
         self._changing: set[str] = set()  # the ids of posts
-        # By a reply's first post, its citations and whether it has files. Neither is in the window or the store.
-        self._extras: FIFOCache[str, tuple[tuple[str, ...], bool]] = FIFOCache(REMEMBERED)
+        self._extras: FIFOCache[str, _Extras] = FIFOCache(REMEMBERED)  # by a reply's first post
         engine.notifier.subscribe(Posted, self._note_extras)
 
     async def afresh(self, room: Room, reply: PostedReply, asker: Author) -> None:
-        with self._alone(reply):
-            old = await self._standing(room, reply, asker)
+        with self._claiming(reply):
+            old = await self._old_reply(room, reply, asker)
             versions, _ = await self._versions_of(old)
             kept = min(len(versions), MAX_VERSIONS - 1)
             turn = self._turn(old, await self._another_greeting(old) if old.asked[-1].kind == OPENING else "")
@@ -72,19 +79,19 @@ class Rerolls:
                 earlier = render("reroll", earlier=clip(" ".join(post.text for post in old.posts), 500))
                 turn = replace(turn, guidance=earlier)
                 turn.reading.add_events(old.posts)
-        self._begin(old, turn, versions, kept, kept + 1, None)
+        self._begin(old, turn, versions, place=kept)
 
     async def step(self, room: Room, reply: PostedReply, asker: Author, by: int) -> tuple[int, int]:
         """Return the number of the version that is to be shown, and how many there are. It goes round at the ends."""
-        with self._alone(reply):
-            old = await self._standing(room, reply, asker)
+        with self._claiming(reply):
+            old = await self._old_reply(room, reply, asker)
             versions, place = await self._versions_of(old)
             if len(versions) < 2:
                 raise RefusalError.because("conversation.no_versions", days=Version.DAYS_KEPT)
             wanted = versions[place := (place + by) % len(versions)]
             turn = self._turn(old, wanted.text)
             turn.reading.add(Passage(wanted.text, frozenset(wanted.echoes), wanted.at))
-        self._begin(old, turn, versions, place, len(versions), wanted)
+        self._begin(old, turn, versions, place=place, wanted=wanted)
         return place + 1, len(versions)
 
     async def remove(self, room: Room, post_ids: Sequence[str]) -> None:
@@ -93,7 +100,7 @@ class Rerolls:
         await self._engine.deleted(room.id, post_ids)
 
     @contextmanager
-    def _alone(self, reply: PostedReply) -> Iterator[None]:
+    def _claiming(self, reply: PostedReply) -> Iterator[None]:
         """Claim its posts. Unless the block raises, they stay claimed until the change has ended."""
         if not self._changing.isdisjoint(reply.posts):
             raise RefusalError.because("conversation.already_rerolling")
@@ -104,7 +111,7 @@ class Rerolls:
             self._changing.difference_update(reply.posts)
             raise
 
-    async def _standing(self, room: Room, reply: PostedReply, asker: Author) -> Standing:
+    async def _old_reply(self, room: Room, reply: PostedReply, asker: Author) -> OldReply:
         engine, cast = self._engine, self._casts.at(room)
         scene = engine.scenes[room.id]
         posts = [event for event in scene.events if event.id in reply.posts]
@@ -120,12 +127,12 @@ class Rerolls:
         asked = [await engine.scenes.with_quote(event) for event in asked]
         if engine.turns.is_answering(asked[-1]):
             raise RefusalError.because("conversation.already_rerolling")
-        return Standing(room, reply, trace, asked, posts)
+        return OldReply(room, reply, trace, asked, posts)
 
-    async def _versions_of(self, old: Standing) -> tuple[list[Version], int]:
+    async def _versions_of(self, old: OldReply) -> tuple[list[Version], int]:
         if not old.posts or not self._choices.remembers(old.room.server):
             return [], 0
-        first, (citations, _) = old.posts[0], self._extras.get(old.posts[0].id, ((), False))
+        first = old.posts[0]
         shown = Version(
             server=old.room.server,
             room=old.room.id,
@@ -134,13 +141,13 @@ class Rerolls:
             at=self._engine.clock.now(),
             text="\n".join(post.text for post in old.posts),
             echoes=frozenset[Echo]().union(*(post.echoes for post in old.posts)),
-            citations=citations,
+            citations=self._extras.get(first.id, _Extras()).citations,
             post=first.id,
             first_post=first.id,
         )
         return await self.versions.beside(shown)
 
-    async def _another_greeting(self, old: Standing) -> str:
+    async def _another_greeting(self, old: OldReply) -> str:
         persona, shown = self._casts.at(old.room).personas[old.reply.persona], old.posts[0].text
         asker = old.asked[-1].author
         moment = await self._moments.at(old.room, asker, []) if self._moments else None
@@ -149,7 +156,7 @@ class Rerolls:
             raise RefusalError.because("conversation.no_other_greeting", persona=persona.name)
         return random.choice(others)
 
-    def _turn(self, old: Standing, script: str) -> Turn:
+    def _turn(self, old: OldReply, script: str) -> Turn:
         origin = _ORIGINS.get(old.asked[-1].kind, "reroll")
         why = "another version was asked for" if script else "a reroll was asked for"
         turn = self._engine.attention.summon(old.reply.persona, old.asked, origin, why, script=script)
@@ -157,14 +164,15 @@ class Rerolls:
         return turn
 
     def _begin(
-        self, old: Standing, turn: Turn, versions: Sequence[Version], place: int, count: int, wanted: Version | None
+        self, old: OldReply, turn: Turn, versions: Sequence[Version], *, place: int, wanted: Version | None = None
     ) -> None:
-        has_files = any(post.attachments or self._extras.get(post.id, ((), False))[1] for post in old.posts)
+        """With no version that is wanted, a fresh one comes last."""
+        has_files = any(post.attachments or self._extras.get(post.id, _Extras()).has_files for post in old.posts)
         rolls = tuple(roll for post in old.posts for roll in post.rolls)  # every version has the same
         written = Reply("", citations=tuple(wanted.citations if wanted else ()), rolls=rolls)
         retake = Retake(() if has_files else tuple(old.posts), self._make_way, written)
         if versions:
-            number = say("conversation.version_number", number=place + 1, count=count)
+            number = say("conversation.version_number", number=place + 1, count=len(versions) if wanted else place + 1)
             steps = {"◀": "previous", "▶": "next"}
             buttons = (Button(mark, f"version message={versions[0].first_post} to={to}") for mark, to in steps.items())
             turn, retake = replace(turn, receipt=number), replace(retake, buttons=tuple(buttons))
@@ -176,7 +184,7 @@ class Rerolls:
         self._engine.notifier.publish(Erased(events=tuple(post.id for post in posts)))
 
     async def _finish(
-        self, old: Standing, turn: Turn, versions: Sequence[Version], place: int, *, is_fresh: bool
+        self, old: OldReply, turn: Turn, versions: Sequence[Version], place: int, *, is_fresh: bool
     ) -> None:
         """Only once there is a new answer, so that an outage loses nothing."""
         try:
@@ -197,7 +205,7 @@ class Rerolls:
     def _note_extras(self, posted: Posted) -> None:
         self._extras.pop(first := posted.posts[0].id, None)
         if posted.reply.citations or posted.reply.files:
-            self._extras[first] = posted.reply.citations, bool(posted.reply.files)
+            self._extras[first] = _Extras(posted.reply.citations, bool(posted.reply.files))
 
 
 def _cue_behind(trace: Trace, post: Event, asker: Author) -> Event | None:

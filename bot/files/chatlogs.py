@@ -135,10 +135,8 @@ def _exported(export: _Export, path: Path) -> ChatLog:
         people = sorted({one.author.id for one in export.messages if not one.author.is_bot})
         room = Room(id=channel.id, server=f"dm:{'+'.join(people)}", audience=PRIVATE, is_dm=True)
     elif export.guild:
-        parent, audience = (
-            channel.category if kind.endswith("Thread") else None,
-            PRIVATE if "Private" in kind else PUBLIC,
-        )
+        parent = channel.category if kind.endswith("Thread") else None
+        audience = PRIVATE if "Private" in kind else PUBLIC
         room = Room(id=channel.id, server=export.guild.id, name=channel.name or "", parent=parent, audience=audience)
     else:
         raise ConfigError(f"{path}: guild: is missing. {_EXPORT_AGAIN}")
