@@ -1,7 +1,8 @@
 """All that an extension, or a program that embeds Hearthside, should import. docs/extending.md explains it."""
 
 from bot.app import Config, Hearth, load_config, open_hearth
-from bot.app.extensions import Extension, FrontEnd, Parts
+from bot.app.extensions import Extension, FrontEnd
+from bot.app.parts import Parts
 from bot.attention.adapters import Adapter, Cue, Opinion
 from bot.attention.directors import Direction, Director, Settlement
 from bot.audience import PRIVATE, PUBLIC, Audience, Grant

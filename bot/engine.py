@@ -1,7 +1,7 @@
 """The way of a message: hear, attend, route, answer, and then the after-work."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from bot.attention import Attention
 from bot.attention.reconsidering import Reconsidering
@@ -14,10 +14,9 @@ from bot.scenes.activity import RoomChanged
 from bot.scheduler import Scheduler
 from bot.speech import Notices, Voice
 from bot.turns import Turn, Turns
-from bot.turns.turns import MAX_RUNNING
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Engine:
     proxies: Proxies
     scenes: Scenes
@@ -31,9 +30,8 @@ class Engine:
     notifier: Notifier
     voice_messages: VoiceMessages
     absences: Absences
-    most_turns: int = MAX_RUNNING  # at once
-    budget: Budget | None = None
-    activity: Notifier = field(default_factory=Notifier)  # of all chat, which `notifier`'s listeners are spared
+    budget: Budget
+    most_turns: int  # at once
 
     def __post_init__(self) -> None:
         self.clock = self.scheduler.clock
@@ -43,7 +41,7 @@ class Engine:
         )
 
     async def hear(self, event: Event) -> None:
-        self.activity.publish(RoomChanged(event.room.id, event.room.parent, "message", event.at))
+        self.scenes.activity.publish(RoomChanged(event.room.id, event.room.parent, "message", event.at))
         event, original = self.proxies.unmask(event)
         if heard := await self.scenes.add(event):
             await self.attention.meet(heard)
@@ -77,5 +75,5 @@ class Engine:
 
     async def deleted(self, room_id: str, event_ids: Collection[str]) -> None:
         room = self.absences.venue.room(room_id)
-        self.activity.publish(RoomChanged(room_id, room.parent if room else None, "deletion"))
+        self.scenes.activity.publish(RoomChanged(room_id, room.parent if room else None, "deletion"))
         await self.changes.deleted(room_id, event_ids)

@@ -84,16 +84,16 @@ class Listener(Cog):
     @Cog.listener()
     async def on_guild_channel_pins_update(self, channel: discord.abc.GuildChannel | discord.Thread, _: object) -> None:
         parent = str(channel.parent_id) if isinstance(channel, discord.Thread) else None
-        self._hearth.engine.activity.publish(RoomChanged(str(channel.id), parent, "pins"))
+        self._hearth.activity.publish(RoomChanged(str(channel.id), parent, "pins"))
 
     @Cog.listener()
     async def on_raw_thread_update(self, update: discord.RawThreadUpdateEvent) -> None:
-        self._hearth.engine.activity.publish(RoomChanged(str(update.thread_id), str(update.parent_id), "title"))
+        self._hearth.activity.publish(RoomChanged(str(update.thread_id), str(update.parent_id), "title"))
 
     async def _catch_up(self, shard: int | None = None) -> None:
         engine, catching_up = self._hearth.engine, CatchingUp(self._bot, self._hearth, shard)
         engine.absences.note_return()
-        engine.activity.publish(Connected())
+        self._hearth.activity.publish(Connected())
         self._hearth.scheduler.soon(catching_up.erase_deleted())
         async for event in catching_up.unanswered():
             if int(event.id) not in self._heard:

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
 from functools import partial
 from pkgutil import resolve_name
 
@@ -12,7 +13,6 @@ from bot.app.extensions import BUILT_IN, Extension, check_names, find_extensions
 from bot.app.hearth import Hearth
 from bot.app.registry import Registry
 from bot.attention import Attention, Gate
-from bot.attention.adapters import ADAPTERS
 from bot.attention.scheduled_turns import ScheduledTurns
 from bot.clock import MINUTE, Clock, SystemClock
 from bot.controls import (
@@ -64,6 +64,7 @@ from bot.routing.surroundings import Surroundings
 from bot.scenes import Absences, Access, Admission, Afterwork, Journal, Proxies, Retractions, Scenes
 from bot.scheduler import Scheduler
 from bot.speech import Notices, Voice
+from bot.speech.amending import Amending
 from bot.store import Choices, Records, open_database
 from bot.store.kinds import CheckIn, ModeratorsAnswer, Reminder
 from bot.tools import MemoryTools, ReminderTools, configured_tools
@@ -99,13 +100,12 @@ async def open_hearth(
         opening = open_gateway(settings, config.models, database, scheduler, registry.providers, notifier, choices)
         gateway = await stack.enter_async_context(opening)
         embedder = _embedder(config, gateway)
-        hearth, features = await _assemble(
-            config, venue, records, choices, scheduler, gateway, embedder, registry, notifier
-        )
+        assembly = _Assembly(config, venue, records, choices, scheduler, gateway, embedder, registry, notifier)
+        await assembly.load()
+        hearth = assembly.hearth()
+        features = assembly.features(hearth)
         providers = real_providers(settings) if providers is None else providers
-        basics = Extension(
-            name=BUILT_IN, adapters=ADAPTERS, providers=providers, tools=configured_tools(settings, gateway)
-        )
+        basics = Extension(name=BUILT_IN, providers=providers, tools=configured_tools(settings, gateway))
         mcp = Extension(name=BUILT_IN, tools=await stack.enter_async_context(McpTools(config.servers, scheduler.clock)))
         plugged_in = (Extension(name=BUILT_IN, setup=resolve_name(name)) for name in PLUGGED_IN)
         try:
@@ -126,133 +126,224 @@ def _embedder(config: Config, gateway: Gateway) -> Embedder:
     return Embedder(config.settings.embedding_model)
 
 
-async def _assemble(
-    config: Config,
-    venue: Venue,
-    records: Records,
-    choices: Choices,
-    scheduler: Scheduler,
-    gateway: Gateway,
-    embedder: Embedder,
-    registry: Registry,
-    notifier: Notifier,
-) -> tuple[Hearth, Extension]:
-    """From the ground up, in the order in which the packages import each other. Also return what plugs into it."""
-    settings, database, clock, toolbox = config.settings, records.database, scheduler.clock, registry.toolbox
-    is_cautious = config.models.is_cautious
+@dataclass
+class _Assembly:
+    config: Config
+    venue: Venue
+    records: Records
+    choices: Choices
+    scheduler: Scheduler
+    gateway: Gateway
+    embedder: Embedder
+    registry: Registry
+    notifier: Notifier
 
-    access, server_personas = Access(settings, database), ServerPersonas(records)
-    for stored in (choices, access, server_personas):
-        await stored.load()
-    casts, journal = Casts(config.library, choices, server_personas), Journal(records, choices)
-    lively = await journal.rooms_active_since(clock.now() - 10 * MINUTE)
-    admission = Admission(database, choices, access, registry.namers)
-    scenes = Scenes(venue, admission, scheduler, lively, records.retracted, registry.veils)
-    retractions = Retractions(journal, scenes, scheduler, notifier)
+    def __post_init__(self) -> None:
+        """The parts that several others share, from the ground up."""
+        records, choices, gateway, hooks = self.records, self.choices, self.gateway, self.registry.hooks
+        self.settings, self.clock = self.config.settings, self.scheduler.clock
+        self.is_cautious = self.config.models.is_cautious
 
-    visibility, relationships = Visibility(database, venue), Relationships(database)
-    search = Search(records, embedder, Pace(scheduler.seconds_idle))
-    summaries = Summaries(records, choices, gateway, registry.summarised)
-    check_ins = CheckIns(records, zones := Zones(records, choices), scheduler)
-    facts = Facts(records, choices, visibility, relationships, gateway, scheduler, check_ins)
-    memory = Memory(records, visibility, search, facts, summaries, relationships, scenes, retractions, gateway, choices)
-    notifier.subscribe(Edited, lambda edited: scheduler.soon(memory.relearn(edited.event)))
-    vault = Vault(records, choices, venue, settings.secret_key, settings.data_dir / "secret.key")
+        self.casts = Casts(self.config.library, choices, ServerPersonas(records))
+        self.access = Access(self.settings, records.database)
+        admission = Admission(records.database, choices, self.access, hooks.namers)
+        self.scenes = Scenes(self.venue, admission, self.scheduler, records.retracted, hooks.veils)
+        self.journal = Journal(records, choices)
+        self.retractions = Retractions(self.journal, self.scenes, self.scheduler, self.notifier)
 
-    ledger, thoughts = Ledger(records, choices, clock), Thoughts(records, choices, gateway)
-    states = SelfStates(database, thoughts, visibility, clock)
-    await states.load()
-    may_think = settings.enable_thoughts and not is_cautious
-    mind = Mind(states, thoughts, visibility, casts, scenes, gateway, clock, may_think)
+        self.visibility = Visibility(records.database, self.venue)
+        self.zones = Zones(records, choices)
+        self.check_ins = CheckIns(records, self.zones, self.scheduler)
+        self.ledger = Ledger(records, choices, self.clock)
+        self.thoughts = Thoughts(records, choices, gateway)
+        self.states = SelfStates(records.database, self.thoughts, self.visibility, self.clock)
+        may_think = self.settings.enable_thoughts and not self.is_cautious
+        self.mind = Mind(
+            self.states, self.thoughts, self.visibility, self.casts, self.scenes, gateway, self.clock, may_think
+        )
 
-    gate = None if is_cautious else Gate(gateway, clock, mind)
-    attention = Attention(
-        settings,
-        scheduler,
-        casts,
-        scenes,
-        journal,
-        states,
-        gate,
-        registry.adapters,
-        notifier,
-        venue,
-        registry.directors,
-    )
-    deferrals = Deferrals(records, choices, scheduler, venue)
-    deliberator = Deliberator(Evaluators(gateway, clock), deferrals, toolbox, gateway, casts, scenes, clock)
-    classifier = Classifier(gateway, clock, casts, scenes, reflex := Reflex(embedder.local), registry.samplers)
-    briefing = Briefing(gateway, clock, casts, scenes, ledger, registry.context)
-    writer = Writer(gateway, clock, toolbox, deliberator)
-    is_reflective, care = settings.enable_reflective_mode, Care(clock, casts, scenes)
-    plain_tools = PlainTools(toolbox, zones, scenes, clock) if is_reflective else None
-    cautious = CautiousPath(briefing, writer, care, plain_tools) if is_cautious else None
-    router = Router(classifier, briefing, writer, scenes, venue, notifier, is_reflective, cautious, care)
-    voice, notices = Voice(venue, scheduler, scenes, notifier), Notices(venue, clock, notifier)
-    afterwork = Afterwork(journal, scheduler, registry.learners, notifier)
-    service = transcription_service(settings)
-    spoken = VoiceMessages(Transcriber(service, gateway.budget) if service else None, scenes, venue, clock)
-    absences = Absences(venue, scenes, retractions, journal, records, scheduler)
-    engine = Engine(
-        Proxies(), scenes, attention, router, voice, notices, afterwork, retractions, scheduler, notifier, spoken,
-        absences, budget=gateway.budget, activity=scenes.activity,
-        most_turns=(settings.max_model_calls + 1) // 2,  # a classifier and a reply run side by side
-    )  # fmt: skip
-    notifier.subscribe(Dropped, lambda dropped: scheduler.soon(notices.turned_away(dropped)))
+        self.deferrals = Deferrals(records, choices, self.scheduler, self.venue)
+        self.reflex = Reflex(self.embedder.local)
+        self.classifier = Classifier(gateway, self.clock, self.casts, self.scenes, self.reflex, hooks.samplers)
+        local, accepts = LocalScreen(self.reflex), self.classifier.accepts
+        self.trait_screen = local.accepts_trait if self.is_cautious else accepts
+        self.fact_screen = local.accepts_fact if self.is_cautious else partial(accepts, kind="fact")
+        self.persona_screen = None if self.is_cautious else partial(accepts, kind="persona")
+        self.offers = Offers(records, self.ledger, self.trait_screen, self.casts, self.venue, self.scheduler)
+        self.notifier.subscribe(Erased, self.offers.withdraw)
 
-    turns, tiers = engine.turns, Tiers(gateway, classifier.accepts)
-    scheduled = ScheduledTurns(venue, casts, attention, turns, scheduler, check_ins, is_verbatim=is_cautious)
-    scheduler.on_timer(CheckIn.kind, scheduled.check_in)
-    scheduler.on_timer(Reminder.kind, scheduled.remind)
-    scheduler.on_timer(ModeratorsAnswer.kind, scheduled.pass_on)
-    privacy = Privacy(
-        settings, venue, records, choices, server_personas, access, scenes, turns, afterwork, states, scheduler,
-        notifier,
-    )  # fmt: skip
-    trait_screen = LocalScreen(reflex).accepts_trait if is_cautious else classifier.accepts
-    fact_screen = LocalScreen(reflex).accepts_fact if is_cautious else partial(classifier.accepts, kind="fact")
-    persona_screen = None if is_cautious else partial(classifier.accepts, kind="persona")
-    offers = Offers(records, ledger, trait_screen, casts, venue, scheduler)
-    await offers.load()
-    notifier.subscribe(Erased, offers.withdraw)
-    heeding = OwnWords(gateway, trait_screen, reflex.judge) if is_cautious else tiers
-    detector = Detector(heeding, ledger, casts, scenes, venue, offers)
-    surroundings = Surroundings(gateway, clock, casts, scenes, zones, toolbox)
-    moments = Moments(zones, scenes, clock)
-    lorebooks = LorebookCommands(casts, venue, clock, persona_screen, gateway.prompt_tokens)
-    lore = Lore(casts, scenes, meaning := LoreByMeaning(embedder, Pace(scheduler.seconds_idle)), moments)
-    database.closing.push_async_callback(meaning.aclose)
-    lore.prepare()
-    features = Extension(
-        name=BUILT_IN,
-        tools=[
-            *MemoryTools(memory, vault, casts, venue, fact_screen).tools,
-            *ReminderTools(records, scheduler, zones).tools,
-        ],
-        context=[lore.brief, memory.brief, mind.brief, surroundings.brief, moments.brief],
-        learners=[memory.learn, vault.keep, mind.reflect, detector.listen],
-        commands=[
-            InsightCommands(casts, scenes, journal, attention, clock),
-            ConversationCommands(engine, journal, casts, choices, venue, registry.stewards, moments=moments),
+    async def load(self) -> None:
+        for stored in (self.choices, self.access, self.casts.server_personas, self.states, self.offers):
+            await stored.load()
+        self.scenes.lively |= await self.journal.rooms_active_since(self.clock.now() - 10 * MINUTE)
+
+    def hearth(self) -> Hearth:
+        engine = self._engine()
+        self._keep_promises(engine)
+        return Hearth(
+            settings=self.settings,
+            engine=engine,
+            controls=Controls(self.casts, self.access, ()),
+            venue=self.venue,
+            casts=self.casts,
+            choices=self.choices,
+            gateway=self.gateway,
+            records=self.records,
+            scheduler=self.scheduler,
+            tiers=Tiers(self.gateway, self.classifier.accepts),
+            memory=self._memory(),
+            toolbox=self.registry.toolbox,
+            privacy=self._privacy(engine),
+            amending=Amending(self.venue, self.casts, self.scenes, self.journal, engine.afterwork, self.notifier),
+            notifier=self.notifier,
+            activity=self.scenes.activity,
+        )
+
+    def _engine(self) -> Engine:
+        venue, scenes, scheduler, notifier = self.venue, self.scenes, self.scheduler, self.notifier
+        notices, service = Notices(venue, self.clock, notifier), transcription_service(self.settings)
+        notifier.subscribe(Dropped, lambda dropped: scheduler.soon(notices.turned_away(dropped)))
+        transcriber = Transcriber(service, self.gateway.budget) if service else None
+        return Engine(
+            proxies=Proxies(),
+            scenes=scenes,
+            attention=self._attention(),
+            router=self._router(),
+            voice=Voice(venue, scheduler, scenes, notifier),
+            notices=notices,
+            afterwork=Afterwork(self.journal, scheduler, self.registry.hooks.learners, notifier),
+            retractions=self.retractions,
+            scheduler=scheduler,
+            notifier=notifier,
+            voice_messages=VoiceMessages(transcriber, scenes, venue, self.clock),
+            absences=Absences(venue, scenes, self.retractions, self.journal, self.records, scheduler),
+            budget=self.gateway.budget,
+            most_turns=(self.settings.max_model_calls + 1) // 2,  # a classifier and a reply run side by side
+        )
+
+    def _attention(self) -> Attention:
+        return Attention(
+            settings=self.settings,
+            scheduler=self.scheduler,
+            casts=self.casts,
+            scenes=self.scenes,
+            journal=self.journal,
+            states=self.states,
+            gate=None if self.is_cautious else Gate(self.gateway, self.clock, self.mind),
+            adapters=self.registry.adapters,
+            notifier=self.notifier,
+            venue=self.venue,
+            directors=self.registry.directors,
+        )
+
+    def _router(self) -> Router:
+        gateway, clock, casts, scenes, toolbox = (
+            self.gateway,
+            self.clock,
+            self.casts,
+            self.scenes,
+            self.registry.toolbox,
+        )
+        deliberator = Deliberator(Evaluators(gateway, clock), self.deferrals, toolbox, gateway, casts, scenes, clock)
+        briefing = Briefing(gateway, clock, casts, scenes, self.ledger, self.registry.hooks.context)
+        writer = Writer(gateway, clock, toolbox, deliberator)
+        is_reflective, care = self.settings.enable_reflective_mode, Care(clock, casts, scenes)
+        plain_tools = PlainTools(toolbox, self.zones, scenes, clock) if is_reflective else None
+        cautious = CautiousPath(briefing, writer, care, plain_tools) if self.is_cautious else None
+        return Router(
+            self.classifier, briefing, writer, scenes, self.venue, self.notifier, is_reflective, cautious, care
+        )
+
+    def _keep_promises(self, engine: Engine) -> None:
+        scheduled = ScheduledTurns(
+            self.venue, self.casts, engine.attention, engine.turns, self.scheduler, self.check_ins, self.is_cautious
+        )
+        self.scheduler.on_timer(CheckIn.kind, scheduled.check_in)
+        self.scheduler.on_timer(Reminder.kind, scheduled.remind)
+        self.scheduler.on_timer(ModeratorsAnswer.kind, scheduled.pass_on)
+
+    def _memory(self) -> Memory:
+        records, choices, gateway, scheduler = self.records, self.choices, self.gateway, self.scheduler
+        visibility, relationships = self.visibility, Relationships(records.database)
+        search = Search(records, self.embedder, Pace(scheduler.seconds_idle))
+        summaries = Summaries(records, choices, gateway, self.registry.hooks.summarised)
+        facts = Facts(records, choices, visibility, relationships, gateway, scheduler, self.check_ins)
+        memory = Memory(
+            records,
+            visibility,
+            search,
+            facts,
+            summaries,
+            relationships,
+            self.scenes,
+            self.retractions,
+            gateway,
+            choices,
+        )
+        self.notifier.subscribe(Edited, lambda edited: scheduler.soon(memory.relearn(edited.event)))
+        return memory
+
+    def _privacy(self, engine: Engine) -> Privacy:
+        return Privacy(
+            settings=self.settings,
+            venue=self.venue,
+            records=self.records,
+            choices=self.choices,
+            server_personas=self.casts.server_personas,
+            access=self.access,
+            scenes=self.scenes,
+            turns=engine.turns,
+            afterwork=engine.afterwork,
+            states=self.states,
+            scheduler=self.scheduler,
+            notifier=self.notifier,
+        )
+
+    def features(self, hearth: Hearth) -> Extension:
+        """What plugs into the hearth as an extension would, but needs more than one is given."""
+        records, gateway, clock, casts, scenes = self.records, self.gateway, self.clock, self.casts, self.scenes
+        memory, settings = hearth.memory, self.settings
+        vault = Vault(records, self.choices, self.venue, settings.secret_key, settings.data_dir / "secret.key")
+        heeding = OwnWords(gateway, self.trait_screen, self.reflex.judge) if self.is_cautious else hearth.tiers
+        detector = Detector(heeding, self.ledger, casts, scenes, self.venue, self.offers)
+        surroundings = Surroundings(gateway, clock, casts, scenes, self.zones, hearth.toolbox)
+        moments = Moments(self.zones, scenes, clock)
+        meaning = LoreByMeaning(self.embedder, Pace(self.scheduler.seconds_idle))
+        records.database.closing.push_async_callback(meaning.aclose)
+        lore = Lore(casts, scenes, meaning, moments)
+        lore.prepare()
+        return Extension(
+            name=BUILT_IN,
+            tools=[
+                *MemoryTools(memory, vault, casts, self.venue, self.fact_screen).tools,
+                *ReminderTools(records, self.scheduler, self.zones).tools,
+            ],
+            context=[lore.brief, memory.brief, self.mind.brief, surroundings.brief, moments.brief],
+            learners=[memory.learn, vault.keep, self.mind.reflect, detector.listen],
+            commands=self._commands(hearth, vault, moments),
+        )
+
+    def _commands(self, hearth: Hearth, vault: Vault, moments: Moments) -> list[object]:
+        settings, venue, choices, casts, clock = self.settings, self.venue, self.choices, self.casts, self.clock
+        engine, memory, gateway, hooks = hearth.engine, hearth.memory, self.gateway, self.registry.hooks
+        lorebooks = LorebookCommands(casts, venue, clock, self.persona_screen, gateway.prompt_tokens)
+        return [
+            InsightCommands(casts, self.scenes, self.journal, engine.attention, clock),
+            ConversationCommands(engine, self.journal, casts, choices, venue, hooks.stewards, moments=moments),
             Wiping(engine, choices, venue),
-            TraitCommands(casts, ledger, trait_screen, venue, offers, trusts_managers=is_cautious),
-            MemoryCommands(memory, vault, clock, fact_screen),
-            TimeCommands(zones, check_ins, clock, hears_plans=not is_cautious),
-            MoodCommands(mind, casts),
+            TraitCommands(casts, self.ledger, self.trait_screen, venue, self.offers, trusts_managers=self.is_cautious),
+            MemoryCommands(memory, vault, clock, self.fact_screen),
+            TimeCommands(self.zones, self.check_ins, clock, hears_plans=not self.is_cautious),
+            MoodCommands(self.mind, casts),
             PersonaCommands(casts, choices),
-            PersonaEditingCommands(casts, venue, clock, persona_screen, lorebooks),
+            PersonaEditingCommands(casts, venue, clock, self.persona_screen, lorebooks),
             lorebooks,
-            RoomCommands(casts, choices, turns, clock, registry.directors),
-            DeferredCommands(deferrals, choices, venue, registry.keepers),
-            PrivacyCommands(privacy, gateway, casts, toolbox, registry.disclosures),
-            UsageCommands(settings, load_prices(settings.data_dir), database, casts, clock, gateway.budget),
+            RoomCommands(casts, choices, engine.turns, clock, self.registry.directors),
+            DeferredCommands(self.deferrals, choices, venue, hooks.keepers),
+            PrivacyCommands(hearth.privacy, gateway, casts, hearth.toolbox, hooks.disclosures),
+            UsageCommands(
+                settings, load_prices(settings.data_dir), self.records.database, casts, clock, gateway.budget
+            ),
             ServerCommands(settings, casts, choices, gateway.budget),
             OversightCommands(memory, casts, clock),
-        ],
-    )
-    controls = Controls(casts, access, ())
-    hearth = Hearth(
-        settings, engine, controls, venue, casts, choices, gateway, records, scheduler, tiers, memory, toolbox, privacy,
-        notifier=notifier,
-    )  # fmt: skip
-    return hearth, features
+        ]

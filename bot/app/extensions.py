@@ -9,31 +9,14 @@ from typing import Any, TypeVar
 
 from bot.app.config import Config
 from bot.app.hearth import Hearth
-from bot.app.part_checks import (
-    check_commands,
-    check_directors,
-    check_functions,
-    check_mapping,
-    check_provider,
-    check_tools,
-)
+from bot.app.part_checks import check_functions, check_mapping, check_provider
+from bot.app.parts import Parts
 from bot.attention.adapters import Adapter
-from bot.attention.directors import Director
-from bot.controls.conversation import Steward
-from bot.controls.deferred import Keeper
-from bot.controls.dispatcher import Wrapper
-from bot.controls.privacy import Disclosure
 from bot.errors import ConfigError
 from bot.files.problems import suggestion
 from bot.judgements.judgement import Judgement
 from bot.llm import Models, Provider
-from bot.memory.summaries import IsSummarised
 from bot.personas import Library
-from bot.routing.briefing import ContextSource
-from bot.routing.classifier import Sampler
-from bot.scenes import Learner, Veil
-from bot.scenes.admission import Namer
-from bot.tools import Tool
 
 T = TypeVar("T")
 
@@ -42,37 +25,6 @@ BUILT_IN = "hearthside"
 
 FrontEnd = Callable[[Config], Coroutine[Any, Any, None]]
 """Opens a hearth on a venue of its own, and runs until it is done or cancelled."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Parts:
-    tools: Iterable[Tool] = ()
-    context: Sequence[ContextSource] = ()
-    commands: Sequence[object] = ()  # objects with methods under @command
-    learners: Sequence[Learner] = ()
-    disclosures: Sequence[Disclosure] = ()
-    directors: Sequence[Director] = ()
-    keepers: Sequence[Keeper] = ()
-    samplers: Sequence[Sampler] = ()
-    veils: Sequence[Veil] = ()
-    stewards: Sequence[Steward] = ()
-    namers: Sequence[Namer] = ()
-    summarised: Sequence[IsSummarised] = ()
-    wrappers: Mapping[str, Wrapper] = field(default_factory=dict)  # by the path of another part's command
-
-    def __post_init__(self) -> None:
-        check_tools(self.tools)
-        check_commands(self.commands)
-        check_directors(self.directors)
-        check_functions("context", self.context, "turn, persona, tokens")
-        check_functions("learners", self.learners, "turn")
-        check_functions("keepers", self.keepers, "caller, question, answer")
-        check_functions("disclosures", self.disclosures, "caller")
-        check_functions("stewards", self.stewards, "caller, post")
-        check_functions("samplers", self.samplers, "turn")
-        check_functions("veils", self.veils, "event, persona", is_async=False)
-        check_functions("namers", self.namers, "event", is_async=False)
-        check_functions("summarised", self.summarised, "room", is_async=False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,6 @@
 """What a front end or an extension holds."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from bot.app.startup_check import check_at_start
 from bot.controls import Controls
@@ -20,7 +20,7 @@ from bot.traits import Tiers
 from bot.venue import Venue
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Hearth:
     settings: Settings
     engine: Engine
@@ -35,14 +35,10 @@ class Hearth:
     memory: Memory
     toolbox: Toolbox
     privacy: Privacy
+    amending: Amending
+    notifier: Notifier
+    activity: Notifier  # of all chat, which `notifier`'s listeners are spared
     is_started: bool = False
-    notifier: Notifier = field(default_factory=Notifier)
-
-    @property
-    def amending(self) -> Amending:
-        engine = self.engine
-        journal = engine.attention.journal
-        return Amending(self.venue, self.casts, engine.scenes, journal, engine.afterwork, self.notifier)
 
     async def start(self) -> None:
         """Call once the venue can post."""
@@ -51,7 +47,7 @@ class Hearth:
             self.scheduler.soon(check_at_start(self.casts.library, self.records.database, self.toolbox, self.gateway))
             self.scheduler.soon(self.memory.search.start())
             self.scheduler.soon(self.privacy.start())
-            self.engine.activity.publish(Connected())
+            self.activity.publish(Connected())
             await self.scheduler.resume(self.venue.serves)
 
     async def idle(self) -> None:

@@ -1,49 +1,31 @@
 """Where the parts of every extension go, the built-in ones included. The engine looks them up here as it runs."""
 
-from collections import ChainMap
-from collections.abc import MutableMapping
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext
-from dataclasses import dataclass, field, replace
-from typing import cast
+from dataclasses import replace
+from typing import Any
 
-from bot.app.extensions import BUILT_IN, Extension, Parts, blaming
+from bot.app.extensions import BUILT_IN, Extension, blaming
 from bot.app.hearth import Hearth
-from bot.attention.adapters import Adapter
+from bot.app.parts import HOOKS, Parts
+from bot.attention.adapters import ADAPTERS, Adapter
 from bot.attention.directors import Director
-from bot.controls.conversation import Steward
-from bot.controls.deferred import Keeper
-from bot.controls.privacy import Disclosure
 from bot.llm import Provider
-from bot.memory.summaries import IsSummarised
-from bot.routing.briefing import ContextSource
-from bot.routing.classifier import Sampler
-from bot.scenes import Learner, Veil
-from bot.scenes.admission import Namer
 from bot.tools import Tool, Toolbox
 
 
-@dataclass
 class Registry:
-    adapters: ChainMap[str, Adapter] = field(default_factory=ChainMap)
-    providers: dict[str, Provider] = field(default_factory=dict)
-    toolbox: Toolbox = field(default_factory=Toolbox)
-    context: list[ContextSource] = field(default_factory=list)
-    samplers: list[Sampler] = field(default_factory=list)
-    learners: list[Learner] = field(default_factory=list)
-    disclosures: list[Disclosure] = field(default_factory=list)
-    directors: list[Director] = field(default_factory=list)
-    stewards: list[Steward] = field(default_factory=list)
-    keepers: list[Keeper] = field(default_factory=list)
-    veils: list[Veil] = field(default_factory=list)
-    namers: list[Namer] = field(default_factory=list)
-    summarised: list[IsSummarised] = field(default_factory=list)
+    def __init__(self) -> None:
+        self.adapters: dict[str, Adapter] = {}
+        self.providers: dict[str, Provider] = {}
+        self.toolbox = Toolbox()
+        self.directors: list[Director] = []
+        self._hooks: dict[str, Any] = {hook: [] for hook in HOOKS}
+        self.hooks = Parts(**self._hooks)  # the same lists, with their types
 
     async def install(self, extension: Extension, hearth: Hearth, closing: AsyncExitStack) -> None:
         """Raise a ConfigError that names the extension, if it cannot be."""
         with nullcontext() if extension.name == BUILT_IN else blaming(extension.name):
-            # Linked and not copied, since a program may add to ADAPTERS while the bot runs.
-            if adapters := cast(MutableMapping[str, Adapter], extension.by_full_name(extension.adapters)):
-                self.adapters.maps = [*filter(None, self.adapters.maps), adapters]
+            self.adapters.update(extension.by_full_name(extension.adapters))
             self.providers.update(extension.by_full_name(extension.providers))
             more = extension.setup and extension.setup(hearth)
             if isinstance(more, AbstractAsyncContextManager):
@@ -55,17 +37,10 @@ class Registry:
         if not isinstance(parts, Parts):
             raise TypeError("its setup should return Parts or None, or be an async context manager that yields one")
         self.toolbox.add(parts.tools if extension == BUILT_IN else [self._own(one, extension) for one in parts.tools])
-        self.context += parts.context
-        self.samplers += parts.samplers
-        self.veils += parts.veils
-        self.namers += parts.namers
-        self.summarised += parts.summarised
-        self.learners += parts.learners
-        self.stewards += parts.stewards
-        self.keepers += parts.keepers
-        self.disclosures += parts.disclosures
+        for hook, functions in self._hooks.items():
+            functions.extend(getattr(parts, hook))
         for director in parts.directors:
-            if director.name in (*self.adapters, "mode", *(one.name for one in self.directors)):
+            if director.name in (*ADAPTERS, *self.adapters, "mode", *(one.name for one in self.directors)):
                 raise ValueError(f"there is a director or an adapter called {director.name} already")
             self.directors.append(director)
         for group in parts.commands:

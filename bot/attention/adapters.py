@@ -180,14 +180,14 @@ ADAPTERS: dict[str, Adapter] = {
 }
 
 
-def decide(cue: Cue, persona: Persona, adapters: Mapping[str, Adapter] = ADAPTERS) -> Decision:
-    """The first opinion wins, and the default is silence."""
+def decide(cue: Cue, persona: Persona, added: Mapping[str, Adapter] = ADAPTERS) -> Decision:
+    """The first opinion wins, and the default is silence. `added` has the adapters of extensions."""
     temperature, threshold = cue.temperatures[persona.id], cue.thresholds[persona.id]
     if cue.closed:
         return Decision(persona.id, Verdict.SILENT, "mode", cue.closed, temperature, threshold)
     for name in cue.cast.chains[persona.id]:
         try:
-            if opinion := adapters[name](cue, persona):
+            if opinion := (ADAPTERS.get(name) or added[name])(cue, persona):
                 verdict, reason, is_prompted, is_likely = opinion
                 if cue.bar and verdict is Verdict.SILENT and name in _JOINING_IN:
                     name, reason = "mode", cue.bar  # it would have been silent however warm, and on any subject

@@ -45,7 +45,7 @@ class Attention:
     journal: Journal
     states: SelfStates
     gate: Gate | None  # None where the utility model is too weak to be asked
-    adapters: Mapping[str, Adapter]
+    adapters: Mapping[str, Adapter]  # of extensions
     notifier: Notifier
     venue: Venue
     directors: Sequence[Director] = ()

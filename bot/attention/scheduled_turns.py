@@ -42,8 +42,8 @@ class ScheduledTurns:
     attention: Attention
     turns: Turns
     scheduler: Scheduler
-    check_ins: CheckIns | None = None
-    is_verbatim: bool = False  # a weak model would lose what it was to pass on
+    check_ins: CheckIns
+    is_verbatim: bool  # a weak model would lose what it was to pass on
 
     async def remind(self, reminder: Reminder) -> None:
         minutes_late = round((self.scheduler.clock.now() - reminder.due) / MINUTE)
@@ -60,7 +60,7 @@ class ScheduledTurns:
 
     async def check_in(self, check_in: CheckIn) -> None:
         is_retry = self.scheduler.timer_of(check_in).tries > 1
-        if self.check_ins and await self.check_ins.clear_to_ask(check_in, is_retry=is_retry):
+        if await self.check_ins.clear_to_ask(check_in, is_retry=is_retry):
             days = max(1, round((self.scheduler.clock.now() - check_in.at) / DAY))
             guidance = render("check_in", name=plain_name(check_in.name), days=days)
             await self.run(ScheduledTurn(check_in, "they opted in to check-ins", guidance, fallback=""))

@@ -25,7 +25,7 @@ async def setup(hearth: Hearth) -> AsyncIterator[Parts]:
     rulings = Rulings(shelf, hearth.memory.visibility, hearth.scheduler.clock)
     moderating = RulingCommands(rulings, hearth.amending, hearth.engine.scenes, hearth.venue)
     hearth.notifier.subscribe(Edited, lambda edited: hearth.scheduler.soon(rulings.follow(edited.event)))
-    hearth.engine.activity.subscribe(Connected, lambda _: hearth.scheduler.soon(catch_up(hearth)))
+    hearth.activity.subscribe(Connected, lambda _: hearth.scheduler.soon(catch_up(hearth)))
     desk, gaps = open_desk(hearth, finder, rulings, leads := Leads())
     yield Parts(
         context=[Answering(hearth, finder, leads).brief],

@@ -49,20 +49,18 @@ class Scenes:
         venue: Venue,
         admission: Admission,
         scheduler: Scheduler,
-        lively: Collection[str],
         retracted: Retracted,
         veils: Sequence[Veil] = (),
     ) -> None:
-        """`lively` are the rooms where a conversation was going on when the last run ended."""
         self.admission = admission
         self.retracted = retracted
         self.worries = Worries()
         self.activity = Notifier()
+        self.lively: set[str] = set()  # the rooms where a conversation was going on when the last run ended
         self._veils = veils
         self._venue = venue
         self._scheduler = scheduler
         self._openers = Openers(venue)
-        self._lively = set(lively)
         self._scenes: LRUCache[str, Scene] = LRUCache(MAX_ROOMS)
         self._reasons = Reasons()
         self._reposts: FIFOCache[str, str] = FIFOCache(REMEMBERED_REPOSTS)  # by the id of the original
@@ -83,7 +81,7 @@ class Scenes:
         event = self.admission.as_seen(event)
         self[event.room.id].events.append(replace(event, quote=None) if event.quote else event)  # not yet sifted
         self.activity.publish(Heard(event))
-        if event.room.id in self._lively:  # this may be a follow-up, which only the earlier lines can show
+        if event.room.id in self.lively:  # this may be a follow-up, which only the earlier lines can show
             await self.fill(event.room)
         return await self.with_quote(event) if event.reply_to else event
 
@@ -274,7 +272,7 @@ class Scenes:
         if scene.refill or self._scheduler.clock.now() >= scene.retry_at:
             scene.refill = scene.refill or self._scheduler.soon(self._refill(room, scene))
             await self.wait_a_little(scene.refill)
-        self._lively.discard(room.id)
+        self.lively.discard(room.id)
         if room.parent:
             scene.opener = None if scene.find(room.id) else await self._opener(room)
 

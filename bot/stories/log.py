@@ -43,8 +43,8 @@ class Log:
         self._writing = asyncio.Lock()
         self._changing: FIFOCache[str, str] = FIFOCache(MAX_WAITING)  # by event, its room, until the store knows
         self._ids: LRUCache[str, dict[int, None]] = LRUCache(CACHED_STORIES)  # of each story's beats, oldest first
-        hearth.engine.activity.subscribe(Heard, self._heard)
-        hearth.engine.activity.subscribe(Unheard, self._unheard)
+        hearth.activity.subscribe(Heard, self._heard)
+        hearth.activity.subscribe(Unheard, self._unheard)
         hearth.notifier.subscribe(Posted, self._posted)
         hearth.notifier.subscribe(Erased, self._erased)
 

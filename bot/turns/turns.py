@@ -38,8 +38,8 @@ class Turns:
         scheduler: Scheduler,
         notifier: Notifier,
         take: Callable[[Turn], Awaitable[None]],
-        most: int = MAX_RUNNING,
-        budget: Budget | None = None,
+        most: int,
+        budget: Budget,
     ) -> None:
         self._budget = budget
         self._most = min(most, MAX_RUNNING)
@@ -161,7 +161,7 @@ class Turns:
             tag, clock = turn.tag("turn"), self._scheduler.clock
             try:
                 async with deadline(clock, clock.now() + LONGEST_WAIT):
-                    if self._budget and turn.is_prompted and not turn.script:
+                    if turn.is_prompted and not turn.script:
                         await stack.enter_async_context(self._budget.admit(tag))
                     await stack.enter_async_context(self._places.one_for(tag))
             except (NotAskedError, TimeoutError):

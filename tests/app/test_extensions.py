@@ -44,6 +44,12 @@ async def test_a_tool_is_offered_to_the_personas_that_list_its_extension(world):
     assert "tide" not in [tool.name for tool in world.model.asked("reply")[-1].request.tools]
 
 
+def test_parts_that_come_from_a_generator_outlast_their_check():
+    parts = api.Parts(tools=map(api.tool, [tide]), namers=(lambda _, name=name: name for name in ["Brom"]))
+    assert [one.spec.name for one in parts.tools] == ["tide"]
+    assert [namer(None) for namer in parts.namers] == ["Brom"]
+
+
 async def test_an_adapter_takes_its_place_in_a_chain_and_in_why(world):
     def hail(cue, persona):
         return api.Opinion(api.Verdict.SPEAK, "somebody hailed") if "ahoy" in cue.event.text else None

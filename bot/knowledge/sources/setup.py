@@ -17,7 +17,7 @@ def sources_for(hearth: Hearth, shelf: Shelf, finder: Finder) -> KnowledgeComman
     if isinstance(hearth.venue, HasArchive):
         mirror = Mirror(hearth.venue.archive, hearth.venue.link_to, shelf, hearth.records, hearth.engine.scenes)
         following = Following(mirror, hearth.venue, hearth.scheduler)
-        following.listen(hearth.engine.activity, hearth.notifier)
+        following.listen(hearth.activity, hearth.notifier)
         channels = Channels(following, audiences)
     intake, adding = Intake(hearth.settings, hearth.venue), Adding(shelf, audiences)
     return KnowledgeCommands(shelf, finder, audiences, intake, adding, channels, hearth.scheduler.clock)

@@ -26,7 +26,7 @@ def open_table(hearth: Hearth, stories: Stories, log: Log, rights: Rights) -> Pa
         unsubscribe()
         scheduler.soon(expire())
 
-    unsubscribe = hearth.engine.activity.subscribe(Connected, start)
+    unsubscribe = hearth.activity.subscribe(Connected, start)
     lifetime = LifetimeCommands(hearth, stories, log, rights)
     wipes, director = Wipes(hearth, stories, log, rights), StoryDirector(hearth, stories)
     hearth.notifier.subscribe(Decided, director.gather)

@@ -1,0 +1,49 @@
+"""The seams at which an extension, or a feature of ours, plugs in."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+
+from bot.app.part_checks import check_commands, check_directors, check_functions, check_tools
+from bot.attention.directors import Director
+from bot.controls.conversation import Steward
+from bot.controls.deferred import Keeper
+from bot.controls.dispatcher import Wrapper
+from bot.controls.privacy import Disclosure
+from bot.memory.summaries import IsSummarised
+from bot.routing.briefing import ContextSource
+from bot.routing.classifier import Sampler
+from bot.scenes import Learner, Veil
+from bot.scenes.admission import Namer
+from bot.tools import Tool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parts:
+    tools: Iterable[Tool] = ()
+    commands: Sequence[object] = ()  # objects with methods under @command
+    wrappers: Mapping[str, Wrapper] = field(default_factory=dict)  # by the path of another part's command
+    directors: Sequence[Director] = ()
+
+    # The hooks. Each is checked and gathered by what its metadata says: how it is called, and with what.
+    context: Sequence[ContextSource] = field(default=(), metadata={"parameters": "turn, persona, tokens"})
+    learners: Sequence[Learner] = field(default=(), metadata={"parameters": "turn"})
+    samplers: Sequence[Sampler] = field(default=(), metadata={"parameters": "turn"})
+    disclosures: Sequence[Disclosure] = field(default=(), metadata={"parameters": "caller"})
+    keepers: Sequence[Keeper] = field(default=(), metadata={"parameters": "caller, question, answer"})
+    stewards: Sequence[Steward] = field(default=(), metadata={"parameters": "caller, post"})
+    veils: Sequence[Veil] = field(default=(), metadata={"parameters": "event, persona", "is_async": False})
+    namers: Sequence[Namer] = field(default=(), metadata={"parameters": "event", "is_async": False})
+    summarised: Sequence[IsSummarised] = field(default=(), metadata={"parameters": "room", "is_async": False})
+
+    def __post_init__(self) -> None:
+        for name, given in vars(self).items():
+            if isinstance(given, Iterator):  # checking would use it up
+                object.__setattr__(self, name, tuple(given))
+        check_tools(self.tools)
+        check_commands(self.commands)
+        check_directors(self.directors)
+        for hook, shape in HOOKS.items():
+            check_functions(hook, getattr(self, hook), **shape)
+
+
+HOOKS = {one.name: one.metadata for one in fields(Parts) if one.metadata}
