@@ -2,7 +2,8 @@
 
 import inspect
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
@@ -125,24 +126,33 @@ def command(
 
 
 def commands_of(group: object) -> Iterator[Command]:
-    for name, function in vars(type(group)).items():
+    kind: type = type(group)
+    for name, function in vars(kind).items():
         if marks := getattr(function, "command", None):
-            method, hints = getattr(group, name), get_type_hints(function, include_extras=True)
-            _caller, *rest = inspect.signature(method).parameters.values()
-            parameters = tuple(_parameter(group, one, hints[one.name]) for one in rest)
-            prefill = getattr(group, marks["prefill"]) if marks["prefill"] else None
+            parameters = tuple(
+                replace(one, suggest=getattr(group, one.option.suggest)) if one.option.suggest else one
+                for one in _parameters(kind, function)
+            )
+            method, prefill = getattr(group, name), getattr(group, marks["prefill"]) if marks["prefill"] else None
             yield Command(
                 **marks | {"prefill": prefill}, help=inspect.getdoc(method) or "", parameters=parameters, run=method
             )
 
 
-def _parameter(group: object, parameter: inspect.Parameter, hint: Any) -> Parameter:
+@cache  # a group is read when it is checked, and again when it is added
+def _parameters(group: type, function: Callable[..., object]) -> tuple[Parameter, ...]:
+    hints = get_type_hints(function, include_extras=True)
+    _caller, *rest = inspect.signature(function.__get__(group)).parameters.values()
+    return tuple(_parameter(group, one, hints[one.name]) for one in rest)
+
+
+def _parameter(group: type, parameter: inspect.Parameter, hint: Any) -> Parameter:
     option = None
     while get_origin(hint) in (Annotated, Union, UnionType):
         hint, *extras = (part for part in get_args(hint) if part is not NoneType)
         option = next((extra for extra in extras if isinstance(extra, Option)), option)
     if not option:
-        raise TypeError(f"{type(group).__name__}: annotate `{parameter.name}` with an Option")
+        raise TypeError(f"{group.__name__}: annotate `{parameter.name}` with an Option")
     choices = get_args(hint) if get_origin(hint) is Literal else ()
     return Parameter(
         name=parameter.name,
@@ -150,5 +160,4 @@ def _parameter(group: object, parameter: inspect.Parameter, hint: Any) -> Parame
         option=option,
         is_required=parameter.default is parameter.empty,
         choices=choices,
-        suggest=getattr(group, option.suggest) if option.suggest else None,
     )

@@ -30,16 +30,18 @@ def _flaw(command: Command) -> str | None:
 
 
 def _clash(command: Command, others: Collection[Command]) -> str | None:
-    words, paths = command.path.split(), [other.path.split() for other in others]
+    words = command.path.split()
+    paths = [other.path.split() for other in others if other.path.startswith(words[0])]
     for path in paths:
         if path == words:
             return "that path is taken"
         if path[: len(words)] == words[: len(path)]:
             return f"beside /{' '.join(path)}, one name would be both a command and a group"
-    for depth in range(len(words)):
-        siblings = {path[depth] for path in (*paths, words) if path[:depth] == words[:depth]}
-        if len(siblings) > (most := MAX_CHILDREN if depth else MAX_TOP_LEVEL):
-            return f"there is room for only {most} names at that level"
+    if len({words[0], *[other.path.partition(" ")[0] for other in others]}) > MAX_TOP_LEVEL:
+        return f"there is room for only {MAX_TOP_LEVEL} names at that level"
+    for depth in range(1, len(words)):
+        if len({path[depth] for path in (*paths, words) if path[:depth] == words[:depth]}) > MAX_CHILDREN:
+            return f"there is room for only {MAX_CHILDREN} names at that level"
     menus = {other.menu for other in others if other.menu}
     if command.menu in menus:
         return f"the menu entry {command.menu!r} is taken"
