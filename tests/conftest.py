@@ -4,14 +4,17 @@ import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
+from functools import cache
 
 import pytest
 import structlog
 from pydantic import SecretStr
 
+from bot.app import extensions
 from bot.settings import Settings
 from bot.store import open_database
 from tests.store.postgres import SERVER, fresh_database
+from tests.store.statements import compiling_once
 from tests.world import World
 
 PERSONAS = {
@@ -28,6 +31,14 @@ def pytest_configure():
 
 def pytest_collection_finish():
     gc.freeze()
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _work_once():
+    """A bot does these once, and a run of the tests would do them for each of its thousands of hearths."""
+    with pytest.MonkeyPatch.context() as patch, compiling_once():
+        patch.setattr(extensions, "entry_points", cache(extensions.entry_points))
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -74,18 +85,17 @@ def empty_database(tmp_path_factory):
         return apart_from_the_tests_loop.submit(asyncio.run, make(tmp_path_factory.mktemp("empty"))).result()
 
 
+@cache
+def _usual_settings():
+    return Settings(openai_api_key="test", chat_model="openai:chat", utility_model="openai:utility")
+
+
 @pytest.fixture
 def settings(tmp_path):
     (folder := tmp_path / "personas").mkdir()
     for name, text in PERSONAS.items():
         (folder / f"{name}.yaml").write_text(text, encoding="utf-8")
-    return Settings(
-        personas_dir=folder,
-        data_dir=tmp_path / "data",
-        openai_api_key="test",
-        chat_model="openai:chat",
-        utility_model="openai:utility",
-    )
+    return _usual_settings().model_copy(update={"personas_dir": folder, "data_dir": tmp_path / "data"})
 
 
 @pytest.fixture
