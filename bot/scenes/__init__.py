@@ -7,7 +7,8 @@ from bot.scenes.afterwork import Afterwork, Learner
 from bot.scenes.journal import DECISION, LINE, Journal, PostedReply
 from bot.scenes.proxies import Proxies
 from bot.scenes.retractions import Retractions
-from bot.scenes.scene import Scene, Scenes, Veil
+from bot.scenes.scene import Scene, Scenes
+from bot.scenes.sight import Veil
 from bot.turns import Decision, Evaluation, Origin, ScheduledTurn, Trace, Turn, Turns, Verdict
 from bot.turns.scheduled import bookmark
 

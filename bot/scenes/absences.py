@@ -12,6 +12,7 @@ from bot.clock import MINUTE
 from bot.events import Event, Room
 from bot.personas import MAX_ROOMS
 from bot.scenes.journal import Journal
+from bot.scenes.refills import wait_a_little
 from bot.scenes.retractions import Retractions
 from bot.scenes.scene import Scenes
 from bot.scenes.window import WINDOW
@@ -56,7 +57,7 @@ class Absences:
         if self._knows_changes:
             if room.id not in self._checks:
                 self._checks[room.id] = self.scheduler.soon(self._check(self._knows_changes, room))
-            await self.scenes.wait_a_little(self._checks[room.id])
+            await wait_a_little(self.scheduler.clock, self._checks[room.id])
 
     async def unanswered(self, room: Room) -> list[Event]:
         """People's recent messages since each was last answered, oldest first. May raise VenueError."""

@@ -36,6 +36,9 @@ class Openers:
     def forget(self, event_id: str) -> Event | None:
         return self._known.pop(event_id, None)
 
+    def forget_all(self) -> None:
+        self._known.clear()
+
     def forget_author(self, account: str) -> None:
         for opener in [one for one in self._known.values() if one and one.author.id == account]:
             self.forget(opener.id)

@@ -1,78 +1,47 @@
-"""Keeping each room's window: taking events in, refilling it from the venue, and taking them out again."""
+"""Keeping each room's window: taking events in, changing them, and taking them out again."""
 
-import asyncio
-from collections import deque
-from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise, takewhile
-from typing import TypeVar
 
-import structlog
-from cachetools import FIFOCache, LRUCache
+from cachetools import FIFOCache
 
-from bot.clock import MINUTE, deadline
-from bot.errors import OutdatedError
-from bot.events import OPENER, Event, Room, Shown
+from bot.clock import MINUTE
+from bot.events import Event, Room
 from bot.notifications import Notifier
-from bot.personas import MAX_ROOMS
 from bot.scenes.activity import Heard, Unheard
 from bot.scenes.admission import Admission
 from bot.scenes.openers import Openers
-from bot.scenes.window import WIDE_WINDOW, WINDOW, Reasons, Scene
+from bot.scenes.refills import Refills
+from bot.scenes.sight import Sight, Veil, emptied
+from bot.scenes.window import Reasons, Scene
 from bot.scenes.worries import Worries
 from bot.scheduler import Scheduler
 from bot.store import Retracted
 from bot.store.posts import StoredPost
 from bot.text.echoes import Passage
-from bot.turns import Trace, Turn
-from bot.venue import Venue, VenueError
+from bot.turns import Trace
+from bot.venue import Venue
 
-__all__ = ["Scene", "Scenes", "Veil"]
-
-log = structlog.get_logger()
-
-T = TypeVar("T")
+__all__ = ["Scene", "Scenes"]
 
 REMEMBERED_REPOSTS = 2000
 LIVE_SECONDS = 60 * MINUTE  # a conversation is over after so long a silence
-REFILL_SECONDS = 15  # a rate limit on reading history must not use up the turn
-NEARLY_FULL = WIDE_WINDOW - 4
-
-Veil = Callable[[Event, str], bool]
-"""Whether the persona with this id may not know of an event. It is asked of every line, so it must not wait."""
 
 
-class Scenes:
+class Scenes(Sight):
     def __init__(
-        self,
-        venue: Venue,
-        admission: Admission,
-        scheduler: Scheduler,
-        retracted: Retracted,
-        veils: Sequence[Veil] = (),
+        self, venue: Venue, admission: Admission, scheduler: Scheduler, retracted: Retracted, veils: Sequence[Veil]
     ) -> None:
+        super().__init__(retracted, veils)
         self.admission = admission
-        self.retracted = retracted
         self.worries = Worries()
         self.activity = Notifier()
         self.lively: set[str] = set()  # the rooms where a conversation was going on when the last run ended
-        self._veils = veils
-        self._venue = venue
         self._scheduler = scheduler
         self._openers = Openers(venue)
-        self._scenes: LRUCache[str, Scene] = LRUCache(MAX_ROOMS)
+        self._refills = Refills(venue, self._openers, scheduler, retracted, self.sift)
         self._reasons = Reasons()
         self._reposts: FIFOCache[str, str] = FIFOCache(REMEMBERED_REPOSTS)  # by the id of the original
-
-    def __getitem__(self, room_id: str) -> Scene:
-        try:
-            scene = self._scenes[room_id]
-        except KeyError:
-            scene = self._scenes[room_id] = Scene()
-        if scene.version != self.retracted.version:  # when it is next needed, and not every window at each deletion
-            scene.drop_echoes(self.retracted)
-        return scene
 
     async def add(self, event: Event) -> Event | None:
         """Take in a live event. Return it with its quote sifted, or None if it may not be seen."""
@@ -147,72 +116,11 @@ class Scenes:
         if seen := await self.sift([event.quote], quoted=not event.author.is_bot):
             return replace(event, quote=seen[0])
         (hidden,) = await self.admission.attribute([event.quote])
-        return replace(event, quote=_emptied(hidden))
+        return replace(event, quote=emptied(hidden))
 
     async def sift(self, events: Sequence[Event], *, quoted: bool = False) -> list[Event]:
         """As the admission does, which cannot know of what is still on its way to the store."""
         return [event for event in await self.admission.sift(events, quoted=quoted) if not self._is_retracted(event)]
-
-    def knows(self, persona: str, event: Event) -> bool:
-        """Nothing is hidden from its own author."""
-        return event.author.persona == persona or not any(veil(event, persona) for veil in self._veils)
-
-    def known(self, persona: str, events: Iterable[Event]) -> list[Event]:
-        return [event for event in events if self.knows(persona, event)]
-
-    def as_known_to(self, turn: Turn, persona: str) -> Turn:
-        """The turn without the quotes that the persona missed. Earlier events are then read as it knows them."""
-        fragments = [
-            replace(one, quote=_emptied(one.quote)) if one.quote and not self.knows(persona, one.quote) else one
-            for one in turn.fragments
-        ]
-        return replace(turn, fragments=fragments, viewer=persona)
-
-    def returns(self, turn: Turn, persona: str) -> set[str]:
-        """The ids of the events that come just after some that the persona missed."""
-        events = (*self[turn.room.id].before(turn.fragments), turn.said)
-        return {after.id for before, after in pairwise(events) if not self.knows(persona, before)}
-
-    def before(self, turn: Turn, count: int = WIDE_WINDOW) -> list[Event]:
-        """The last events before the turn's own, for a prompt. The turn has then read them all."""
-        return _read(self.leading_up_to(turn, count), turn)
-
-    def history(self, turn: Turn, persona: str) -> list[Event]:
-        """As `before`, for a persona's reply: all that it has not outgrown."""
-        scene = self[turn.room.id]
-        scene.widen()
-        ahead = [one for one in scene.events if one.id not in scene.outgrown.get(persona, ())]
-        if len(ahead) > NEARLY_FULL and len(self.known(persona, ahead)) < len(ahead):
-            # What it missed fills the window too, which would slide on with each line and void the cache each time.
-            scene.outgrow(persona, {one.id for one in ahead[:-WINDOW]})
-        turn = turn if turn.viewer == persona else replace(turn, viewer=persona)
-        earlier, outgrown = self.leading_up_to(turn, WIDE_WINDOW), scene.outgrown.get(persona, ())
-        return _read((event for event in earlier if event.id not in outgrown or event.kind == OPENER), turn)
-
-    def leading_up_to(self, turn: Turn, count: int) -> list[Event]:
-        """The last events before the turn's own. With a whole window comes a thread's first, however old."""
-        room, scene = turn.room, self[turn.room.id]
-        earlier = scene.before(turn.fragments)
-        if old := turn.retake and turn.retake.posts:  # a cued post answers no message, so it is still among them
-            earlier = list(takewhile(lambda event: event.id != old[0].id, earlier))
-        opener = (scene.find(room.id) or scene.opener) if room.parent else None
-        if opener and all(one.id != opener.id for one in turn.fragments):
-            earlier = [replace(opener, kind=OPENER), *(event for event in earlier if event.id != opener.id)]
-        earlier = self.known(turn.viewer, earlier) if turn.viewer else earlier
-        earlier = earlier if count >= WIDE_WINDOW else earlier[max(0, len(earlier) - count) :]
-        return [event for event in earlier if not self._is_retracted(event)]
-
-    def as_it_stands(self, turn: Turn) -> Turn:
-        """The turn without the words that were taken back since it began. Raise OutdatedError if nothing is left."""
-        scene, fragments = self[turn.room.id], []
-        for old in turn.fragments:
-            new = scene.find(old.id) if self._is_retracted(old) else old
-            quote = _emptied(old.quote) if old.quote and self._is_retracted(old.quote) else old.quote
-            fragments += [replace(new, quote=quote)] if new else []
-        if not fragments:
-            raise OutdatedError
-        turn.reading.drop_lost()
-        return replace(turn, fragments=fragments, attached="", images=())
 
     def supersede(self, original: Event, repost: Event) -> bool:
         """Let a proxy's repost stand for its original. Return whether that has been answered."""
@@ -268,13 +176,8 @@ class Scenes:
 
     async def fill(self, room: Room) -> None:
         """Fetch what was said before we began to listen. Only a room where somebody may speak is worth the call."""
-        scene = self[room.id]
-        if scene.refill or self._scheduler.clock.now() >= scene.retry_at:
-            scene.refill = scene.refill or self._scheduler.soon(self._refill(room, scene))
-            await self.wait_a_little(scene.refill)
+        await self._refills.fill(room, self[room.id])
         self.lively.discard(room.id)
-        if room.parent:
-            scene.opener = None if scene.find(room.id) else await self._opener(room)
 
     async def is_passing_by(self, room: Room, account: str, wiped: Sequence[Event] = ()) -> bool:
         """Whether others have been talking here lately, and this member has had no part in it."""
@@ -285,65 +188,7 @@ class Scenes:
             return False
         return all(one.author.id != account or said[-1].at - one.at > LIVE_SECONDS for one in said)
 
-    async def wait_a_little(self, reading: asyncio.Task[None]) -> None:
-        """For something that is being read from the venue. If that is slow it goes on, for a later turn."""
-        if not reading.done():
-            await self._unless_slow(asyncio.shield(reading))
-
-    async def _unless_slow(self, reading: Awaitable[T]) -> T | None:
-        with suppress(TimeoutError):
-            async with deadline(self._scheduler.clock, self._scheduler.clock.now() + REFILL_SECONDS):
-                return await reading
-        return None
-
     def note_return(self) -> set[str]:
         """Deletions may have been missed. Return the rooms whose windows may hold them."""
-        self._openers = Openers(self._venue)
+        self._openers.forget_all()
         return set(self._scenes)
-
-    async def _opener(self, room: Room) -> Event | None:
-        """Sifted for each turn, since it may be hidden from another room."""
-        if not (opener := await self._unless_slow(self._openers.of(room))):
-            return None
-        self.retracted.still_holds(opener.id, Passage.of(opener).text)
-        return next(iter(await self.sift([opener])), None)
-
-    async def _refill(self, room: Room, scene: Scene) -> None:
-        if (space := WINDOW - len(scene.events)) <= 0:
-            return
-        try:
-            history = await self._venue.history(room, limit=space, before=scene.events[0].id if scene.events else None)
-        except VenueError as error:
-            log.warning("history.unavailable", room=room.id, cause=str(error))
-            # The next turn tries again. After that it is likely a missing permission, and Discord bans for too many.
-            scene.refill, scene.retry_at = None, self._scheduler.clock.now() + (MINUTE if scene.retry_at else 0)
-            return
-        seen = await self.sift(history)
-        earlier = [event for event in seen if event.id not in scene.removed and not scene.find(event.id)]
-        scene.events = deque([*earlier, *scene.events], scene.events.maxlen)
-
-    def _is_retracted(self, event: Event) -> bool:
-        return self.retracted.takes_post(event) if event.author.persona else self.retracted.takes(Passage.of(event))
-
-
-def _read(events: Iterable[Event], turn: Turn) -> list[Event]:
-    earlier = [_with_files(event, turn) for event in events]
-    turn.reading.add_events(filter(None, (*earlier, turn.said.quote, *turn.fragments)))
-    return earlier
-
-
-def _with_files(event: Event, turn: Turn) -> Event:
-    """With the text of those that the turn has opened. Those of the message that it replies to come with the turn."""
-    if not event.attachments or event.id == turn.said.reply_to:
-        return event
-    texts = (
-        Shown("contents of the file", text)
-        for file in event.attachments
-        if isinstance(text := turn.opened.get(file), str)
-    )
-    return replace(event, shown=(*event.shown, *texts))
-
-
-def _emptied(quote: Event) -> Event | None:
-    """Of a quote that may not be seen, it still counts that it is a persona's."""
-    return replace(quote, text="", attachments=(), shown=(), echoes=frozenset()) if quote.author.persona else None

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.scenes.scene import REFILL_SECONDS
+from bot.scenes.refills import REFILL_SECONDS
 from tests.world import BEN, GENERAL, speakers
 
 THREAD = replace(GENERAL, id="12", parent=GENERAL.id)
