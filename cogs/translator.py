@@ -1,6 +1,5 @@
 """Messages as Events. This runs for every line of chat, so the common case does as little as it can."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 import discord
@@ -50,9 +49,12 @@ class Translator:
             author = author_of(message.author, speaker, is_bot=True)
         else:
             is_webhook = message.webhook_id is not None and not answers_a_command(message)
-            author = _reposter(message, room) if is_webhook else author_of(message.author, is_bot=message.author.bot)
-            if author.is_bot:
-                author = replace(author, is_other_bot=True)
+            is_bot = message.author.bot
+            author = (
+                _reposter(message, room)
+                if is_webhook
+                else author_of(message.author, is_bot=is_bot, is_other_bot=is_bot)
+            )
             if message.embeds or message.message_snapshots or message.components or message.poll is not None:
                 shown = self._shown(message)
         text, pings_bot, pinged = markup.read(content, message, self._me)
@@ -71,7 +73,7 @@ class Translator:
         return Event(
             id=event_id,
             room=room,
-            author=_shared(author),
+            author=author,
             at=((message.id >> 22) + DISCORD_EPOCH) / 1000,
             text=text,
             reply_to=reply_to,
@@ -92,31 +94,38 @@ class Translator:
         return tuple(extras_of(message, lambda text: markup.read(text, message, self._me, addresses_us=False).text))
 
 
+def author_of(
+    account: discord.User | discord.Member,
+    speaker: str | None = None,
+    *,
+    is_bot: bool = False,
+    is_other_bot: bool = False,
+) -> Author:
+    roles, permissions = [], 0
+    if isinstance(account, discord.Member):  # and not of a DM, a webhook, or history, which Discord sends without roles
+        # `guild_permissions` would look up and sort the roles a second time.
+        guild = account.guild
+        permissions = _MANAGING if account.id == guild.owner_id else 0
+        for role in account.roles:
+            permissions |= role.permissions.value
+            if role.id != guild.id:
+                roles.append(role.id)
+    return _author(account.id, speaker or account.display_name, tuple(roles), permissions, is_bot, is_other_bot)
+
+
 @lru_cache(20_000)
-def _shared(author: Author) -> Author:
+def _author(
+    account: int, name: str, roles: tuple[int, ...], permissions: int, is_bot: bool, is_other_bot: bool
+) -> Author:
     """One object for all of somebody's lines, where each would take more memory than its text."""
-    return author
-
-
-def author_of(account: discord.User | discord.Member, speaker: str | None = None, *, is_bot: bool = False) -> Author:
-    name = speaker or account.display_name
-    if not isinstance(account, discord.Member):  # a DM, a webhook, or history, which Discord sends without roles
-        return Author(id=str(account.id), name=name, is_bot=is_bot)
-    # `guild_permissions` would look up and sort the roles a second time.
-    guild, roles, permissions = account.guild, [], 0
-    for role in account.roles:
-        permissions |= role.permissions.value
-        if role.id != guild.id:
-            roles.append(str(role.id))
-    is_manager = bool(permissions & _MANAGING) or account.id == guild.owner_id
-    is_moderator = bool(permissions & discord.Permissions.manage_messages.flag)
     return Author(
-        id=str(account.id),
+        id=str(account),
         name=name,
         is_bot=is_bot,
-        is_manager=is_manager,
-        is_moderator=is_moderator,
-        roles=frozenset(roles),
+        is_other_bot=is_other_bot,
+        is_manager=bool(permissions & _MANAGING),
+        is_moderator=bool(permissions & discord.Permissions.manage_messages.flag),
+        roles=frozenset(map(str, roles)),
     )
 
 
@@ -125,7 +134,7 @@ def _reposter(message: discord.Message, room: Room) -> Author:
     name = message.author.name.replace("\u200a", "").rstrip("\u17b5")  # added to get past Discord's rules on names
     if message.application_id in _PROXY_APPLICATIONS:
         return Author(id=f"proxy:{room.server}", name=name, character=name)
-    return Author(id=str(message.author.id), name=name, character=name, is_bot=True)
+    return Author(id=str(message.author.id), name=name, character=name, is_bot=True, is_other_bot=True)
 
 
 def _attachments(message: discord.Message) -> tuple[Attachment, ...]:

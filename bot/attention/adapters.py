@@ -51,7 +51,7 @@ class Cue:
     objection: str | None  # to speaking unprompted
     is_overdue: bool = False  # a question that has gone unanswered
     _lines: list[Line] | None = None
-    _talking: set[str | None] | None = None
+    _talking: set[str] | None = None
     _chances: Mapping[str, float] | None = None
     doubtful: Mapping[str, Doubt] = field(default_factory=dict)  # the ids of those that it names but may not address
     drawn: Collection[str] = ()  # the ids of those whose preoccupations it touches
@@ -66,7 +66,7 @@ class Cue:
         return self._lines
 
     @property
-    def talking(self) -> set[str | None]:
+    def talking(self) -> set[str]:
         """The ids of the personas that have posted here lately."""
         if self._talking is None:
             self._talking = recent_speakers(self.event, self.earlier)

@@ -6,7 +6,7 @@ from functools import partial
 
 from bot.attention.adapters import LEFT_ALONE_SECONDS, MAY_FOLLOW, Adapter, Cue, decide, decide_as_directed, is_barred
 from bot.attention.calls import Calls, Doubt, calls_in
-from bot.attention.directors import Director, first_direction
+from bot.attention.directors import Direction, Director, first_direction
 from bot.attention.exchange import is_answered, is_engaged, read_lines
 from bot.attention.gate import Gate
 from bot.attention.heat import Heat
@@ -67,53 +67,24 @@ class Attention:
         self, fragments: Sequence[Event], start: Start, *, is_new: bool = True, is_overdue: bool = False
     ) -> None:
         """Warm the room with the last fragment if it is new, and run the chain. This calls no model."""
-        event = joined(fragments)
-        cast, scene = self.casts.at(event.room), self.scenes[event.room.id]
-        earlier, now, state = scene.before(fragments), self.scheduler.clock.now(), self._rooms.of(event.room, cast)
-        called, doubtful = self._calls(event, cast, earlier)
+        event, now = joined(fragments), self.scheduler.clock.now()
+        cast, earlier = self.casts.at(event.room), self.scenes[event.room.id].before(fragments)
+        state = self._rooms.of(event.room, cast)
+        calls = self._calls(event, cast, earlier, state)
         if is_new:
             state.pacing.count_line()
             if not event.author.is_bot:
-                state.heat.absorb(called if len(fragments) == 1 else calls_in(fragments[-1], cast, earlier).sure, now)
-        shifts, drawn = self.states.leanings(event, now)
-        bar, parting = _bar(cast), state.partings.get(event.author.id)
-        cue = Cue(
-            event,
-            earlier,
-            cast,
-            called,
-            state.heat.read(now),
-            {key: value + shifts.get(key, 0) for key, value in cast.thresholds.items()} if shifts else cast.thresholds,
-            closed=self.why_closed(cast) or self.scenes.admission.why_unanswered(event),
-            objection=bar or state.pacing.objection(now, is_overdue=is_overdue),
-            is_overdue=is_overdue,
-            doubtful=doubtful,
-            drawn=drawn,
-            bar=bar,
-            parted_at=parting.at if parting else None,
-            may_doubt=state.pacing.may_ask_of_follow_up(),
-        )
+                state.heat.absorb((calls if len(fragments) == 1 else calls_in(fragments[-1], cast, earlier)).sure, now)
+        cue = self._cue(event, cast, earlier, calls, state, is_overdue=is_overdue)
         director, direction = first_direction(self.directors, cue) or ("", None)
-        decisions = [
-            decide_as_directed(cue, persona, director, direction.opinions[key])
-            if direction and key in direction.opinions
-            else decide(cue, persona, self.adapters)
-            for key, persona in cast.personas.items()
-        ]
-        if direction:
-            decisions = [self._unless_barred(one, event.room) for one in decisions]
+        decisions = self._decide(cue, director, direction)
         if willing := [one for one in decisions if one.verdict is not Verdict.SILENT]:
-            decisions = take_turns(decisions, list(called))
-        self.scenes.note(event.room.id, trace := Trace(tuple([one.id for one in fragments]), event.at, decisions))
-        self.notifier.publish(Decided(event, decisions))
+            decisions = take_turns(decisions, list(calls.sure))
+        trace = self._note(event, fragments, decisions)
         if willing:
             is_prompted, reading = any(one.is_prompted for one in willing), Reading(self.scenes.retracted)
             turn = Turn(fragments, trace, is_prompted, decisions=decisions, reading=reading)
-            if direction and direction.is_fiction:
-                turn = replace(turn, is_fiction=True)
-            if direction and all(one.adapter == director for one in turn.who(Verdict.SPEAK)):
-                turn = replace(turn, director=director, is_addressed=direction.is_addressed)
-            start(turn)
+            start(_as_directed(turn, director, direction) if direction else turn)
         # A question that turns out to be no follow-up is still open.
         is_taken_up = willing and any(one.verdict is Verdict.SPEAK or one.adapter != MAY_FOLLOW for one in willing)
         if not (is_taken_up or is_overdue or direction) and is_question(event.text) and _is_open(cue):
@@ -145,10 +116,10 @@ class Attention:
         temperature = self.heat(event.room).read(self.scheduler.clock.now())[persona]
         threshold = self.casts.at(event.room).thresholds[persona]
         decisions = [Decision(persona, Verdict.SPEAK, "request", reason, temperature, threshold)]
-        trace, reading = Trace(tuple(one.id for one in fragments), event.at, decisions), Reading(self.scenes.retracted)
-        self.scenes.note(event.room.id, trace)
-        self.notifier.publish(Decided(event, decisions))
-        return Turn(fragments, trace, True, guidance, origin, script, decisions=decisions, reading=reading)
+        trace, reading = self._note(event, fragments, decisions), Reading(self.scenes.retracted)
+        return Turn(
+            fragments, trace, guidance=guidance, origin=origin, script=script, decisions=decisions, reading=reading
+        )
 
     def why_closed(self, cast: Cast) -> str | None:
         if cast.mode == "off":
@@ -199,6 +170,44 @@ class Attention:
         state.pacing.count_post()
         return state
 
+    def _cue(
+        self, event: Event, cast: Cast, earlier: Sequence[Event], calls: Calls, state: RoomState, *, is_overdue: bool
+    ) -> Cue:
+        now, bar, parting = self.scheduler.clock.now(), _bar(cast), state.partings.get(event.author.id)
+        shifts, drawn = self.states.leanings(event, now)
+        return Cue(
+            event,
+            earlier,
+            cast,
+            calls.sure,
+            state.heat.read(now),
+            {key: value + shifts.get(key, 0) for key, value in cast.thresholds.items()} if shifts else cast.thresholds,
+            closed=self.why_closed(cast) or self.scenes.admission.why_unanswered(event),
+            objection=bar or state.pacing.objection(now, is_overdue=is_overdue),
+            is_overdue=is_overdue,
+            doubtful=calls.doubtful,
+            drawn=drawn,
+            bar=bar,
+            parted_at=parting.at if parting else None,
+            may_doubt=state.pacing.may_ask_of_follow_up(),
+        )
+
+    def _decide(self, cue: Cue, director: str, direction: Direction | None) -> list[Decision]:
+        if not direction:
+            return [decide(cue, persona, self.adapters) for persona in cue.cast.personas.values()]
+        decisions = (
+            decide_as_directed(cue, persona, director, direction.opinions[key])
+            if key in direction.opinions
+            else decide(cue, persona, self.adapters)
+            for key, persona in cue.cast.personas.items()
+        )
+        return [self._unless_barred(one, cue.event.room) for one in decisions]
+
+    def _note(self, event: Event, fragments: Sequence[Event], decisions: Sequence[Decision]) -> Trace:
+        self.scenes.note(event.room.id, trace := Trace(tuple([one.id for one in fragments]), event.at, decisions))
+        self.notifier.publish(Decided(event, decisions))
+        return trace
+
     def _unless_barred(self, decision: Decision, room: Room) -> Decision:
         for director in self.directors:
             if why := director.objection(room, decision.persona):
@@ -226,9 +235,9 @@ class Attention:
         speaker, reason = await director.settle(turn, [cast.personas[one.persona] for one in asking])
         return replace(turn, decisions=list(after_the_gate(turn.decisions, speaker, director.name, reason)))
 
-    def _calls(self, event: Event, cast: Cast, earlier: Sequence[Event]) -> Calls:
+    def _calls(self, event: Event, cast: Cast, earlier: Sequence[Event], state: RoomState) -> Calls:
         if not cast.personas or not (how := _how_it_calls_the_bot(event, cast)):
-            parting = self._rooms.of(event.room, cast).partings.get(event.author.id)
+            parting = state.partings.get(event.author.id)
             is_hushed = parting is not None and event.at - parting.at < LEFT_ALONE_SECONDS
             return calls_in(event, cast, earlier, is_hushed=is_hushed)
         partner = self._partners.of(event) if event.room.is_dm else None
@@ -252,6 +261,13 @@ class Attention:
             since = lines[: next(index for index, line in enumerate(lines) if line.event is question)]
             if len(since) <= OVERDUE_LINES and not is_answered(question, since):
                 self.consider([question], start, is_new=False, is_overdue=True)
+
+
+def _as_directed(turn: Turn, director: str, direction: Direction) -> Turn:
+    turn = replace(turn, is_fiction=direction.is_fiction)
+    if all(one.adapter == director for one in turn.who(Verdict.SPEAK)):
+        return replace(turn, director=director, is_addressed=direction.is_addressed)
+    return turn
 
 
 def _bar(cast: Cast) -> str | None:

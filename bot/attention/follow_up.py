@@ -14,11 +14,13 @@ LAPSE_SECONDS, ALONE_SECONDS = 10 * MINUTE, 5 * MINUTE
 SLOW_LINES, SLOW_SECONDS = 10, 6 * HOUR  # in a slow room, a post is recent for as long as it is on the screen
 
 
-def recent_speakers(event: Event, earlier: Sequence[Event]) -> set[str | None]:
+def recent_speakers(event: Event, earlier: Sequence[Event]) -> set[str]:
     """The ids of the personas that have posted lately."""
-    since, slowly_since = event.at - LAPSE_SECONDS, event.at - SLOW_SECONDS
-    recent = {one.author.persona for one in earlier if one.at >= since}
-    return recent.union([one.author.persona for one in earlier[-SLOW_LINES:] if one.at >= slowly_since])
+    return {
+        one.author.persona
+        for back, one in enumerate(reversed(earlier))
+        if one.author.persona and one.at >= event.at - (SLOW_SECONDS if back < SLOW_LINES else LAPSE_SECONDS)
+    }
 
 
 def is_talking_with(lines: Sequence[Line], persona: Persona) -> bool:

@@ -46,7 +46,7 @@ class Evaluation(NamedTuple):
         return f"The {self.title} evaluator {verdict}. {self.reasoning}{flags}"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Trace:
     """For people to read. It is only added to, and nothing is decided from it."""
 
@@ -84,7 +84,7 @@ class Trace:
         }
         for name, value in grown.items():
             if value is not None:
-                object.__setattr__(self, name, value)
+                setattr(self, name, value)
 
     def to_json(self) -> dict[str, Any]:
         stored = asdict(replace(self, echoes=frozenset(), context=tuple(dict.fromkeys(self.context))))
