@@ -78,7 +78,11 @@ log = structlog.get_logger()
 
 GRACE_SECONDS = 5  # for running turns at shutdown; well inside the ten that Docker allows
 # Those of our features that need no more than an outside extension has. They import the core, and never it them.
-PLUGGED_IN = ("bot.stories.setup:setup", "bot.knowledge.setup:setup")
+PLUGGED_IN = ("bot.stories.setup:extension", "bot.knowledge.setup:extension")
+
+
+def plugged_in() -> list[Extension]:
+    return [resolve_name(name) for name in PLUGGED_IN]
 
 
 @asynccontextmanager
@@ -107,9 +111,8 @@ async def open_hearth(
         providers = real_providers(settings) if providers is None else providers
         basics = Extension(name=BUILT_IN, providers=providers, tools=configured_tools(settings, gateway))
         mcp = Extension(name=BUILT_IN, tools=await stack.enter_async_context(McpTools(config.servers, scheduler.clock)))
-        plugged_in = (Extension(name=BUILT_IN, setup=resolve_name(name)) for name in PLUGGED_IN)
         try:
-            for extension in (basics, mcp, features, *plugged_in, *extensions):
+            for extension in (basics, mcp, features, *plugged_in(), *extensions):
                 await registry.install(extension, hearth, stack)
             log.info("hearth.open", data_dir=str(settings.data_dir), extensions=[one.name for one in extensions])
             yield hearth

@@ -40,15 +40,14 @@ def evaluate(
 
 
 def _chosen(names: Sequence[str]) -> list["Judgement[Any, Any]"]:
+    from bot.app.assembly import plugged_in
     from bot.app.extensions import find_extensions
     from bot.judgements import JUDGEMENTS
-    from bot.knowledge.helping.judgement import HELP
-    from bot.stories.world.judgements import CHAPTER
 
     def bare(name: str) -> str:
         return re.sub(r"[ _-]", "", name.casefold())
 
-    offered = [*JUDGEMENTS, HELP, CHAPTER]
+    offered = [*JUDGEMENTS, *(one for extension in plugged_in() for one in extension.judgements)]
     for extension in find_extensions():
         offered += [replace(one, name=f"{extension.name}.{one.name}") for one in extension.judgements]
     known = {bare(one.name): one for one in offered}

@@ -54,6 +54,11 @@ class Document(Kind):
     def name(self) -> str:
         return self.text
 
+    @property
+    def is_written(self) -> bool:
+        """As against made of people's messages."""
+        return self.origin in ("file", "page")
+
     def is_in(self, reach: Reach) -> bool:
         """A reach with no persona takes in what any of them knows."""
         return (

@@ -1,38 +1,64 @@
 """Joining the parts of this package, and plugging them into a hearth."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-
-from bot.api import Connected, Edited, Hearth, Parts
+from bot.api import Connected, Edited, Extension, HasArchive, Hearth, Parts
+from bot.app.extensions import BUILT_IN
 from bot.knowledge.answering.context import Answering
 from bot.knowledge.answering.leads import Leads
 from bot.knowledge.answering.samples import Samples
+from bot.knowledge.audiences import Audiences
 from bot.knowledge.finding.finder import Finder
-from bot.knowledge.helping.setup import open_desk
+from bot.knowledge.helping.commands import GapCommands
+from bot.knowledge.helping.desk import HelpDesk
+from bot.knowledge.helping.gaps import Gaps
+from bot.knowledge.helping.judgement import HELP
 from bot.knowledge.rulings.catching_up import catch_up
 from bot.knowledge.rulings.commands import RulingCommands
 from bot.knowledge.rulings.rulings import Rulings
 from bot.knowledge.shelf import Shelf
-from bot.knowledge.sources.setup import sources_for
+from bot.knowledge.sources.channels import Channels
+from bot.knowledge.sources.commands import KnowledgeCommands
+from bot.knowledge.sources.following import Following
+from bot.knowledge.sources.intake import Intake
+from bot.knowledge.sources.mirror import Mirror
 
 
-@asynccontextmanager
-async def setup(hearth: Hearth) -> AsyncIterator[Parts]:
-    shelf = Shelf(hearth.records, hearth.memory.search)
-    hearth.scheduler.soon(shelf.sweep())
-    finder = Finder(shelf)
-    sources = sources_for(hearth, shelf, finder)
-    rulings = Rulings(shelf, hearth.memory.visibility, hearth.scheduler.clock)
+def setup(hearth: Hearth) -> Parts:
+    scheduler, visibility = hearth.scheduler, hearth.memory.visibility
+    shelf, audiences = Shelf(hearth.records, hearth.memory.search), Audiences(visibility, hearth.casts)
+    scheduler.soon(shelf.sweep())
+    finder, leads = Finder(shelf), Leads()
+    channels, intake = _channels(hearth, shelf, audiences), Intake(hearth.settings, hearth.venue)
+
+    rulings = Rulings(shelf, visibility, scheduler.clock)
     moderating = RulingCommands(rulings, hearth.amending, hearth.engine.scenes, hearth.venue)
-    hearth.notifier.subscribe(Edited, lambda edited: hearth.scheduler.soon(rulings.follow(edited.event)))
-    hearth.activity.subscribe(Connected, lambda _: hearth.scheduler.soon(catch_up(hearth)))
-    desk, gaps = open_desk(hearth, finder, rulings, leads := Leads())
-    yield Parts(
+    hearth.notifier.subscribe(Edited, lambda edited: scheduler.soon(rulings.follow(edited.event)))
+    hearth.activity.subscribe(Connected, lambda _: scheduler.soon(catch_up(hearth)))
+
+    gaps = Gaps(hearth, finder)
+    desk = HelpDesk(hearth, finder, gaps, leads)
+    return Parts(
+        commands=[
+            KnowledgeCommands(shelf, finder, audiences, intake, channels, scheduler.clock),
+            moderating,
+            GapCommands(gaps, rulings),
+        ],
         context=[Answering(hearth, finder, leads).brief],
-        commands=[sources, moderating, gaps],
         directors=[desk],
-        learners=[desk.note_gap],
-        samplers=[Samples(finder, hearth.memory.visibility, hearth.casts).of],
+        disclosures=[channels.disclose] if channels else [],
         keepers=[moderating.keep_answer],
-        disclosures=[sources.disclose],
+        learners=[desk.note_gap],
+        samplers=[Samples(shelf, visibility, hearth.casts).of],
     )
+
+
+def _channels(hearth: Hearth, shelf: Shelf, audiences: Audiences) -> Channels | None:
+    """Where the front end can read them back."""
+    if not isinstance(venue := hearth.venue, HasArchive):
+        return None
+    mirror = Mirror(venue.archive, venue.link_to, shelf, hearth.records, hearth.engine.scenes)
+    following = Following(mirror, hearth.venue, hearth.scheduler)
+    following.listen(hearth.activity, hearth.notifier)
+    return Channels(following, audiences)
+
+
+extension = Extension(name=BUILT_IN, setup=setup, judgements=[HELP])

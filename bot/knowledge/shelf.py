@@ -13,14 +13,14 @@ from dataclasses import dataclass, field, replace
 
 from cachetools import LRUCache
 
-from bot.api import ModelError, Records, where
+from bot.api import ModelError, Reach, Record, Records, where
 from bot.clock import HOUR
-from bot.knowledge.answering.outdating import outdate_answers
 from bot.knowledge.cutting import cut
 from bot.knowledge.kinds import Document, Excerpt, Loose, Passage, edition_token, shelf_of
 from bot.knowledge.words import WORDS
 from bot.memory import Search
 from bot.store.index import Index, Scope
+from bot.store.posts import Posts
 from bot.wording import WordedError
 
 Progress = Callable[[int], object]
@@ -80,6 +80,9 @@ class Shelf:
             known = self._known[server] = tally, await self.records.of(Document, server=server) if tally[0] else []
         return list(known[1])
 
+    async def in_reach(self, reach: Reach) -> list[Document]:
+        return [one for one in await self.documents(reach.server) if one.is_in(reach)]
+
     async def size_of(self, document: Document) -> int:
         """In passages."""
         return await self.index(document.server).count(edition_token(document.edition))
@@ -87,8 +90,15 @@ class Shelf:
     async def remove(self, document: Document) -> None:
         (loose,) = await self.records.keep(_loose(document))
         await self.records.erase(_named(document.server, document.edition))
-        await outdate_answers(self.records, document)
+        await self.outdate_answers(document)
         await self._clear(loose)
+
+    async def outdate_answers(self, source: Record) -> None:
+        """Those that drew on it. Their posts stand, but no later prompt holds them, from a window or from memory."""
+        references = [source.reference]
+        self.records.retracted.delete(references)
+        await Posts(self.records.database).hide_drawn_from(references)
+        await self.records.take_back(events=references)
 
     async def sweep(self) -> None:
         """Erase what was left by work that was killed half-way."""
@@ -123,7 +133,7 @@ class Shelf:
             kept = [one for one in await self._namesakes(document) if one.edition == document.edition]
         for one, loose in zip(old, going, strict=True):
             if kept:
-                await outdate_answers(self.records, one)
+                await self.outdate_answers(one)
             await self._clear(loose)
         if not kept:
             raise NotKept.because("shelf.interrupted", WORDS, name=document.name)

@@ -43,7 +43,7 @@ class Classifier:
         self._clock = clock
         self._casts = casts
         self._scenes = scenes
-        self._reflex = reflex
+        self.reflex = reflex
         self._samplers = samplers
 
     async def route(self, turn: Turn, *, may_skip: bool = True, may_guess: bool = True) -> Route:
@@ -52,10 +52,10 @@ class Classifier:
         A model that fails says SIMPLE if `may_guess`, and otherwise raises ModelError.
         """
         names = [name for persona in self._casts.at(turn.room) for name in persona.names]
-        local = await self._reflex.judge(turn.said.text, names)
+        local = await self.reflex.judge(turn.said.text, names)
         samples = [] if self._gateway.models.is_cautious else await self._samples(turn)
         # It settles only English, which needs translating too if the documents are in something else.
-        may_skip = may_skip and (not samples or any(map(self._reflex.can_read, samples)))
+        may_skip = may_skip and (not samples or any(map(self.reflex.can_read, samples)))
         if local.is_settled and not (may_skip and await self._stands_alone(turn, names)):
             local = replace(local, level=None, is_settled=False)
         if local.is_settled or self._gateway.models.is_cautious:
@@ -73,7 +73,7 @@ class Classifier:
         """The query that its route would have, for a part that searches first. English on both sides costs no call."""
         if self._gateway.models.is_cautious or not (samples := await self._samples(turn)):
             return ""
-        if self._reflex.can_read(turn.said.text) and any(map(self._reflex.can_read, samples)):
+        if self.reflex.can_read(turn.said.text) and any(map(self.reflex.can_read, samples)):
             return ""
         found = await self._ask(turn, samples)
         return _query_in(found, turn) if found else ""
@@ -112,7 +112,7 @@ class Classifier:
     async def cued_by(self, turn: Turn) -> list[str]:
         """If a rejected message is itself harmless, the ids of those that held the attempt."""
         names = [name for persona in self._casts.at(turn.room) for name in persona.names]
-        is_harmless = await self._reflex.is_small_talk(turn.said.text, names)
+        is_harmless = await self.reflex.is_small_talk(turn.said.text, names)
         return [event.id for event in self.unanswered_before(turn) if is_harmless]
 
     def unanswered_before(self, turn: Turn) -> list[Event]:
@@ -138,7 +138,7 @@ class Classifier:
         if event.quote and not event.quote.author.persona:
             return False
         for earlier in self.unanswered_before(turn):  # a greeting may only cue those
-            if not await self._reflex.is_small_talk(earlier.text, names):
+            if not await self.reflex.is_small_talk(earlier.text, names):
                 return False
         return True
 

@@ -1,7 +1,7 @@
 """A story, and the log of what happened in it. Members call a story a scene; in the core that word means a window."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -34,6 +34,9 @@ class Story(Kind):
     def has(self, persona: str) -> bool:
         """Whether that persona is here."""
         return self.present is None or persona == self.narrator or persona in self.present
+
+    def with_narrator(self, personas: Iterable[str]) -> list[str]:
+        return sorted({*personas, *filter(None, [self.narrator])})
 
 
 @dataclass(frozen=True, kw_only=True)

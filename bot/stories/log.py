@@ -129,7 +129,7 @@ class Log:
             )
             await self._records.erase(where.made_from(event.id) & where.is_a(Witnessed) & ~where.is_a(Beat))
             self._changes.publish(LogChanged(story, has_lost=True))
-        elif not self._hearth.engine.scenes.admission.access.erased(event):
+        elif not self._hearth.privacy.access.erased(event):
             await self._records.keep(beat)
             self._changes.publish(LogChanged(story))
 

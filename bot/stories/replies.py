@@ -80,8 +80,7 @@ class Replies:
     ) -> Done:
         """Rewrite a persona's post in your scene. The edit is what is remembered."""
         post = await self._post(caller, message)
-        retakes = (turn.retake for turn in self.hearth.engine.turns.of(caller.room.id) if turn.retake)
-        if any(old.id == post.id for retake in retakes for old in retake.posts):
+        if post.id in self.hearth.engine.turns.retaken(caller.room.id):
             raise RefusalError.because("conversation.already_rerolling")
         await self.hearth.amending.amend(post, text, WORDS.say("replies.edited_note"))
         return Done("replies.edited", catalogue=WORDS)

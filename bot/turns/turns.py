@@ -80,6 +80,10 @@ class Turns:
     def of(self, room_id: str) -> list[Turn]:
         return [turn for turn in self._queues.get(room_id, ()) if not turn.life.is_cancelled]
 
+    def retaken(self, room_id: str) -> set[str]:
+        """The ids of the posts that a reroll is about to replace."""
+        return {post.id for turn in self.of(room_id) if turn.retake for post in turn.retake.posts}
+
     def is_answering(self, event: Event) -> bool:
         return any(fragment.id == event.id for turn in self.of(event.room.id) for fragment in turn.fragments)
 

@@ -139,7 +139,7 @@ async def test_secrets_are_masked_before_they_are_sent(world, hearth, server):
 
 
 async def test_the_reflex_has_a_local_model_and_privacy_names_the_server(world, hearth):
-    assert type(hearth.engine.router.classifier._reflex._embedder) is Embedder
+    assert type(hearth.engine.router.classifier.reflex._embedder) is Embedder
     assert "also go to 127.0.0.1" in await world.command("privacy")
 
 

@@ -65,8 +65,8 @@ class Answering:
         """Those that still stand, and may still be seen here."""
         if not found:
             return []
-        standing = await self.finder.shelf.documents(reach.server)
-        return [one for one in found if one.document in standing and one.document.is_in(reach)]
+        standing = await self.finder.shelf.in_reach(reach)
+        return [one for one in found if one.document in standing]
 
     async def _search(self, turn: Turn, reach: Reach) -> Finding:
         """With a search query, the member's own words are tried too: some documents may be in their language."""
@@ -77,7 +77,7 @@ class Answering:
 
     async def _read(self, turn: Turn, passages: Sequence[Found]) -> list[Found]:
         """Those that may still be shown. The turn learns whose messages they are made of."""
-        records, chatted = self.hearth.records, [one for one in passages if one.document.origin not in ("file", "page")]
+        records, chatted = self.hearth.records, [one for one in passages if not one.document.is_written]
         said = [_as_from(one, await records.sources_of(one.excerpt.id), one.excerpt.at) for one in chatted]
         current = await turn.reading.add_records(records, [one.excerpt for one in passages])
         # Last, since a word is put down to the last passage that holds it, and these name the document too.
@@ -113,7 +113,7 @@ class _Consulted:
         passages = [
             {
                 # A thread's title is a member's words, which the stored note would outlast.
-                "citation": citation(one, with_link=False, with_heading=one.document.origin in ("file", "page")),
+                "citation": citation(one, with_link=False, with_heading=one.document.is_written),
                 "confidence": one.confidence,
                 "is_cited": one in cited,
             }

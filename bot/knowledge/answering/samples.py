@@ -7,8 +7,8 @@ import regex
 
 from bot.api import Casts, Turn, Visibility, where
 from bot.judgements.search_query import MOST_SAMPLES, SAMPLE_CHARACTERS
-from bot.knowledge.finding.finder import Finder
 from bot.knowledge.kinds import Document, Excerpt, edition_token
+from bot.knowledge.shelf import Shelf
 
 LOOKED_AT = 4  # passages of each document, since some are all code or figures
 LOOKED_AT_IN_CHAT = 40  # since most may be members', which are never shown
@@ -18,15 +18,15 @@ _PROSE = regex.compile(r"\p{L}[\p{L}\p{M} ,'’、，]*")
 
 @dataclass
 class Samples:
-    finder: Finder
+    shelf: Shelf
     visibility: Visibility
     casts: Casts
 
     async def of(self, turn: Turn) -> list[str]:
-        shelf = self.finder.shelf
+        shelf = self.shelf
         if not (documents := await self._in_reach(turn)):
             return []
-        depths = {one.edition: LOOKED_AT if _is_written(one) else LOOKED_AT_IN_CHAT for one in _spread(documents)}
+        depths = {one.edition: LOOKED_AT if one.is_written else LOOKED_AT_IN_CHAT for one in _spread(documents)}
         editions = frozenset(depths)
         index = shelf.index(turn.room.server, editions)
         ids = [one for edition in editions for one in await index.some(edition_token(edition), depths[edition])]
@@ -38,21 +38,16 @@ class Samples:
         return list(filter(None, (_prose(one.text) for one in shown)))
 
     async def _in_reach(self, turn: Turn) -> list[Document]:
-        if not await self.finder.has_any(turn.room.server):
+        if not await self.shelf.documents(turn.room.server):
             return []
         reach = await self.visibility.reach(turn.room, "")
         cast = {persona.id for persona in self.casts.at(turn.room)}
-        documents = await self.finder.shelf.documents(turn.room.server)
-        return [one for one in documents if one.is_in(reach) and (not one.personas or cast & {*one.personas})]
-
-
-def _is_written(document: Document) -> bool:
-    return document.origin in ("file", "page")
+        return [one for one in await self.shelf.in_reach(reach) if not one.personas or cast & {*one.personas}]
 
 
 def _spread(documents: list[Document]) -> Iterable[Document]:
     """Files and pages where there are any, since a channel may be in whatever its last writer spoke."""
-    documents = [one for one in documents if _is_written(one)] or documents
+    documents = [one for one in documents if one.is_written] or documents
     return documents[:: -(-len(documents) // MOST_SAMPLES)]
 
 

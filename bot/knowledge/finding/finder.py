@@ -35,6 +35,11 @@ class Found(NamedTuple):
     document: Document
     confidence: float  # that it answers, from 0 to 1
 
+    @property
+    def is_trusted(self) -> bool:
+        """It likely answers, and is no hearsay, which may be the same question from somebody else, or a lie."""
+        return self.confidence >= LIKELY and self.excerpt.standing != "member"
+
 
 @dataclass(frozen=True, slots=True)
 class Finding:
@@ -71,7 +76,8 @@ class Finder:
     async def candidates(self, query: Query, reach: Reach, at_least: int) -> list[Candidate]:
         """The best first, whatever their standing."""
         question, context = _question_and_context(query)
-        if not (asked := _terms(question)) or not (documents := await self._in_reach(reach)):
+        documents = {one.edition: one for one in await self.shelf.in_reach(reach)}
+        if not documents or not (asked := _terms(question)):
             return []
         signs = await self._load_numpy()
         from bot.knowledge.finding.gathering import Gathering
@@ -93,10 +99,6 @@ class Finder:
         # While only some have vectors, their ranks are on two scales.
         is_mixed = len({one.evidence.alone is None for one in found}) > 1
         return sorted(found, key=lambda one: -(one.evidence.confidence if is_mixed else one.evidence.rank))
-
-    async def _in_reach(self, reach: Reach) -> dict[str, Document]:
-        """By edition."""
-        return {one.edition: one for one in await self.shelf.documents(reach.server) if one.is_in(reach)}
 
     async def _meaning(self, question: str, context: str) -> "Meaning | None":
         from bot.knowledge.finding.gathering import Meaning

@@ -45,7 +45,7 @@ class GapCommands:
         return GapList(
             gaps=tuple(found[:LISTED]),
             has_more=len(found) > LISTED,
-            remembers=self.gaps.choices.remembers(caller.room.server),
+            remembers=self.gaps.hearth.choices.remembers(caller.room.server),
             buttons=tuple(button for one in found[:LISTED] for button in _buttons(one.number)),
         )
 
@@ -55,8 +55,7 @@ class GapCommands:
     ) -> Done:
         """Answer a gap. The cast then knows the answer wherever the question was asked."""
         group = await self._group(caller, number)
-        firsts = {one.channel: one for one in reversed(group.gaps)}
-        for gap in firsts.values():  # each channel under its own wording, which another may not be allowed to see
+        for gap in group.firsts:  # each channel under its own wording, which another may not be allowed to see
             asked = [Source(event, gap.account) for event in gap.events]
             await self.rulings.add(caller, gap.words, answer, asked=asked, room=self.gaps.room_of(gap))
         await self.gaps.drop(group.gaps)

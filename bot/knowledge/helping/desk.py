@@ -1,6 +1,6 @@
 """The director of a help channel."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -9,13 +9,11 @@ from cachetools import LRUCache
 
 from bot.api import (
     DISTRESS,
-    Casts,
-    Clock,
     Cue,
     Direction,
     Director,
     Event,
-    Gateway,
+    Hearth,
     Level,
     ModelError,
     Opinion,
@@ -23,11 +21,9 @@ from bot.api import (
     Persona,
     Reply,
     Room,
-    Scenes,
     Settlement,
     Turn,
     Verdict,
-    Visibility,
     redact,
 )
 from bot.attention.attention import SHORTEST_QUESTION
@@ -43,8 +39,7 @@ from bot.knowledge.helping.gaps import Gaps, is_its_own_echo
 from bot.knowledge.helping.judgement import HELP, Assessment, Plea
 from bot.knowledge.words import WORDS
 from bot.prompts import Chat
-from bot.routing.reflex import Reflex
-from bot.store import Choices
+from bot.routing import Classifier
 from bot.text.topics import topic_of
 
 log = structlog.get_logger()
@@ -75,54 +70,50 @@ class Lead:
         return near[:PASSAGES_SHOWN] if self.confidence >= RELATED else ()
 
     def answers(self, found: Assessment | None) -> bool:
-        """With no judgement, hearsay is not enough: it may be the same question from somebody else, or a lie."""
         if found:
             return found.passages == "answer" and bool(self.shown)
-        return any(one.confidence >= LIKELY and one.excerpt.standing != "member" for one in self.passages)
+        return any(one.is_trusted for one in self.passages)
 
 
 @dataclass
 class HelpDesk(Director):
+    hearth: Hearth
     finder: Finder
     gaps: Gaps
     leads: Leads
-    visibility: Visibility
-    reflex: Reflex
-    gateway: Gateway
-    scenes: Scenes
-    casts: Casts
-    choices: Choices
-    clock: Clock
-    translate: Callable[[Turn], Awaitable[str]]  # gives "" for a message in the documents' language
     name: str = "help"
     _advice: LRUCache[str, None] = field(default_factory=lambda: LRUCache(ADVICE_KEPT))  # lines judged to be help
+
+    @property
+    def _classifier(self) -> Classifier:
+        return self.hearth.engine.router.classifier
 
     def direct(self, cue: Cue) -> Direction | None:
         event = cue.event
         if cue.cast.mode != "help" or cue.called or event.kind != MESSAGE:
             return None
-        scene = self.scenes[event.room.id]
+        scene = self.hearth.engine.scenes[event.room.id]
         why_not = "a bot wrote it" if event.author.is_bot else why_stand_back(event, scene, self._advice)
         opinion = Opinion(Verdict.SILENT, why_not) if why_not else Opinion(Verdict.ASK, "it may be a request for help")
         return Direction({key: opinion for key in cue.cast.personas if key not in cue.doubtful}, is_addressed=False)
 
     async def caveat(self, room: Room) -> str:
-        if self.casts.at(room).mode != "help":
+        if self.hearth.casts.at(room).mode != "help":
             return ""
-        reach = await self.visibility.reach(room, "")
-        is_stocked = any(one.is_in(reach) for one in await self.finder.shelf.documents(room.server))
-        return "" if is_stocked else WORDS.say("gaps.no_documents")
+        reach = await self.hearth.memory.visibility.reach(room, "")
+        return "" if await self.finder.shelf.in_reach(reach) else WORDS.say("gaps.no_documents")
 
     async def settle(self, turn: Turn, candidates: Sequence[Persona]) -> Settlement:
-        said, scene = turn.said, self.scenes[turn.room.id]
+        said, scene = turn.said, self.hearth.engine.scenes[turn.room.id]
         if why_not := why_stand_back(said, scene, self._advice):  # the window has been refilled since `direct`
             return Settlement(None, why_not)
         post, asked = last_answer(said, scene) or (None, [])
-        preferred = post and post.author.persona, self.choices.at(turn.room).host
+        preferred = post and post.author.persona, self.hearth.choices.at(turn.room).host
         candidates = sorted(candidates, key=lambda one: [one.id != key for key in preferred])
         lines = whole_question(turn.fragments, scene)
         lead = await self._lead(turn, lines, candidates, is_follow_up=bool(post))
-        if lead.confidence < LIKELY and not _is_slight(turn, post) and (query := await self.translate(turn)):
+        may_find_more = lead.confidence < LIKELY and not _is_slight(turn, post)
+        if may_find_more and (query := await self._classifier.translation(turn)):
             translated = await self._lead(turn, lines, candidates, is_follow_up=False, translation=query)
             lead = max(lead, translated, key=lambda one: one.confidence)
         speaker, reason = await self._weigh(turn, lead, lines, post, asked)
@@ -134,7 +125,7 @@ class HelpDesk(Director):
 
     async def note_gap(self, turn: Turn) -> None:
         """A question that called on a persona never came to the desk. If the reply cited nothing, it is judged now."""
-        cast, scene = self.casts.at(turn.room), self.scenes[turn.room.id]
+        cast, scene = self.hearth.casts.at(turn.room), self.hearth.engine.scenes[turn.room.id]
         if cast.mode != "help" or turn.director == self.name or turn.said.author.is_bot or not cast.personas:
             return
         replies = [one.reply for one in turn.life.spoken]
@@ -152,7 +143,7 @@ class HelpDesk(Director):
     ) -> Settlement:
         """`post` is the cast's last answer to this member, and `asked` what that answered."""
         said, speaker = turn.said, lead.speaker.id
-        local = await self.reflex.judge(said.text)
+        local = await self._classifier.reflex.judge(said.text)
         if DISTRESS in local.intents:
             return Settlement(speaker, "this member may be in danger")
         if local.level is Level.MANIPULATION:
@@ -169,7 +160,7 @@ class HelpDesk(Director):
             return Settlement(None, NOT_ASKING[found.author_is])
         if not found and post and may_need_no_answer(said.text):  # it is as sure of an answer as the question before it
             return Settlement(None, "by its words alone, the message is a thanks")
-        if not found and seems_to_go_on_talking(said, self.scenes[turn.room.id]):
+        if not found and seems_to_go_on_talking(said, self.hearth.engine.scenes[turn.room.id]):
             return Settlement(None, "this member seems to be helping, or talking with, somebody else")
         if lead.answers(found):
             await self.gaps.withdraw(lines)
@@ -205,8 +196,8 @@ class HelpDesk(Director):
         else:
             whole = redact("\n".join(one.text for one in lines))
             queries = [Query(text, title=title) for text in dict.fromkeys([alone, whole])]
-            queries += [query_of(turn, self.scenes, self.casts.at(room))] if is_follow_up else []
-        reach = await self.visibility.reach(room, "")
+            queries += [query_of(turn, self.hearth.engine.scenes, self.hearth.casts.at(room))] if is_follow_up else []
+        reach = await self.hearth.memory.visibility.reach(room, "")
         for query in queries:
             finding = await self.finder.find(query, reach)
             passages = [one for one in finding.passages if not is_its_own_echo(one, alone)]
@@ -219,15 +210,16 @@ class HelpDesk(Director):
 
     async def _assess(self, turn: Turn, lead: Lead) -> Assessment | None:
         """None where no model is to be asked, or none answered."""
-        room = turn.room
-        if self.gateway.models.is_cautious or not await self.finder.has_any(room.server):
+        hearth, room, clock = self.hearth, turn.room, self.hearth.scheduler.clock
+        if hearth.gateway.models.is_cautious or not await self.finder.has_any(room.server):
             return None
-        shown = await turn.reading.add_records(self.gaps.records, [one.excerpt for one in lead.shown])
-        chat = Chat.of(turn.said, self.scenes.before(turn, LINES_SHOWN), self.casts.at(room), lambda _: LINE_TOKENS)
+        shown = await turn.reading.add_records(hearth.records, [one.excerpt for one in lead.shown])
+        earlier = hearth.engine.scenes.before(turn, LINES_SHOWN)
+        chat = Chat.of(turn.said, earlier, hearth.casts.at(room), lambda _: LINE_TOKENS)
         case = Plea(chat, [": ".join([*one.above, one.text]) for one in shown], room.name if room.parent else "")
         try:
-            async with deadline(self.clock, self.clock.now() + JUDGING_SECONDS):
-                return await HELP.ask(self.gateway, case, turn.tag("help"))
+            async with deadline(clock, clock.now() + JUDGING_SECONDS):
+                return await HELP.ask(hearth.gateway, case, turn.tag("help"))
         except OverBudgetError:
             raise
         except (ModelError, TimeoutError) as error:

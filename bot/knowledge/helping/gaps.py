@@ -5,12 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Self
 from zlib import crc32
 
-from bot.api import Event, Kind, Records, Room, Settings, Source, Venue, Visibility, where
+from bot.api import Event, Hearth, Kind, Room, Settings, Source, where
 from bot.clock import DAY
-from bot.knowledge.finding.finder import LIKELY, Finder, Found, Query
+from bot.knowledge.finding.finder import Finder, Found, Query
 from bot.knowledge.helping.likeness import group_alike
-from bot.llm.embedder import Embedder
-from bot.store import Choices
 
 DAYS_KEPT = 30
 MOST_PER_SERVER = 300
@@ -49,20 +47,21 @@ class Group:
     def askers(self) -> int:
         return len({one.account for one in self.gaps})
 
+    @property
+    def firsts(self) -> list[Gap]:
+        """The oldest of each channel."""
+        return list({one.channel: one for one in reversed(self.gaps)}.values())
+
 
 @dataclass
 class Gaps:
-    records: Records
+    hearth: Hearth
     finder: Finder
-    visibility: Visibility
-    embedder: Embedder
-    choices: Choices
-    venue: Venue
 
     async def keep(self, lines: Sequence[Event], tried: Sequence[Found]) -> bool:
         """In place of any made of the same lines. False where the server has memory off."""
         room, account = lines[-1].room, lines[-1].author.id
-        if not self.choices.remembers(room.server):
+        if not self.hearth.choices.remembers(room.server):
             return False
         gap = Gap(
             server=room.server,
@@ -76,26 +75,26 @@ class Gaps:
             tried=[_checksum(one) for one in tried],
             sources=[Source(one.id, one.author.id) for one in lines],
         )
-        await self.visibility.note(room)  # so that a thread's gaps go with its channel
+        await self.hearth.memory.visibility.note(room)  # so that a thread's gaps go with its channel
         await self.withdraw(lines)
-        await self.records.keep(gap)
-        kept = await self.records.of(Gap, server=room.server)
+        await self.hearth.records.keep(gap)
+        kept = await self.hearth.records.of(Gap, server=room.server)
         own = [one for one in kept if one.account == account]
         await self.drop(own[MOST_PER_MEMBER:] or kept[MOST_PER_SERVER:])
         return True
 
     async def withdraw(self, lines: Sequence[Event]) -> None:
-        await self.drop(await self.records.picked(Gap, where.drawn_from(events=[one.id for one in lines])))
+        await self.drop(await self.hearth.records.picked(Gap, where.drawn_from(events=[one.id for one in lines])))
 
     async def drop(self, gaps: Sequence[Gap]) -> None:
         if gaps:
-            await self.records.erase(where.one_of("id", {one.id for one in gaps}))
+            await self.hearth.records.erase(where.one_of("id", {one.id for one in gaps}))
 
     async def groups(self, server: str, may_read: Callable[[Room | None], bool]) -> list[Group]:
         """Those that most members asked come first, and then the latest."""
-        kept = await self.records.of(Gap, server=server) if self.choices.remembers(server) else []
+        kept = await self.hearth.records.of(Gap, server=server) if self.hearth.choices.remembers(server) else []
         gaps = [one for one in reversed(kept) if may_read(self.room_of(one))]
-        alike = await group_alike([one.words for one in gaps], self.embedder)
+        alike = await group_alike([one.words for one in gaps], self.hearth.memory.search.embedder.local)
         groups = [Group([gaps[index] for index in indices]) for indices in alike]
         return sorted(groups, key=lambda one: (-one.askers, -one.gaps[-1].id))
 
@@ -104,17 +103,17 @@ class Gaps:
 
         Hearsay does not count, or anybody could take a question off the moderators' list by asking it again.
         """
-        for gap in {one.channel: one for one in reversed(group.gaps)}.values():
+        for gap in group.firsts:
             if not (room := self.room_of(gap)) or not await self.finder.has_any(gap.server):
                 return False
-            finding = await self.finder.find(Query(gap.text, title=gap.title), await self.visibility.reach(room, ""))
-            new = (one for one in finding.passages if _checksum(one) not in gap.tried)
-            if not any(one.confidence >= LIKELY and one.excerpt.standing != "member" for one in new):
+            reach = await self.hearth.memory.visibility.reach(room, "")
+            finding = await self.finder.find(Query(gap.text, title=gap.title), reach)
+            if not any(one.is_trusted and _checksum(one) not in gap.tried for one in finding.passages):
                 return False
         return True
 
     def room_of(self, gap: Gap) -> Room | None:
-        return self.venue.room(gap.channel)
+        return self.hearth.venue.room(gap.channel)
 
 
 def is_its_own_echo(found: Found, question: str) -> bool:

@@ -7,7 +7,6 @@ from typing import Self
 
 from bot.api import WHOLE_SERVER, Caller, Clock, Echo, Event, Kind, RefusalError, Room, Source, Visibility, clip, where
 from bot.events import ANY_WORD, TERMINAL
-from bot.knowledge.answering.outdating import outdate_answers
 from bot.knowledge.kinds import Document, Passage, Standing
 from bot.knowledge.shelf import Shelf
 from bot.knowledge.words import WORDS
@@ -86,7 +85,7 @@ class Rulings:
 
     async def remove(self, ruling: Ruling) -> None:
         await self.shelf.records.erase(where.equal(id=ruling.id) | where.made_from(ruling.reference))
-        await outdate_answers(self.shelf.records, ruling)
+        await self.shelf.outdate_answers(ruling)
 
     async def on(self, server: str) -> list[Ruling]:
         """Newest first."""

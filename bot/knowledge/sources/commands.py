@@ -26,7 +26,7 @@ from bot.knowledge.audiences import Audiences, is_open
 from bot.knowledge.finding.finder import Finder, Query
 from bot.knowledge.kinds import Document
 from bot.knowledge.shelf import Shelf
-from bot.knowledge.sources.adding import Adding
+from bot.knowledge.sources.adding import add_files
 from bot.knowledge.sources.channels import Channels
 from bot.knowledge.sources.intake import Intake
 from bot.knowledge.sources.results import Added, Entry, Hit, Hits, Listing
@@ -43,7 +43,6 @@ class KnowledgeCommands:
     finder: Finder
     audiences: Audiences
     intake: Intake
-    adding: Adding
     channels: Channels | None  # where the front end can read them back
     clock: Clock
 
@@ -71,10 +70,11 @@ class KnowledgeCommands:
         blank = await self._blank(caller.room, personas, is_for_all=everyone)
         caller.progress(WORDS.say("sources.reading"))
         if file:
-            return await self.adding.files(caller, blank, await self.intake.file(file))
-        read = await self.intake.page(page or "")
-        address = read.manuscripts[0].sections[0].link
-        return await self.adding.files(caller, replace(blank, origin="page", address=address), read)
+            read = await self.intake.file(file)
+        else:
+            read = await self.intake.page(page or "")
+            blank = replace(blank, origin="page", address=read.manuscripts[0].sections[0].link)
+        return await add_files(self.shelf, self.audiences, caller, blank, read)
 
     @command("knowledge list", rank="manager")
     async def show(self, caller: Caller) -> Listing:
@@ -125,9 +125,6 @@ class KnowledgeCommands:
                 return Done("sources.removed", {"name": document.name, "origin": document.origin}, catalogue=WORDS)
             case several:
                 raise RefusalError.because("sources.ambiguous", WORDS, numbers=[one.id for one in several])
-
-    async def disclose(self, caller: Caller) -> str:
-        return await self.channels.disclose(caller) if self.channels else ""
 
     async def labels(self, caller: Caller, values: Mapping[str, Any]) -> list[str]:
         return [f"{one.name[-LABEL_LENGTH:]} ({one.id})" for one in await self._readable(caller)]

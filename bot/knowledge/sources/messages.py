@@ -74,7 +74,7 @@ class Excerpting:
             asked, quoted = (*asked, quoted), ""
         authors = {one.id: one.author.id for one in (event, question, self._opener) if one}
         for section in _sections(text):
-            yield event, replace(
+            passage = replace(
                 section,
                 text=WORDS.say("sources.reply", question=quoted, reply=section.text) if quoted else section.text,
                 asked=asked,
@@ -83,7 +83,8 @@ class Excerpting:
                 standing="document" if event.id in self._official else "member",
                 author=event.author.id,
                 sources=tuple(map(Source._make, authors.items())),
-            )  # fmt: skip
+            )
+            yield event, passage
 
     def _outranks(self, event: Event, other: Event | None) -> bool:
         """Whether it is the staff's, and the other is not known to be."""

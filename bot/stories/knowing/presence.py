@@ -48,7 +48,6 @@ class Presence:
         self._hearth = hearth
         self._changes: defaultdict[str, list[Company]] = defaultdict(list)  # by room, oldest first
         self._retold: dict[str, Sequence[str] | None] = {}  # by post, who was present
-        hearth.notifier.subscribe(Posted, self._note_retelling)
 
     async def load(self) -> None:
         for company in reversed(await self._hearth.records.of(Company)):
@@ -68,14 +67,13 @@ class Presence:
         if old.room != new.room:
             await self._note(old, None)
         is_open = new.present is None or new.ended_at is not None
-        await self._note(new, None if is_open else sorted(filter(None, {*(new.present or ()), new.narrator})))
+        await self._note(new, None if is_open else new.with_narrator(new.present or ()))
 
-    def _note_retelling(self, posted: Posted) -> None:
+    def note_retelling(self, posted: Posted) -> None:
         hearth, room = self._hearth, posted.event.room
         if not (changes := self._changes.get(room.id)):
             return
-        retakes = (turn.retake for turn in hearth.engine.turns.of(room.id) if turn.retake)
-        old, present = {post.id for retake in retakes for post in retake.posts}, changes[-1].present
+        old, present = hearth.engine.turns.retaken(room.id), changes[-1].present
         if posts := [one.id for one in posted.posts if one.id in old and self._retold.get(one.id) != present]:
             self._retold.update(dict.fromkeys(posts, present))
             now = hearth.scheduler.clock.now()

@@ -97,18 +97,18 @@ class WhisperCommands:
             await self._whispers.take_back(doomed)
             return Done("whispers.taken_back", {"count": len(doomed)}, catalogue=WORDS)
         names = {one.id: one.name for one in self._hearth.casts.of(caller.room.server)}
-        wiped_at = self._whispers.wiped_at(caller.room)
+        wiped_at = self._whispers.wiped_at(caller.room.server, caller.room.id)
         shown = (ShownWhisper(one.id, names.get(one.persona, one.persona), one.text, one.at < wiped_at) for one in own)
         buttons = (Button(WORDS.say("whispers.button", number=one.id), f"whispers forget={one.id}") for one in own[:5])
         return OwnWhispers(whispers=tuple(shown), buttons=tuple(buttons))
 
     async def disclose(self, caller: Caller) -> str:
-        return WORDS.say("whispers.disclosure") if self._hearth.memory.is_on(caller.room) else ""
+        return WORDS.say("whispers.disclosure") if self._hearth.choices.remembers(caller.room.server) else ""
 
     async def _make_room(self, caller: Caller) -> None:
         own = await self._whispers.by(caller.author.id, caller.room)
         if len(own) >= MAX_WHISPERS:
-            if own[-1].at >= self._whispers.wiped_at(caller.room):
+            if own[-1].at >= self._whispers.wiped_at(caller.room.server, caller.room.id):
                 raise RefusalError.because("whispers.too_many", WORDS, most=MAX_WHISPERS)
             await self._whispers.take_back(own[-1:])
 
@@ -130,7 +130,7 @@ class WhisperCommands:
             raise OutdatedError
         # Distress is no part of a story, and must not come up in front of the table.
         is_distress = bool(reply.route and DISTRESS in reply.route.intents)
-        if is_kept := not reply.is_hidden and not is_distress and self._hearth.memory.is_on(turn.room):
+        if is_kept := not reply.is_hidden and not is_distress and self._hearth.choices.remembers(turn.room.server):
             whisper = Whisper(
                 server=turn.room.server,
                 room=turn.room.id,
@@ -146,11 +146,11 @@ class WhisperCommands:
         return WhisperAnswer(persona=persona.name, answer=reply.text, citations=reply.citations, is_kept=is_kept)
 
     async def _answer(self, turn: Turn, persona: Persona) -> Reply:
-        engine = self._hearth.engine
+        engine, clock = self._hearth.engine, self._hearth.scheduler.clock
         self._hearth.gateway.budget.check(turn.room.server, turn.said.author.id)
-        turn.life.admit(engine.clock.now())
+        turn.life.admit(clock.now())
         try:
-            async with turn.life.in_time(engine.clock):
+            async with turn.life.in_time(clock):
                 await engine.scenes.fill(turn.room)
                 await engine.absences.erase_deleted(turn.room)
                 return await engine.router.in_private(turn, persona)

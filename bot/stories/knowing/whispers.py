@@ -49,8 +49,8 @@ class Whispers:
         """Newest first, with those that a wipe has put out of mind."""
         return await self._records.of(Whisper, server=room.server, room=room.id, account=account)
 
-    def wiped_at(self, room: Room) -> float:
-        return self._hearth.choices.own(room.server, room.id).scene_began or 0
+    def wiped_at(self, server: str, room_id: str) -> float:
+        return self._hearth.choices.own(server, room_id).scene_began or 0
 
     async def take_back(self, whispers: Collection[Whisper]) -> None:
         """With whatever repeats them."""
@@ -58,9 +58,9 @@ class Whispers:
 
     async def brief(self, turn: Turn, persona: Persona, tokens: int) -> str:
         room = turn.room
-        if room.id not in self._rooms or not self._hearth.memory.is_on(room):
+        if room.id not in self._rooms or not self._hearth.choices.remembers(room.server):
             return ""
-        since = where.since(self.wiped_at(room))
+        since = where.since(self.wiped_at(room.server, room.id))
         found = _in_fair_order(
             await self._records.of(Whisper, since, server=room.server, room=room.id, persona=persona.id)
         )
@@ -74,7 +74,7 @@ class Whispers:
         """They move with their story, whose new audience is no wider."""
         if old.room == new.room or old.room not in self._rooms:
             return
-        left, entered = (self._hearth.choices.own(one.server, one.room).scene_began or 0 for one in (old, new))
+        left, entered = (self.wiped_at(one.server, one.room) for one in (old, new))
         in_mind = where.equal(server=old.server, room=old.room) & where.of_kind(Whisper) & where.since(left)
         self._rooms.add(new.room)
         await self._records.alter(in_mind, lambda one: replace(one, room=new.room, at=max(one.at, entered)))

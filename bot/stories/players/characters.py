@@ -70,9 +70,15 @@ class Characters:
     async def set(self, room: Room, account: str, member: str, name: str, sheet: str, now: float) -> Character:
         """An empty name ends their playing. Of an earlier character only the name stays."""
         new = Character(
-            server=room.server, room=room.id, channel=room.parent or room.id, account=account, at=now,
-            name=name, member=member, text=sheet,
-        )  # fmt: skip
+            server=room.server,
+            room=room.id,
+            channel=room.parent or room.id,
+            account=account,
+            at=now,
+            name=name,
+            member=member,
+            text=sheet,
+        )
         async with self._changing:
             (new,) = await self._records.keep(new)
             old = self._by_room.get(room.id, {}).get(account, [])

@@ -3,12 +3,14 @@
 import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Annotated, Any
 
 from bot.api import Caller, Done, Hearth, Option, Refusal, Result, Tag, command, label, plain_name
 from bot.controls.rooms import Where, place_of
 from bot.events import TERMINAL
 from bot.prompts.speakers import MARK, NAMELESS, look_alike
+from bot.routing.reflex.screen import LocalScreen
 from bot.stories.players.characters import Character, Characters
 from bot.stories.rights import is_game_master
 from bot.stories.stories import Stories
@@ -40,7 +42,6 @@ class PlayerCommands:
     hearth: Hearth
     characters: Characters
     stories: Stories
-    screen: Screen
     _naming: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @command("character set", needs="consent")
@@ -58,10 +59,10 @@ class PlayerCommands:
             return Refusal("players.name_blank", catalogue=WORDS)
         sheet = " ".join(description.split()) if description else old.text if old and old.name == name else ""
         tag = Tag(server=room.server, member=author.id, persona="", purpose="screen")
-        if not await passes(f"{name}: {sheet}", self.screen, tag):
+        if not await passes(f"{name}: {sheet}", self._screen(), tag):
             return Refusal("players.screened_out", catalogue=WORDS)
         async with self._naming:
-            if self.hearth.engine.scenes.admission.access.shuts_out(author):  # they may have opted out meanwhile
+            if self.hearth.privacy.access.shuts_out(author):  # they may have opted out meanwhile
                 return Refusal("commands.opted_out")
             if any(one.account != author.id and look_alike(name, one.name) for one in self.characters.met_from(room)):
                 return Refusal("players.name_taken", catalogue=WORDS)
@@ -113,6 +114,12 @@ class PlayerCommands:
 
     async def names(self, caller: Caller, values: Mapping[str, Any]) -> list[str]:
         return [one.name for one in self.characters.at(caller.room)]
+
+    def _screen(self) -> Screen:
+        classifier = self.hearth.engine.router.classifier
+        if self.hearth.gateway.models.is_cautious:
+            return LocalScreen(classifier.reflex).accepts_fact
+        return partial(classifier.accepts, kind="persona")
 
     def _find(self, caller: Caller, name: str | None) -> Character | None:
         if not name:

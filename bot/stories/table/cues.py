@@ -100,7 +100,7 @@ def hand_over(hearth: Hearth, director: StoryDirector, posted: Posted) -> None:
         return  # the story has gone on since the post that was rerolled
     called = dict.fromkeys(key for post in posted.posts for key in director.called_by(post) or ())
     due = [cast.personas[key] for key in called if key != story.narrator and not is_barred(cast.personas[key], said)]
-    for persona in due[: engine.attention.settings.posts_per_message - 1]:
+    for persona in due[: hearth.settings.posts_per_message - 1]:
         why = f"brought in by {posted.posts[-1].author.name}"
         engine.turns.add(engine.attention.summon(persona.id, [_cue_for(hearth, persona, said)], "cue", why))
 
@@ -110,7 +110,7 @@ def _cue_for(hearth: Hearth, persona: Persona, asker: Caller | Event, *, goes_on
         id=f"cue:{secrets.token_hex(8)}",
         room=asker.room,
         author=asker.author,
-        at=hearth.engine.clock.now(),
+        at=hearth.scheduler.clock.now(),
         text=prompt("cue", persona=persona.name, goes_on=goes_on),
         kind=CUE,
     )

@@ -69,10 +69,8 @@ class StoryDirector(Director):
         own = [one for one in turn.who(Verdict.ASK) if one.adapter == self.name]
         if not story or not own:
             return Settlement(None, "the gate picked nobody")
-        as_narrator, likely = (
-            {"description": prompt("narrator_for_the_gate")},
-            [one.persona for one in own if one.is_likely],
-        )
+        as_narrator = {"description": prompt("narrator_for_the_gate")}
+        likely = [one.persona for one in own if one.is_likely]
         candidates = [one.model_copy(update=as_narrator) if one.id == story.narrator else one for one in candidates]
         candidates.sort(key=lambda one: one.id != story.narrator)  # the gate takes only so many
         earlier, gate = engine.scenes[turn.room.id].before(turn.fragments), engine.attention.gate
@@ -126,12 +124,8 @@ def _narrated(cue: Cue, story: Story, narrator: str, speech: Event) -> dict[str,
     if is_for_a_player and not has_action:
         return {narrator: Opinion(Verdict.SILENT, AMONG_PLAYERS)}
     is_in_doubt = is_for_a_player or (not (has_action or event.pings_bot) and _may_be_for_a_player(cue))
-    maybe = (
-        {key: one for key, one in _may_be_meant(cue, speech, has_action).items() if story.has(key)}
-        if has_speech
-        else {}
-    )
-    maybe.pop(narrator, None)
+    meant = _may_be_meant(cue, speech, has_action) if has_speech else {}
+    maybe = {key: one for key, one in meant.items() if story.has(key) and key != narrator}
     if not (maybe or is_in_doubt):
         return {narrator: Opinion(Verdict.SPEAK, UNADDRESSED)}
     return maybe | {narrator: Opinion(Verdict.ASK, "it may be for the narrator", is_likely=not is_in_doubt)}

@@ -42,5 +42,5 @@ class Wipes:
         story = self.stories.at(caller.room.id) and self.rights.run_by(caller)
         yield replace(caller, runs_scene=bool(story and story.wiped))
         if story and story.wiped:
-            await self.log.beats(story, last=1)  # which stores any that wait
+            await self.log.flush()
             await self.stories.go_back(story.room, story.wiped)

@@ -153,9 +153,14 @@ class Chronicler:
 
 def _chapter(end: Witnessed, last: int, text: str) -> Chapter:
     return Chapter(
-        server=end.server, at=end.at, text=text, story=end.story, seen_by=end.seen_by, missed_by=end.missed_by,
+        server=end.server,
+        at=end.at,
+        text=text,
+        story=end.story,
+        seen_by=end.seen_by,
+        missed_by=end.missed_by,
         last=last,
-    )  # fmt: skip
+    )
 
 
 def _tag(story: Story, reading: Reading) -> Tag:

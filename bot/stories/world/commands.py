@@ -75,9 +75,18 @@ class WorldCommands:
         if len(outline.corrections) >= MOST_CORRECTIONS:
             raise RefusalError.because("world.too_many", WORDS, most=MOST_CORRECTIONS)
         new = Correction(
-            server=story.server, room=story.room, account=caller.author.id, at=0, last=0, text=text, topic=what,
-            name=name, story=story.key, seen_by=self._present(caller, story), missed_by=story.away,
-        )  # fmt: skip
+            server=story.server,
+            room=story.room,
+            account=caller.author.id,
+            at=0,
+            last=0,
+            text=text,
+            topic=what,
+            name=name,
+            story=story.key,
+            seen_by=self._present(caller, story),
+            missed_by=story.away,
+        )
         new = await (self._of_summary(new, story, outline) if what == "summary" else self._of_item(new, story, outline))
         await self.hearth.records.keep(new)
         if old := [one.id for one in outline.corrections if _subject(one) == _subject(new)]:
@@ -93,7 +102,7 @@ class WorldCommands:
 
     def _present(self, caller: Caller, story: Story) -> list[str]:
         here = self.hearth.casts.at(caller.room).personas if story.present is None else story.present
-        return sorted({*here, *filter(None, [story.narrator])})
+        return story.with_narrator(here)
 
     async def _of_item(self, new: Correction, story: Story, outline: Outline) -> Correction:
         """It is known to those who knew the item, or if that is new to those who are present."""
@@ -104,8 +113,7 @@ class WorldCommands:
         key = key_of(new.topic, new.name)
         if old := next((one for one in outline.items if key_of(one.topic, one.name) == key), None):
             if new.topic not in SINGLE:  # whoever is here knows where and when it is
-                seen_by = sorted({*old.origin.seen_by, *filter(None, [story.narrator])})
-                new = replace(new, seen_by=seen_by, missed_by=old.origin.missed_by)
+                new = replace(new, seen_by=story.with_narrator(old.origin.seen_by), missed_by=old.origin.missed_by)
         elif not new.text:
             raise RefusalError.because("world.no_such_item", WORDS)
         latest = map(position_of, await self.chronicle.beats(story, limit=1))
@@ -125,7 +133,7 @@ class WorldCommands:
             new,
             at=at,
             last=last,
-            seen_by=sorted({*seen_by, *filter(None, [story.narrator])}),
+            seen_by=story.with_narrator(seen_by),
             missed_by=sorted(set(new.missed_by).union(*(part.missed_by for part in told))),
             echoes=reading.echoes_in(new.text),  # players' words in it still go when they are taken back
         )

@@ -20,6 +20,7 @@ from bot.api import (
     where,
 )
 from bot.stories.kinds import Beat, Story
+from bot.stories.players.characters import Characters
 from bot.stories.rights import Rights, sight_of
 from bot.stories.stories import Stories
 from bot.stories.words import WORDS
@@ -30,6 +31,7 @@ class Moves:
     hearth: Hearth
     stories: Stories
     rights: Rights
+    characters: Characters
 
     @command("scene move")
     async def move(
@@ -55,10 +57,13 @@ class Moves:
 
     async def follow(self, old: Story, new: Story) -> None:
         """All that names the story goes along, but a beat stays with its message, and goes if that room is deleted."""
-        if old.room != new.room:
-            goes = where.detail("story", old.key) & ~where.is_a(Beat)
-            here = where.equal(server=old.server, room=old.room)
-            await self.hearth.records.alter(here & goes, lambda one: replace(one, room=new.room))
+        if old.room == new.room:
+            return
+        hearth = self.hearth
+        if (source := hearth.venue.room(old.room)) and (target := hearth.venue.room(new.room)):
+            await self.characters.carry(source, target, hearth.scheduler.clock.now())
+        goes = where.equal(server=old.server, room=old.room) & where.detail("story", old.key) & ~where.is_a(Beat)
+        await hearth.records.alter(goes, lambda one: replace(one, room=new.room))
 
     async def _fit_for(self, story: Story, caller: Caller, there: Room | None) -> Room:
         here = self.hearth.venue.room(caller.room.id) or caller.room
