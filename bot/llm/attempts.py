@@ -70,7 +70,7 @@ class Sender:
             silence = inf if is_last else silence_allowed(tag, self.clock.now())
             async with in_time(self.clock, whole=request.seconds or inf, silence=silence) as stir:
                 try:
-                    with self.budget.in_flight(tag, model, prompt):
+                    with self.budget.in_flight(tag, model, held):
                         completion = await provider.complete(model, request, hear)
                 except _RanOnError:
                     completion = Completion(Message("assistant", heard), Usage(prompt, estimate_tokens(heard)), True)

@@ -81,6 +81,7 @@ class Budget:
         self._day = self._unmasked_day = 0
         self._spent: Counter[Purse] = Counter()
         self._reserved, self._promised = _Held(), _Held()  # for the calls in flight, and to the turns under way
+        self._ahead: Counter[Purse] = Counter()  # stored for the calls in flight, but not yet spent
         self._taken: Counter[tuple[str, str]] = Counter()  # of the rations, by server and purpose
 
     async def load(self) -> None:
@@ -89,12 +90,13 @@ class Budget:
         day = self._day
         spent: Counter[Purse] = Counter()
         taken: Counter[tuple[str, str]] = Counter()
+        ahead = self._ahead.copy()  # a call may end while the rows are read
         for row in await self._spending.between(day, day, masks=True):
             spent.update(self._charges_for(row))
             if row.purpose in self._rations:
                 taken[row.server, row.purpose] += row.calls
         if day == self._day:  # the larger of each, since our own latest calls may not be written yet
-            self._spent |= spent
+            self._spent |= spent - (ahead | self._ahead)
             self._taken |= taken
 
     def tokens_for(self, server: str) -> int:
@@ -144,23 +146,38 @@ class Budget:
             yield
 
     @contextmanager
-    def in_flight(self, tag: Tag, model: Model, prompt: int) -> Iterator[None]:
-        """In a turn, a slow call's prompt is stored ahead of its count, so that a kill does not lose it."""
-        row, day, is_stored = UsageRow(*_whose(tag, model), 0, prompt, 0), self._day, False
+    def in_flight(self, tag: Tag, model: Model, most: Usage) -> Iterator[None]:
+        """Store a call ahead of its count, which a kill would lose.
+
+        Near a limit that is the `most` that it may cost, at once. Otherwise it is the prompt of a turn's slow call.
+        """
+        is_near, day, clock = self._is_near_a_limit(tag), self._day, self._scheduler.clock
+        read, written = most.input_tokens, most.output_tokens if is_near else 0
+        row, is_stored, cancel = UsageRow(*_whose(tag, model), 0, read, written), False, None
 
         def store() -> None:
             nonlocal is_stored
             is_stored = True
+            self._ahead.update(self._charges_for(row))
             self._store(day, row, at_once=True)
 
-        clock = self._scheduler.clock
-        cancel = clock.call_at(clock.now() + UNWRITTEN_SECONDS, store) if tag.deadline else lambda: None
+        if is_near:
+            store()
+        elif tag.deadline:
+            cancel = clock.call_at(clock.now() + UNWRITTEN_SECONDS, store)
         try:
             yield
         finally:
-            cancel()
+            if cancel:
+                cancel()
             if is_stored:
-                self._store(day, row._replace(input_tokens=-prompt), at_once=False)
+                self._ahead -= self._charges_for(row)
+                self._store(day, row._replace(input_tokens=-read, output_tokens=-written), at_once=is_near)
+
+    def _is_near_a_limit(self, tag: Tag) -> bool:
+        """Whether the calls and turns that are under way may use one up."""
+        purses = self._purses(tag.server, tag.member)
+        return any(self._spent[one] + self._reserved[one] + self._promised[one] >= most for one, most in purses)
 
     def _must_wait(self, tag: Tag) -> bool:
         self.check(tag.server, tag.member)

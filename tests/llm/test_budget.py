@@ -79,6 +79,26 @@ async def test_a_call_waits_while_those_in_flight_hold_the_rest_of_a_limit(scrip
     assert [said.text for said in await asyncio.gather(call, second)] == ["Hi", "Hi"]
 
 
+@pytest.mark.parametrize(("limit", "after_a_kill"), [(500, "server"), (50_000, None)])
+async def test_a_kill_during_the_call_that_may_use_up_a_limit_does_not_reopen_it(
+    scripted, scheduler, limit, after_a_kill
+):
+    gateway = await scripted(provider := ScriptedProvider(says("Hi", 5, 5)), daily_tokens_per_server=limit)
+    provider.may_answer.clear()
+    call = asyncio.create_task(gateway.write(ask(max_tokens=500), TAG))
+    await provider.busy.wait()
+    await scheduler.idle()
+    assert spent_limit(await scripted(ScriptedProvider(), daily_tokens_per_server=limit)) == after_a_kill
+
+    await gateway.budget.load()  # as one of several processes does, which must not count its own call twice
+    provider.may_answer.set()
+    await call
+    await scheduler.idle()
+    assert spent_limit(gateway) is None
+    restarted = [await scripted(ScriptedProvider(), daily_tokens_per_server=most) for most in (10, 11)]
+    assert list(map(spent_limit, restarted)) == ["server", None]
+
+
 async def test_a_cancelled_call_counts_its_prompt_and_what_had_come(scripted):
     gateway = await scripted(provider := ScriptedProvider(), daily_tokens_per_server=500)
     provider.may_answer.clear()
