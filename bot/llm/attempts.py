@@ -1,4 +1,4 @@
-"""One attempt at one model: in a lane, within the limits, and paid for however it ends."""
+"""One attempt at one model: in its turn, within the limits, and paid for however it ends."""
 
 import asyncio
 from collections.abc import Iterator
@@ -8,20 +8,18 @@ from math import inf
 
 from bot.clock import Clock
 from bot.llm.budget import Budget
-from bot.llm.errors import Complaint, MalformedError, ModelError, NotAskedError, RefusedError
+from bot.llm.errors import MalformedError, ModelError, NotAskedError, RefusedError
 from bot.llm.fair_limiter import FairLimiter
-from bot.llm.layout import said_without_block, without_block
+from bot.llm.layout import without_block
+from bot.llm.messages import USUAL_REPLY_TOKENS as USUAL_REPLY_TOKENS  # released under this module
 from bot.llm.messages import Completion, Message, OnText, Request, Tag, Usage, estimate_tokens
 from bot.llm.models import Model
 from bot.llm.providers import Provider
 from bot.llm.timeouts import in_time, silence_allowed
 from bot.llm.trimming import estimate_input, estimate_message
-from bot.llm.vetting import vetted
-from bot.text.reasoning import without_reasoning
+from bot.llm.vetting import CHARACTERS_A_TOKEN, vetted
 
 KEPT_FOR_THE_REPLY = 3  # of a message's attempts
-USUAL_REPLY_TOKENS = 1000
-CHARACTERS_A_TOKEN = 6  # more than any prose has, so only a server that ignores the output limit is cut off
 
 
 class _RanOnError(Exception):
@@ -84,17 +82,4 @@ class Sender:
             self.budget.spend(
                 tag, model, replace(told, input_tokens=told.input_tokens or prompt, output_tokens=written)
             )
-        message = said_without_block(vetted(model, request, completion))
-        if not request.form and (excess := _excess(message.text, model, request)):
-            message, completion = replace(message, text=message.text[:-excess]), replace(completion, ran_out=True)
-        if message.tool_calls or (without_reasoning(message.text) if completion.ran_out else message.text).strip():
-            return replace(message, ran_out=completion.ran_out)
-        empty = MalformedError("the answer is all reasoning" if completion.ran_out else "the answer is empty")
-        empty.complaint = Complaint(("reasoning_room",)) if completion.ran_out else None
-        raise empty
-
-
-def _excess(text: str, model: Model, request: Request) -> int:
-    """By how many characters what is to be seen runs past its limit. The room for reasoning is not for that."""
-    visible = max(request.max_tokens - model.quirks.reasoning_tokens, min(request.max_tokens, USUAL_REPLY_TOKENS))
-    return max(0, len(without_reasoning(text)) - visible * CHARACTERS_A_TOKEN)
+        return vetted(model, request, completion)

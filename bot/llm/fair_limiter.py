@@ -37,7 +37,7 @@ class FairLimiter:
             self._release()
 
     def _has_room(self, is_optional: bool) -> bool:
-        """Optional work leaves half of the lanes free, so that nobody who asks has to wait for it to end."""
+        """Optional work leaves half of the room free, so that nobody who asks has to wait for it to end."""
         return self._busy < ((self._count + 1) // 2 if is_optional else self._count)
 
     async def _wait(self, tag: Tag) -> None:

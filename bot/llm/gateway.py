@@ -13,14 +13,14 @@ from pydantic import BaseModel
 from bot.clock import Clock
 from bot.errors import ConfigError
 from bot.llm.adapting import Adaptation, adaptation_to
-from bot.llm.attempts import USUAL_REPLY_TOKENS, Sender, counted
+from bot.llm.attempts import Sender, counted
 from bot.llm.breaker import Breaker
 from bot.llm.budget import Budget
 from bot.llm.errors import MalformedError, ModelError, OverBudgetError, TransientError
 from bot.llm.fair_limiter import FairLimiter
 from bot.llm.forms import read_form
 from bot.llm.lessons import Lessons
-from bot.llm.messages import Message, OnText, Request, Tag
+from bot.llm.messages import USUAL_REPLY_TOKENS, Message, OnText, Request, Tag
 from bot.llm.models import Model, Models, find_model
 from bot.llm.outgoing import fit_to, make_safe, with_form_spelt_out
 from bot.llm.providers import Provider, real_providers

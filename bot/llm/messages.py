@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+USUAL_REPLY_TOKENS = 1000
+
 OnText = Callable[[str], None]
 """Called as a reply streams in, with all of its text so far. After a retry that starts again from nothing.
 
@@ -61,7 +63,7 @@ class Request:
     tools: tuple[ToolSpec, ...] = ()
     may_call_tools: bool = True
     form: type[BaseModel] | None = None  # the shape of a structured answer; `Gateway.judge` sets it
-    max_tokens: int = 1000  # of visible output; a model that reasons gets more
+    max_tokens: int = USUAL_REPLY_TOKENS  # of visible output; a model that reasons gets more
     seconds: float | None = None  # for each try, from start to finish
     temperature: float | None = None  # sent only where the model takes one
     sampling: tuple[tuple[str, float], ...] = ()  # such as top_p, by OpenAI's names; likewise

@@ -4,16 +4,30 @@ import re
 from dataclasses import replace
 
 from bot.llm.errors import Complaint, MalformedError
-from bot.llm.messages import Completion, Message, Request, Usage
+from bot.llm.layout import said_without_block
+from bot.llm.messages import USUAL_REPLY_TOKENS, Completion, Message, Request, Usage
 from bot.llm.models import Model
+from bot.text.reasoning import without_reasoning
 
+CHARACTERS_A_TOKEN = 6  # more than any prose has, so only a server that ignores the output limit is cut off
 SMALLEST_CONTEXT = 250  # a lower count is no cut, but a count of something else
 
 _CLOSING_MARK = re.compile(r"\w[.,:;!?]\s")
 
 
 def vetted(model: Model, request: Request, completion: Completion) -> Message:
-    """Its message, or a MalformedError whose complaint says what to change."""
+    """Its message, cut to length, or a MalformedError whose complaint says what to change."""
+    message, ran_out = said_without_block(_message_in(model, request, completion)), completion.ran_out
+    if not request.form and (excess := _excess(message.text, model, request)):
+        message, ran_out = replace(message, text=message.text[:-excess]), True
+    if message.tool_calls or (without_reasoning(message.text) if ran_out else message.text).strip():
+        return replace(message, ran_out=ran_out)
+    if ran_out:
+        raise _fault("the answer is all reasoning", Complaint(("reasoning_room",)))
+    raise MalformedError("the answer is empty")
+
+
+def _message_in(model: Model, request: Request, completion: Completion) -> Message:
     message, thought = completion.message, completion.thought.strip()
     if model.quirks.cuts_prompts and _was_cut(request, completion.usage):
         read = completion.usage.input_tokens
@@ -30,6 +44,12 @@ def vetted(model: Model, request: Request, completion: Completion) -> Message:
     if request.form and thought.startswith("{") and not completion.ran_out:
         return replace(message, text=thought)
     return message
+
+
+def _excess(text: str, model: Model, request: Request) -> int:
+    """By how many characters what is to be seen runs past its limit. The room for reasoning is not for that."""
+    visible = max(request.max_tokens - model.quirks.reasoning_tokens, min(request.max_tokens, USUAL_REPLY_TOKENS))
+    return max(0, len(without_reasoning(text)) - visible * CHARACTERS_A_TOKEN)
 
 
 def _was_cut(request: Request, usage: Usage) -> bool:
