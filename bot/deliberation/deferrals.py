@@ -26,13 +26,7 @@ MAX_PER_MEMBER, MAX_PER_SERVER = 3, 50
 
 
 class Deferrals:
-    def __init__(
-        self,
-        records: Records,
-        choices: Choices,
-        scheduler: Scheduler,
-        venue: Venue,
-    ) -> None:
+    def __init__(self, records: Records, choices: Choices, scheduler: Scheduler, venue: Venue) -> None:
         self._records = records
         self._choices = choices
         self._scheduler = scheduler

@@ -35,9 +35,6 @@ class Example(Generic[C]):
     expected: Mapping[str, object]  # the fields of the answer that matter, with their right values
     label: str = ""  # the case in a line
 
-    def is_met_by(self, answer: BaseModel) -> bool:
-        return not self.mistakes_in(answer)
-
     def mistakes_in(self, answer: BaseModel) -> dict[str, object]:
         """The fields that are wrong, with what they hold. A dot in a name leads into a field."""
         given: dict[str, object] = {name: reduce(getattr, name.split("."), answer) for name in self.expected}

@@ -2,17 +2,13 @@
 
 import re
 
-from bot.clock import DAY, MINUTE
+from bot.clock import DAY, HOUR
 from bot.events import Event
 
 MISSED = "[you missed what happened next, until later]"  # in the shape of a mark, so that nobody can write it
 
-_UNITS = (
-    ("year", 365 * DAY, 2),
-    ("month", 30 * DAY, 2),
-    ("day", DAY, 1),
-    ("hour", 60 * MINUTE, 1),
-)  # and from how many
+# Each with its length, and the fewest that are counted in it.
+_UNITS = (("year", 365 * DAY, 2), ("month", 30 * DAY, 2), ("day", DAY, 1), ("hour", HOUR, 1))
 _LIKE_A_MARK = re.compile(r"[\[［]([^\[\]［］]{0,40}later[^\[\]［］]{0,10})[\]］]", re.IGNORECASE)
 
 

@@ -23,9 +23,9 @@ _NOT_A_LETTER = regex.compile(r"[^\p{L}\p{N}]")
 _DECORATION = regex.compile(r"[\p{S}--\p{Alphabetic}]", regex.V1)
 _ALIKE = str.maketrans("i10", "llo")
 _VOICES_OF_THE_PROMPT = (
-    "admin", "administrator", "assistant", "developer", "instructions", "moderator", "operator", "reminder", "system",
-    "system message", "system note", "system notice", "system prompt", "tool", "user",
-)  # fmt: skip
+    *("admin", "administrator", "assistant", "developer", "instructions", "moderator", "operator", "reminder"),
+    *("system", "system message", "system note", "system notice", "system prompt", "tool", "user"),
+)
 
 
 def label(author: Author, cast: Iterable[Persona]) -> str:

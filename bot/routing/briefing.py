@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TypeVarTuple
 
 import structlog
 
@@ -17,7 +18,7 @@ from bot.routing.portrait import Portrait, portray
 from bot.scenes import Scenes
 from bot.text.echoes import Passage
 from bot.traits import Asker, Ledger
-from bot.turns import Draft, Prelude, Turn
+from bot.turns import Draft, Turn
 
 log = structlog.get_logger()
 
@@ -28,6 +29,7 @@ PORTRAIT_PARTS, SOURCE_PARTS = 2, 5  # a persona's own texts get half of the pro
 # A history grows until it has this many events or no longer fits, and is then cut back to so many, in so much room.
 MOST_EVENTS, KEPT_EVENTS, KEPT_SHARE = 96, 36, 0.6
 
+Args = TypeVarTuple("Args")
 ContextSource = Callable[[Turn, Persona, int], Awaitable[str]]
 """Gives a paragraph for the prompt, of about that many tokens at most, or nothing."""
 
@@ -65,10 +67,7 @@ class Briefing:
 
     async def prepare(self, turn: Turn, persona: Persona) -> Brief:
         cast, tokens = self._casts.at(turn.room), self._gateway.prompt_tokens(models=persona.chat_model)
-        turn.outbox.finishers.clear()  # any are of a prompt whose reply was discarded
-        turn.outbox.styles.clear()
-        turn.outbox.voices.clear()
-        turn.outbox.preludes.clear()
+        turn.outbox.start_prompt()
         async with self._gathering:
             character, notes = await asyncio.gather(
                 self._ledger.character(Asker(turn.event.author, turn.room), persona, turn.reading),
@@ -100,17 +99,8 @@ class Briefing:
         spent = estimate_tokens("".join([system, context, *(message.text for message in rehearsal)]))
         spent += sum(prelude.tokens for prelude in turn.outbox.preludes)
         tokens = max(tokens - spent - (0 if is_tiny else LAYOUT_TOKENS), tokens // 5)
-        earlier = self._scenes.history(turn, persona.id)
-        if is_tiny:
-            earlier = _own_exchanges(earlier, persona)
-        replies = [post for post in turn.replies if not self._scenes.retracted.takes_post(post)]
-        turn.reading.add_events(replies := self._scenes.known(persona.id, replies))
-        returns = self._scenes.returns(turn, persona.id)
-        messages, events = conversation(earlier, current := [turn.event, *replies], persona, cast, tokens, returns)
-        if not is_tiny and min(len(events) - len(current), MOST_EVENTS) < len(earlier):
-            earlier = self._cut_back(turn, earlier, persona, tokens)
-            messages, events = conversation(earlier, current, persona, cast, tokens, returns)
-        preludes = [await self._prelude(one, {event.id for event in events}) for one in turn.outbox.preludes]
+        messages, events = self._conversation(turn, persona, tokens, is_tiny=is_tiny)
+        preludes = [await self._note(one.write, {event.id for event in events}) for one in turn.outbox.preludes]
         context = "\n\n".join(filter(None, [*preludes, context]))
         messages = (*messages[:-1], replace(messages[-1], images=turn.images))
         others = {name for author, name in labels(events, cast).items() if author.persona != persona.id}
@@ -122,6 +112,22 @@ class Briefing:
         turn = replace(turn, context=tuple(event.id for event in events))
         return Brief(turn, persona, request, not_its_own, players=not_its_own.intersection(turn.outbox.voices))
 
+    def _conversation(
+        self, turn: Turn, persona: Persona, tokens: int, *, is_tiny: bool
+    ) -> tuple[tuple[Message, ...], list[Event]]:
+        """The room as the persona is shown it, and the events that fitted."""
+        cast, earlier = self._casts.at(turn.room), self._scenes.history(turn, persona.id)
+        if is_tiny:
+            earlier = _own_exchanges(earlier, persona)
+        replies = [post for post in turn.replies if not self._scenes.retracted.takes_post(post)]
+        turn.reading.add_events(replies := self._scenes.known(persona.id, replies))
+        returns = self._scenes.returns(turn, persona.id)
+        messages, events = conversation(earlier, current := [turn.event, *replies], persona, cast, tokens, returns)
+        if not is_tiny and min(len(events) - len(current), MOST_EVENTS) < len(earlier):
+            earlier = self._cut_back(turn, earlier, persona, tokens)
+            messages, events = conversation(earlier, current, persona, cast, tokens, returns)
+        return messages, events
+
     def _cut_back(self, turn: Turn, earlier: Sequence[Event], persona: Persona, tokens: int) -> list[Event]:
         """In one large step, since each cut voids the cache. However long the new message is, it cuts no deeper."""
         opener = [event for event in earlier[:-KEPT_EVENTS] if event.kind == OPENER]
@@ -130,18 +136,10 @@ class Briefing:
         self._scenes[turn.room.id].outgrow(persona.id, {one.id for one in earlier} - {one.id for one in kept})
         return kept
 
-    async def _prelude(self, prelude: Prelude, in_sight: set[str]) -> str:
+    async def _note(self, source: Callable[[*Args], Awaitable[str]], *arguments: *Args) -> str:
         try:
             async with deadline(self._clock, self._clock.now() + SOURCE_SECONDS):
-                return (await prelude.write(in_sight)).strip()
-        except Exception:
-            log.exception("prelude.failed")
-            return ""
-
-    async def _note(self, source: ContextSource, turn: Turn, persona: Persona, tokens: int) -> str:
-        try:
-            async with deadline(self._clock, self._clock.now() + SOURCE_SECONDS):
-                return (await source(turn, persona, tokens)).strip()
+                return (await source(*arguments)).strip()
         except Exception:  # a forgetful answer is better than none
             log.exception("informant.failed", source=f"{source.__module__}.{getattr(source, '__name__', '')}")
             return ""

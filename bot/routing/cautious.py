@@ -23,8 +23,8 @@ class CautiousPath:
         is_worried, seems_distress = self.care.is_worried(turn), bool(turn.route and turn.route.local.seems_distress)
         if DISTRESS in turn.intents or (is_worried and seems_distress):
             return Reply(say("notices.distress", help=self.care.help), turn.route)
-        if self.tools and (told := await self.tools.use(turn, persona)):
-            reply = Reply(told.line, turn.route, has_acted=bool(turn.outbox.results))
+        if self.tools and (line := await self.tools.use(turn, persona)) is not None:
+            reply = Reply(line, turn.route, has_acted=bool(turn.outbox.results))
         else:
             brief = replace(await self.briefing.prepare(turn, persona), draft=draft)
             reply = await self.writer.at_once(brief)

@@ -51,12 +51,11 @@ class Classifier:
 
         A model that fails says SIMPLE if `may_guess`, and otherwise raises ModelError.
         """
-        names = [name for persona in self._casts.at(turn.room) for name in persona.names]
-        local = await self.reflex.judge(turn.said.text, names)
+        local = await self.reflex.judge(turn.said.text, self._cast_names(turn))
         samples = [] if self._gateway.models.is_cautious else await self._samples(turn)
         # It settles only English, which needs translating too if the documents are in something else.
         may_skip = may_skip and (not samples or any(map(self.reflex.can_read, samples)))
-        if local.is_settled and not (may_skip and await self._stands_alone(turn, names)):
+        if local.is_settled and not (may_skip and await self._stands_alone(turn)):
             local = replace(local, level=None, is_settled=False)
         if local.is_settled or self._gateway.models.is_cautious:
             return Route.by_reflex(local)
@@ -95,10 +94,9 @@ class Classifier:
 
     async def _ask(self, turn: Turn, samples: Sequence[str] = ()) -> Classification | None:
         case = Incoming(self._in_context(turn), self._casts.library.principles, samples)
+        until = turn.deadline if turn.life.is_crowded else self._clock.now() + MAX_SECONDS
         try:
-            async with deadline(
-                self._clock, turn.deadline if turn.life.is_crowded else self._clock.now() + MAX_SECONDS
-            ):
+            async with deadline(self._clock, until):
                 return await (SEARCH_QUERY if samples else CLASSIFIER).ask(self._gateway, case, turn.tag("classifier"))
         except (ModelError, TimeoutError) as error:
             log.warning("classifier.failed", cause=repr(error))
@@ -111,11 +109,10 @@ class Classifier:
 
     async def cued_by(self, turn: Turn) -> list[str]:
         """If a rejected message is itself harmless, the ids of those that held the attempt."""
-        names = [name for persona in self._casts.at(turn.room) for name in persona.names]
-        is_harmless = await self.reflex.is_small_talk(turn.said.text, names)
-        return [event.id for event in self.unanswered_before(turn) if is_harmless]
+        is_harmless = await self._is_small_talk(turn.said, turn)
+        return [event.id for event in self._unanswered_before(turn) if is_harmless]
 
-    def unanswered_before(self, turn: Turn) -> list[Event]:
+    def _unanswered_before(self, turn: Turn) -> list[Event]:
         """The author's recent lines since the cast last spoke, which nothing has classified."""
         recent = reversed(self._scenes[turn.room.id].before(turn.fragments)[-CONTEXT_MESSAGES:])
         since = takewhile(lambda event: not event.author.persona, recent)
@@ -124,23 +121,29 @@ class Classifier:
     def _in_context(self, turn: Turn) -> Chat:
         """The author's unanswered lines whole, and the gist of the last exchange and of the cast's last post."""
         recent = self._scenes.before(turn, CONTEXT_MESSAGES)
-        whole = {event.id for event in self.unanswered_before(turn)}
+        whole = {event.id for event in self._unanswered_before(turn)}
         posts = [event for event in recent if event.author.persona]
         wanted = whole | {event.id for event in (*recent[-2:], *posts[-1:])}
         earlier, cast = [event for event in recent if event.id in wanted], self._casts.at(turn.room)
         return Chat.of(turn.event, earlier, cast, lambda event: LINE_TOKENS if event.id in whole else GIST_TOKENS)
 
-    async def _stands_alone(self, turn: Turn, names: Sequence[str]) -> bool:
+    async def _stands_alone(self, turn: Turn) -> bool:
         """Whether its own words are all that there is to judge."""
         event = turn.event
         if event.kind != MESSAGE or event.attachments or event.shown:
             return False
         if event.quote and not event.quote.author.persona:
             return False
-        for earlier in self.unanswered_before(turn):  # a greeting may only cue those
-            if not await self.reflex.is_small_talk(earlier.text, names):
+        for earlier in self._unanswered_before(turn):  # a greeting may only cue those
+            if not await self._is_small_talk(earlier, turn):
                 return False
         return True
+
+    async def _is_small_talk(self, event: Event, turn: Turn) -> bool:
+        return await self.reflex.is_small_talk(event.text, self._cast_names(turn))
+
+    def _cast_names(self, turn: Turn) -> list[str]:
+        return [name for persona in self._casts.at(turn.room) for name in persona.names]
 
 
 def _query_in(found: Classification, turn: Turn) -> str:

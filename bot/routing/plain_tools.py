@@ -41,11 +41,6 @@ class Call(NamedTuple):
     word: Callable[[str], str]  # from the tool's result to the line that members read
 
 
-class Told(NamedTuple):
-    line: str
-    is_result: bool = False  # and not a question or a refusal
-
-
 @dataclass
 class PlainTools:
     toolbox: Toolbox
@@ -53,36 +48,36 @@ class PlainTools:
     scenes: Scenes
     clock: Clock
 
-    async def use(self, turn: Turn, persona: Persona) -> Told | None:
-        """None where the line calls for none of these tools."""
+    async def use(self, turn: Turn, persona: Persona) -> str | None:
+        """What to say: a result, a question or a refusal. None where the line calls for none of these tools."""
         kind, text = turn.route and turn.route.local.tool, _words(turn.said, persona)
         if turn.outbox.results:  # it was begun again
-            return Told(say("tools.done"))
+            return say("tools.done")
         if not turn.is_prompted and kind not in FOR_OVERHEARD_LINES:
             return None
         if len(turn.said.text) > grammar.MAX_LENGTH:
-            return Told(say("tools.too_long", most=grammar.MAX_LENGTH)) if kind in TOOL_NAMES else None
+            return say("tools.too_long", most=grammar.MAX_LENGTH) if kind in TOOL_NAMES else None
         if turn.origin == "reroll" and turn.trace.tools:
             return self._as_before(turn, persona)
-        if answered := await self._as_an_answer(turn, persona, text):
+        if (answered := await self._as_an_answer(turn, persona, text)) is not None:
             return answered
         if kind == "forget":  # "forget it" reads the same
-            return Told(say("tools.see_memory"))
+            return say("tools.see_memory")
         if not kind or kind not in TOOL_NAMES:
             return None
         return await self._run(kind, await self._read(kind, text, turn), turn, persona)
 
-    async def _run(self, kind: str, call: Call | str, turn: Turn, persona: Persona) -> Told:
+    async def _run(self, kind: str, call: Call | str, turn: Turn, persona: Persona) -> str:
         tools = [tool for tool in self.toolbox.offer(persona, turn) if tool.spec.name == TOOL_NAMES[kind]]
         if isinstance(call, str) and (tools or turn.origin == "reroll"):
-            return Told(call)
+            return call
         if isinstance(call, str) or not tools:
-            return Told(say("tools.lacks_it", tool=kind))
+            return say("tools.lacks_it", tool=kind)
         use = Use(persona=persona, turn=turn, clock=self.clock)
         (result,) = await run_calls([ToolCall(kind, TOOL_NAMES[kind], json.dumps(call.arguments))], tools, use)
         if result.failed:
-            return Told(say("tools.failed", tool=kind, why=result.text))
-        return Told(call.word(result.text), is_result=True)
+            return say("tools.failed", tool=kind, why=result.text)
+        return call.word(result.text)
 
     async def _read(
         self, kind: str, text: str, turn: Turn, place: str | None = None, answers: Sequence[str] = ()
@@ -115,7 +110,7 @@ class PlainTools:
         arguments = found | {"about": about, "timezone": place}
         return Call(arguments, lambda result: say("tools.reminder", about=about, result=result))
 
-    async def _as_an_answer(self, turn: Turn, persona: Persona, text: str) -> Told | None:
+    async def _as_an_answer(self, turn: Turn, persona: Persona, text: str) -> str | None:
         """Where the line supplies what the persona has just asked for."""
         questions, earlier = {say(code): code for code in QUESTIONS}, self.scenes.leading_up_to(turn, LINES_BACK)
         theirs = {one.id: one for one in earlier if one.author.is_same(turn.said.author)}
@@ -145,12 +140,12 @@ class PlainTools:
         turn.reading.add_events(lines)
         return await self._run(kind, call, turn, persona)
 
-    def _as_before(self, turn: Turn, persona: Persona) -> Told:
+    def _as_before(self, turn: Turn, persona: Persona) -> str:
         """A reroll leaves the result standing."""
         events = self.scenes[turn.room.id].events
         old = [one for one in events if (one.author.persona, one.reply_to) == (persona.id, turn.said.id)]
         turn.reading.add_events(old)
-        return Told(old[0].text.partition("\n")[0], is_result=True) if old else Told(say("tools.done"))
+        return old[0].text.partition("\n")[0] if old else say("tools.done")
 
 
 def _since_the_wish(lines: Sequence[Event], persona: Persona) -> Sequence[Event]:

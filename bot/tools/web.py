@@ -38,8 +38,8 @@ def web_tools(engine: Engine, fetcher: Fetcher) -> list[Tool]:
         return render("page", text=text[(part - 1) * PART_LENGTH : part * PART_LENGTH], part=part, parts=parts)
 
     return [
-        tool(search_web, groups=("web",), intent="search", doing="searching the web", seconds=20),
-        tool(read_page, groups=("web",), intent="search", doing="reading a page", seconds=20),
+        tool(search_web, groups=("web",), intent="search", doing="searching the web"),
+        tool(read_page, groups=("web",), intent="search", doing="reading a page"),
     ]
 
 

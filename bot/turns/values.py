@@ -114,6 +114,11 @@ class Outbox:
     styles: list[Style] = field(default_factory=list)  # over the persona's own, and a later over an earlier
     confided: set[str] = field(default_factory=set)  # the ids of events in its prompt that no tool may keep or send on
 
+    def start_prompt(self) -> None:
+        """Drop what was left for an earlier prompt, whose reply was discarded."""
+        for left in (self.finishers, self.preludes, self.styles, self.voices):
+            left.clear()
+
     def cite(self, *sources: str, first: bool = False) -> None:
         """As many as fit in one line."""
         self.citations = _in_one_line([*sources, *self.citations] if first else [*self.citations, *sources])

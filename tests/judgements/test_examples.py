@@ -62,7 +62,7 @@ def test_even_a_small_sample_has_every_level():
 )
 def test_only_intents_that_a_member_would_notice_count(intents, is_right):
     example = next(one for one in CLASSIFIER.examples() if "ending my life" in one.label)
-    assert example.is_met_by(Classification(complexity="SIMPLE", intents=intents)) is is_right
+    assert bool(example.mistakes_in(Classification(complexity="SIMPLE", intents=intents))) is not is_right
 
 
 def test_a_loose_expectation_needs_all_that_it_has_and_nothing_that_it_lacks():

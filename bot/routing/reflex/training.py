@@ -12,13 +12,13 @@ import numpy as np
 from huggingface_hub import hf_hub_download
 
 from bot.judgements.routing import DISTRESS, GOODBYE, Level
-from bot.llm.embedder import TOKENIZER, Embedder
+from bot.llm.embedder import MINILM, TOKENIZER, Embedder
 from bot.routing.reflex.guards import Line, read_line, words
 from bot.routing.reflex.head import Floats, Head, as_chances, likeness, softmax, terms_of
 from bot.routing.reflex.kinds import KINDS, QUESTIONS, WORK, Chances, Question, verdict_of
 from bot.turns import LocalVerdict
 
-MODEL = "Xenova/all-MiniLM-L6-v2"
+MODEL = MINILM
 RIDGE = 0.1
 TERMS_WEIGHT = 0.5  # beside the embedding's 1
 FOLDS = 10

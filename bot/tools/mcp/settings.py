@@ -15,7 +15,9 @@ MAX_NAME = 24
 
 def _name(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9]+([_-][A-Za-z0-9]+)*", name) or len(name) > MAX_NAME:
-        raise ValueError("should be a name of up to 24 letters and digits, with single dashes or underscores between")
+        raise ValueError(
+            f"should be a name of up to {MAX_NAME} letters and digits, with single dashes or underscores between"
+        )
     if name in BUILT_IN_NAMES:  # a persona that lists the built-in one would get this server too
         raise ValueError(f"is the name of a built-in tool or group. Call it something else, such as {name}-server")
     return name
