@@ -11,6 +11,7 @@ from bot.controls import Answer, Caller, Done, Failure, Option, Question, Refusa
 from bot.controls.commands import RoomId
 from bot.controls.conversation import message_id
 from bot.controls.deferred import Keeper
+from bot.controls.members import KnowsMembers, Member
 from bot.errors import ConfigError, OutdatedError
 from bot.events import Attachment, Author, Echo, Event, Room
 from bot.judgements import JUDGEMENTS
@@ -56,7 +57,7 @@ from bot.text.redaction import redact
 from bot.tools import Tool, ToolError, Use, tool
 from bot.turns import Decision, Prelude, Reading, Reply, Route, Turn, Verdict
 from bot.turns.notifications import Answered, Cancelled, Decided, Dropped, Edited, Erased, Failed, Posted, Routed
-from bot.venue import Button, Face, File, FindsMessages, Post, Venue, VenueDownError, VenueError
+from bot.venue import Button, Face, File, FindsMessages, Post, Venue, VenueDownError, VenueError, bytes_of
 from bot.wording import Catalogue
 
 __all__ = [
@@ -112,9 +113,11 @@ __all__ = [
     "Judgement",
     "Keeper",
     "Kind",
+    "KnowsMembers",
     "Learner",
     "Level",
     "ManualClock",
+    "Member",
     "Message",
     "Model",
     "ModelError",
@@ -171,6 +174,7 @@ __all__ = [
     "Verdict",
     "Visibility",
     "Written",
+    "bytes_of",
     "clip",
     "command",
     "configure_logs",

@@ -78,6 +78,7 @@ class Attachment:
     size: int
     url: str
     spoken_seconds: float | None = None  # set where it is a voice message that its author recorded
+    data: bytes | None = field(default=None, repr=False)  # set where it did not come through the venue
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

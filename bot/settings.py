@@ -102,6 +102,9 @@ class Settings(BaseSettings):
     log_text: bool = False
     health_port: int | None = Field(None, ge=1, le=65535)
     health_host: str = "127.0.0.1"
+    web_port: int | None = Field(None, ge=1, le=65535)
+    web_host: str = "127.0.0.1"
+    web_url: str | None = None
 
     def allows_server(self, server: str) -> bool:
         return not self.allowed_servers or server in self.allowed_servers
@@ -109,6 +112,12 @@ class Settings(BaseSettings):
     @property
     def limits_cost(self) -> bool:
         return (self.daily_cost_per_member, self.daily_cost_per_server, self.daily_cost_total) != (None, None, None)
+
+    @property
+    def web_address(self) -> str:
+        """Where a browser finds the dashboard, with no slash at the end."""
+        host = f"[{self.web_host}]" if ":" in self.web_host else self.web_host
+        return (self.web_url or f"http://{host}:{self.web_port}").rstrip("/")
 
     @property
     def database_address(self) -> str | None:
@@ -133,7 +142,12 @@ class Settings(BaseSettings):
         return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (pathlib's raises on an unknown ~user)
 
     @field_validator(
-        "openai_base_url", "anthropic_base_url", "image_base_url", "speech_base_url", "transcription_base_url"
+        "openai_base_url",
+        "anthropic_base_url",
+        "image_base_url",
+        "speech_base_url",
+        "transcription_base_url",
+        "web_url",
     )
     @classmethod
     def _is_address(cls, url: str | None) -> str | None:

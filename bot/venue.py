@@ -78,6 +78,10 @@ class Venue(Protocol):
     async def dm(self, account: str, post: Post) -> None: ...
 
 
+async def bytes_of(file: Attachment, venue: Venue) -> bytes:
+    return await venue.read(file) if file.data is None else file.data
+
+
 @runtime_checkable
 class FindsMessages(Protocol):
     """What a venue may add, so that a message can be corrected or kept after it has left the window."""

@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import count
 
+from bot.controls import Caller
 from bot.events import Author, Event
 from bot.llm import Completion, Message, Request, ToolCall, Usage
 
@@ -103,6 +104,23 @@ class FakeModel:
         pass
 
 
+@dataclass
+class FakeMember:
+    author: Author
+    known: list  # the rooms of their server
+
+    def rooms(self):
+        return [room for room in self.known if self.caller_in(room.id)]
+
+    def caller_in(self, room_id):
+        room, author = next((room for room in self.known if room.id == room_id), None), self.author
+        if not room or not room.audience.admits({author.id, *author.roles}):
+            return None
+        return Caller(
+            author=author, room=room, may_moderate=author.is_moderator, may_moderate_server=author.is_moderator
+        )
+
+
 class FakeVenue:
     """Keeps each room's events as Discord would: our own posts come back as a bot's."""
 
@@ -117,6 +135,7 @@ class FakeVenue:
         self.files = {}  # by attachment URL
         self.reactions = []
         self.dms = []
+        self.members = {}  # authors, by server and account
         self.failure = None
         self._ids = count(1000)
 
@@ -128,6 +147,10 @@ class FakeVenue:
 
     def room(self, room_id):
         return self.rooms.get(room_id)
+
+    async def member(self, server, account, *, max_age=0):
+        author = self.members.get((server, account))
+        return author and FakeMember(author, [room for room in self.rooms.values() if room.server == server])
 
     def typing(self, room):
         return nullcontext()

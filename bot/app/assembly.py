@@ -78,7 +78,7 @@ log = structlog.get_logger()
 
 GRACE_SECONDS = 5  # for running turns at shutdown; well inside the ten that Docker allows
 # Those of our features that need no more than an outside extension has. They import the core, and never it them.
-PLUGGED_IN = ("bot.stories.setup:extension", "bot.knowledge.setup:extension")
+PLUGGED_IN = ("bot.stories.setup:extension", "bot.knowledge.setup:extension", "bot.dashboard.setup:extension")
 
 
 def plugged_in() -> list[Extension]:

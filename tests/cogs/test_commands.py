@@ -28,6 +28,7 @@ TOUR = {
     "heat": ({}, "insight.heat"),
     "mood": ({}, "insight.moods"),
     "usage": ({}, "usage.report"),
+    "dashboard": ({}, "dashboard.off"),
     "privacy": ({}, "privacy.about"),
     "stop": ({}, "conversation.nobody_writing"),
     "version": ({}, "conversation.no_versions"),

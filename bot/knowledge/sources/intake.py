@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from bot.api import Attachment, RefusalError, Settings, ToolError, Venue, redact
+from bot.api import Attachment, RefusalError, Settings, ToolError, Venue, bytes_of, redact
 from bot.files.text import encoding_of
 from bot.knowledge.reading import MAX_BYTES, Manuscript, Read, read, read_html
 from bot.knowledge.words import WORDS
@@ -30,7 +30,7 @@ class Intake:
         if file.size > MAX_BYTES:
             raise RefusalError.because("sources.too_large", WORDS, name=file.name, megabytes=MAX_BYTES // 10**6)
         async with self._one_at_a_time:
-            return await asyncio.to_thread(read, file.name, await self._venue.read(file))
+            return await asyncio.to_thread(read, file.name, await bytes_of(file, self._venue))
 
     async def page(self, address: str) -> Read:
         """It is named after the address as given, so that giving that again replaces it."""

@@ -1,0 +1,1 @@
+"""What pages and programs call. Every change goes through here."""

@@ -1,0 +1,36 @@
+"""A result as JSON. Every route that changes something answers in this shape."""
+
+import base64
+from typing import Any, Literal
+
+from fastapi import Response
+from pydantic import BaseModel, Field
+
+from bot.api import Button, Result, render
+from bot.dashboard.rendering import markdown
+
+STATUSES = {"done": 200, "question": 200, "refused": 422, "failed": 503}
+FORBIDDEN = ("commands.needs_manager", "commands.needs_moderator", "commands.not_served")
+
+
+class Blob(BaseModel):
+    name: str = Field(max_length=255)
+    data: str = Field(description="The file's bytes, in base64")
+
+
+class Outcome(BaseModel):
+    outcome: Literal["done", "question", "refused", "failed"]
+    code: str = Field(description="Stable, and says what the data means")
+    data: dict[str, Any] = Field(description="`option`, in a refusal, names the value that is at fault")
+    text: str = Field(description="The same in words, as Markdown")
+    html: str
+    buttons: list[Button]
+    files: list[Blob]
+
+
+def outcome(result: Result, status: int | None = None) -> Response:
+    answer = render(result)
+    files = [Blob(name=file.name, data=base64.b64encode(file.data).decode()) for file in answer.files]
+    body = Outcome(**result.as_json(), text=answer.text, html=markdown(answer.text), files=files)
+    status = status or (403 if result.code in FORBIDDEN else STATUSES[result.outcome])
+    return Response(body.model_dump_json(), status, media_type="application/json")

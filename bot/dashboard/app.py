@@ -1,0 +1,43 @@
+"""The one place where the routes are gathered."""
+
+from pathlib import Path
+from typing import Any, cast
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from bot.dashboard import entering
+from bot.dashboard.api import commands
+from bot.dashboard.errors import HANDLERS
+from bot.dashboard.guards import Guards
+from bot.dashboard.pages import faces, me
+from bot.dashboard.site import Site
+
+API = [
+    commands.router,
+]
+PAGES = [
+    entering.router,
+    faces.router,
+    me.router,
+]
+
+
+def make_app(site: Site) -> FastAPI:
+    app = FastAPI(
+        title="Hearthside",
+        root_path=site.root,
+        openapi_url="/api/openapi.json",
+        docs_url=None,  # these two load their scripts from a CDN
+        redoc_url=None,
+        redirect_slashes=False,
+        exception_handlers=cast(Any, HANDLERS),
+    )
+    app.state.site = site
+    app.add_middleware(Guards, site=site)
+    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+    for router in API:
+        app.include_router(router, prefix="/api")
+    for router in PAGES:
+        app.include_router(router, include_in_schema=False)
+    return app

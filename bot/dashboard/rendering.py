@@ -1,0 +1,80 @@
+"""Filling in the templates. Everything is escaped, so people's text stays text."""
+
+import zlib
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from bot.api import Persona
+from bot.dashboard.site import Site
+from bot.dashboard.visit import Visit
+
+
+class Tab(NamedTuple):
+    path: str
+    title: str
+    needs: str = ""  # the property of a caller that lets them in
+
+
+TABS = (
+    Tab("live", "Live"),
+    Tab("cast", "Cast"),
+    Tab("tuning", "Tuning", "is_manager"),
+    Tab("knowledge", "Knowledge", "is_moderator"),
+    Tab("stories", "Stories"),
+    Tab("moderation", "Moderation", "is_moderator"),
+    Tab("usage", "Usage"),
+    Tab("me", "My data"),
+    Tab("tokens", "API", "is_manager"),
+)
+
+_MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("strikethrough").disable("image")
+
+
+def markdown(text: str) -> Markup:
+    return Markup(_MARKDOWN.render(text))
+
+
+def _moment(seconds: float) -> Markup:
+    """The browser rewrites it in the reader's own zone."""
+    moment = datetime.fromtimestamp(seconds, UTC)
+    return Markup('<time datetime="{}">{}</time>').format(moment.isoformat(), f"{moment:%Y-%m-%d %H:%M} UTC")
+
+
+def _digest(text: str) -> int:
+    return zlib.crc32(text.encode())
+
+
+def _names(personas: Iterable[Persona]) -> dict[str, str]:
+    return {persona.id: persona.name for persona in personas}
+
+
+TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.filters |= {
+    "markdown": markdown,
+    "moment": _moment,
+    "number": "{:,}".format,
+    "digest": _digest,
+    "names": _names,
+}
+
+
+def bare_page(site: Site, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
+    return HTMLResponse(TEMPLATES.get_template(template).render(root=site.root, status=status, **values), status)
+
+
+def page(visit: Visit, template: str, /, **values: object) -> HTMLResponse:
+    tabs = [tab for tab in TABS if not tab.needs or getattr(visit.caller, tab.needs)]
+    return bare_page(visit.site, template, 200, visit=visit, caller=visit.caller, tabs=tabs, **values)

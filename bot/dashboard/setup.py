@@ -1,0 +1,25 @@
+"""Plugging the dashboard into a hearth. While it is off, nothing that serves pages is imported."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from bot.api import Extension, Hearth, KnowsMembers, Parts
+from bot.app.extensions import BUILT_IN
+from bot.dashboard.door import Door, DoorCommands
+
+
+@asynccontextmanager
+async def setup(hearth: Hearth) -> AsyncIterator[Parts]:
+    if not (hearth.settings.web_port and isinstance(hearth.venue, KnowsMembers)):
+        yield Parts(commands=[DoorCommands(None)])
+        return
+    from bot.dashboard.app import make_app
+    from bot.dashboard.serving import serving
+    from bot.dashboard.site import Site
+
+    site = Site(hearth, hearth.venue, Door(hearth.settings.web_address, hearth.scheduler.clock))
+    async with site.closing, serving(make_app(site), hearth.settings):
+        yield Parts(commands=[DoorCommands(site.door)])
+
+
+extension = Extension(name=BUILT_IN, setup=setup)

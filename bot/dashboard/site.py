@@ -1,0 +1,21 @@
+"""What every request shares."""
+
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from bot.api import Hearth, KnowsMembers
+from bot.dashboard.door import Door
+
+
+@dataclass
+class Site:
+    hearth: Hearth
+    members: KnowsMembers
+    door: Door
+    closing: AsyncExitStack = field(default_factory=AsyncExitStack)  # for whatever a page keeps open
+
+    def __post_init__(self) -> None:
+        self.address = urlsplit(self.hearth.settings.web_address)
+        self.root = self.address.path  # "" or "/bot"
+        self.cookie = f"hearthside-{self.hearth.settings.web_port}"  # a host's ports share their cookies

@@ -1,0 +1,42 @@
+// Calling the API. Whatever happens, the caller gets an outcome.
+
+const UNREACHABLE = "The bot cannot be reached. What you typed is kept, so try again in a moment.";
+
+export async function post(url, values) {
+  try {
+    const response = await fetch(url, {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify(values),
+    });
+    return response.status === 204 ? { outcome: "done", data: {} } : await response.json();
+  } catch {
+    return { outcome: "failed", html: UNREACHABLE, data: {} };
+  }
+}
+
+export async function valuesOf(form) {
+  const values = {};
+  for (const field of form.elements) {
+    if (!field.name || field.disabled || field.tagName === "BUTTON") continue;
+    if (field.type === "checkbox") values[field.name] = field.checked;
+    else if (field.type === "file") values[field.name] = field.files[0] && (await encoded(field.files[0]));
+    else if (field.type !== "radio" || field.checked) values[field.name] = field.value;
+  }
+  return values;
+}
+
+export function encoded(file) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve({ name: file.name, data: reader.result.split(",")[1] ?? "" });
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(file);
+  });
+}
+
+export function download({ name, data }) {
+  const url = URL.createObjectURL(new Blob([Uint8Array.from(atob(data), (one) => one.charCodeAt(0))]));
+  Object.assign(document.createElement("a"), { href: url, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(url), 60_000);
+}
