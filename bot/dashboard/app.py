@@ -10,7 +10,7 @@ from bot.dashboard import entering
 from bot.dashboard.api import commands
 from bot.dashboard.errors import HANDLERS
 from bot.dashboard.guards import Guards
-from bot.dashboard.pages import faces, me
+from bot.dashboard.pages import faces, live, me
 from bot.dashboard.site import Site
 
 API = [
@@ -19,6 +19,7 @@ API = [
 PAGES = [
     entering.router,
     faces.router,
+    live.router,
     me.router,
 ]
 
