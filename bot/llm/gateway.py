@@ -79,6 +79,10 @@ class Gateway:
         """The chat models, unless `models` names others that can be used."""
         return self.usable(models) or self.models.chat
 
+    def has_weak_writer(self, models: Sequence[str] = ()) -> bool:
+        """Whether the first of `writers` is a tiny model."""
+        return self.writers(models)[0].quirks.weak
+
     def prompt_tokens(self, *, utility: bool = False, models: Sequence[str] = ()) -> int:
         """How long a prompt may be, whichever of the models ends up reading it."""
         readers = [self._as_known(model) for model in (self.models.utility if utility else self.writers(models))]

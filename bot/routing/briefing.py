@@ -75,7 +75,7 @@ class Briefing:
             )
         company = [other.name for other in cast if other.id != persona.id]
         # A tiny model recites rules and quoted examples back, but does carry on a conversation that it is shown.
-        is_tiny = self._gateway.writers(persona.chat_model)[0].quirks.weak
+        is_tiny = self._gateway.has_weak_writer(persona.chat_model)
         member = label(turn.event.author, cast)
         portrait = portray(persona, character.core, member, tokens // PORTRAIT_PARTS, is_tiny=is_tiny)
         rehearsal = _rehearsal(portrait, member) if is_tiny else ()

@@ -26,7 +26,7 @@ class Surroundings:
     toolbox: Toolbox
 
     async def brief(self, turn: Turn, persona: Persona, _tokens: int) -> str:
-        if self.gateway.writers(persona.chat_model)[0].quirks.weak:  # it would only recite this
+        if self.gateway.has_weak_writer(persona.chat_model):  # it would only recite this
             return ""
         room, author, cast, now = turn.room, turn.said.author, self.casts.at(turn.room), self.clock.now()
         local = await self.zones.of(author.id, room.server)

@@ -43,7 +43,7 @@ class Answering:
             finding = replace(finding, confidence=max(one.confidence for one in related))
         if not related:  # "and who do I write to?" finds nothing, though the passage just cited may say
             related = [one._replace(confidence=0) for one in await self._just_cited(exchange, turn.said.at, reach)]
-        is_tiny = self.hearth.gateway.writers(persona.chat_model)[0].quirks.weak
+        is_tiny = self.hearth.gateway.has_weak_writer(persona.chat_model)
         paragraph, shown = quote(await self._read(turn, related), tokens, is_tiny=is_tiny)
         if finding.confidence >= LIKELY and persona.style.temperature is None:
             turn.outbox.styles.insert(0, EXACT)  # first, so that a scene's own wins

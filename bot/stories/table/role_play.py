@@ -35,7 +35,7 @@ class RolePlay:
         theirs = {name: False for one in people for name in (one.name, one.label, label(one, cast))}
         turn.outbox.voices |= theirs | dict.fromkeys(company if is_narrator else (), True)
         turn.outbox.voices.pop(persona.name, None)
-        is_tiny = self.hearth.gateway.writers(persona.chat_model)[0].quirks.weak
+        is_tiny = self.hearth.gateway.has_weak_writer(persona.chat_model)
         return prompt(
             "role_play",
             is_narrator=is_narrator,
