@@ -78,6 +78,11 @@ def find_extensions(given: Iterable[Extension] = ()) -> list[Extension]:
     return list((found | own).values())
 
 
+def installed_providers() -> dict[str, Provider]:
+    """For a command that opens no hearth."""
+    return {name: one for each in find_extensions() for name, one in each.by_full_name(each.providers).items()}
+
+
 def check_names(library: Library, models: Models, extensions: Sequence[Extension]) -> None:
     """Raise ConfigError if a file or a setting names an adapter or a provider that no extension has."""
     adapters = [name for one in extensions for name in one.by_full_name(one.adapters)]

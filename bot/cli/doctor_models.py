@@ -6,7 +6,7 @@ from contextlib import aclosing, suppress
 from dataclasses import replace
 from typing import Literal
 
-from bot.app.extensions import find_extensions
+from bot.app.extensions import installed_providers
 from bot.errors import ConfigError
 from bot.judgements.checkup import CHECKUP, trial
 from bot.llm import Gateway, Message, Model, ModelError, Tag, ToolResult
@@ -25,9 +25,8 @@ TAG = Tag(server="doctor", member="", persona="", purpose="checkup")
 
 async def examine_models(settings: Settings) -> AsyncIterator[CheckResult]:
     """May raise ConfigError."""
-    theirs = {name: one for each in find_extensions() for name, one in each.by_full_name(each.providers).items()}
     # With a database of its own, a broken one hides nothing about the models.
-    async with open_models(settings, real_providers(settings) | theirs) as gateway:
+    async with open_models(settings, real_providers(settings) | installed_providers()) as gateway:
         models = gateway.models
         for model in dict.fromkeys([*models.chat, *models.utility, *gateway.usable(_own_models(settings))]):
             async for result in _examine(gateway, model):

@@ -74,7 +74,7 @@ async def _score_all(
     from rich.console import Console
     from rich.progress import Progress
 
-    from bot.app.extensions import find_extensions
+    from bot.app.extensions import installed_providers
     from bot.cli.scorecard import Scorecard
     from bot.judgements.scoring import sample, score
     from bot.llm.prices import load_prices
@@ -82,8 +82,7 @@ async def _score_all(
     from bot.llm.standalone import open_models
 
     prices, samples = load_prices(settings.data_dir), [sample(one, limit) for one in judgements]
-    theirs = {name: one for each in find_extensions() for name, one in each.by_full_name(each.providers).items()}
-    async with open_models(settings, real_providers(settings) | theirs) as gateway:
+    async with open_models(settings, real_providers(settings) | installed_providers()) as gateway:
         model = gateway.models.utility[0]
         card = Scorecard(str(model), prices.models.get(str(model)), gateway.models.is_cautious)
         await gateway.fault_of(model)  # which loads it, so that no call is timed with that
