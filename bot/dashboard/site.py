@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from bot.api import Hearth, KnowsMembers
 from bot.dashboard.door import Door
+from bot.dashboard.playground.venue import Playground
 
 
 @dataclass
@@ -17,5 +18,6 @@ class Site:
 
     def __post_init__(self) -> None:
         self.address = urlsplit(self.hearth.settings.web_address)
+        self.playground = self.hearth.venue if isinstance(self.hearth.venue, Playground) else None
         self.root = self.address.path  # "" or "/bot"
         self.cookie = f"hearthside-{self.hearth.settings.web_port}"  # a host's ports share their cookies
