@@ -1,6 +1,8 @@
 """Getting rid of what has grown old."""
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 from bot.clock import DAY, HOUR
 from bot.scheduler import Scheduler
@@ -22,7 +24,11 @@ class Retention:
         """Now, and then every hour."""
         now = self.scheduler.clock.now()
         self.scheduler.at(now + HOUR, self.expire)
-        for name, kind in list(KINDS.items()):
-            if (seconds := kind.seconds_kept(self.settings)) is not None:
-                await self.records.erase(where.equal(kind=name) & ~where.since(now - seconds))
+        old = [
+            where.equal(kind=name) & ~where.since(now - seconds)
+            for name, kind in KINDS.items()
+            if (seconds := kind.seconds_kept(self.settings)) is not None
+        ]
+        if old:
+            await self.records.erase(reduce(or_, old))
         await Spending(self.records.database).drop_before(int(now // DAY) - USAGE_DAYS)
