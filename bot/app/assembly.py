@@ -182,7 +182,7 @@ class _Assembly:
 
     def hearth(self) -> Hearth:
         engine = self._engine()
-        self._keep_promises(engine)
+        self._handle_timers(engine)
         return Hearth(
             settings=self.settings,
             engine=engine,
@@ -257,7 +257,7 @@ class _Assembly:
             self.classifier, briefing, writer, scenes, self.venue, self.notifier, is_reflective, cautious, care
         )
 
-    def _keep_promises(self, engine: Engine) -> None:
+    def _handle_timers(self, engine: Engine) -> None:
         scheduled = ScheduledTurns(
             self.venue, self.casts, engine.attention, engine.turns, self.scheduler, self.check_ins, self.is_cautious
         )

@@ -46,8 +46,7 @@ def calls_in(
     text, mentions = cast.mentions_in(event, earlier)
     is_for_a_person = bool(mentions) and _is_for_a_person(event, cast, earlier)
     for run in _runs(text, mentions):
-        start, end = run[0].start, run[-1].end
-        before, after = text[max(0, start - AROUND) : start], text[end : end + AROUND]
+        before, after = _around(text, run)
         is_hailed = _is_hailed(before, after)
         is_first = not any(map(str.isalnum, before))
         for mention in run:
@@ -76,12 +75,13 @@ def calls_in(
 def hailed_in(event: Event, cast: Cast, earlier: Sequence[Event] = ()) -> list[str]:
     """The ids of those whose names are set off as one does to address somebody, in the line's order."""
     text, mentions = cast.mentions_in(event, earlier)
-    hailed = (
-        run
-        for run in _runs(text, mentions)
-        if _is_hailed(text[max(0, run[0].start - AROUND) : run[0].start], text[run[-1].end : run[-1].end + AROUND])
-    )
+    hailed = (run for run in _runs(text, mentions) if _is_hailed(*_around(text, run)))
     return list(dict.fromkeys(key for run in hailed for mention in run for key in mention.personas))
+
+
+def _around(text: str, run: Sequence[Mention]) -> tuple[str, str]:
+    start, end = run[0].start, run[-1].end
+    return text[max(0, start - AROUND) : start], text[end : end + AROUND]
 
 
 def _is_hailed(before: str, after: str) -> bool:

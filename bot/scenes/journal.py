@@ -1,19 +1,19 @@
-"""What is kept of an answered turn: who wrote which post, the exchange, and the decision."""
+"""The stored turns: keeping them, putting them right when words change, and looking them up."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bot.errors import OutdatedError
 from bot.events import ANY_WORD, Event, Room
-from bot.store import Choices, Record, Records, Source, where
+from bot.scenes.turn_records import dice_of, parts_of, posts_of, records_of, said_in
+from bot.store import Choices, Records, Source, where
 from bot.store.kinds import Fact, Lasting, Line, Remembered, Rolled, StoredTrace, ToAnswerLater, Version
 from bot.store.posts import Posts, StoredPost
 from bot.store.record import Kind, typed
 from bot.store.where import Condition
-from bot.text.echoes import Passage, echoes_in, keeps_its_words, telling_words
+from bot.text.echoes import echoes_in, keeps_its_words, telling_words
 from bot.text.redaction import redact
 from bot.turns import Trace, Turn
 
@@ -29,56 +29,54 @@ class PostedReply(NamedTuple):
 
 class Journal:
     def __init__(self, records: Records, choices: Choices) -> None:
-        self._records = records
+        self.records = records
         self._choices = choices
         self._posts = Posts(records.database)
-
-    @property
-    def records(self) -> Records:
-        return self._records
 
     async def note(self, turn: Turn, *more: Turn) -> None:
         turns = (turn, *more)
         # What has been taken back is judged under the writer's lock. Whatever goes after that is erased after this.
-        async with self._records.database.transaction() as connection:
-            is_taken = self._records.retracted.takes_post
+        async with self.records.database.transaction() as connection:
+            is_taken = self.records.retracted.takes_post
             hidden = {post.id for turn in turns for post in turn.replies if turn.is_hidden or is_taken(post)}
-            await self._posts.keep_in(connection, [post for turn in turns for post in self._posts_of(turn)], hidden)
-            records = [record for turn in turns if turn.is_kept for record in self._records_of(turn)]
-            records += [record for turn in turns if turn.is_kept for record in _dice_of(turn)]
-            await self._records.keep_current_in(connection, records)
+            posts = [post for turn in turns for post in posts_of(turn, remembers=self._remembers(turn))]
+            await self._posts.keep_in(connection, posts, hidden)
+            kept, retracted = [turn for turn in turns if turn.is_kept], self.records.retracted
+            records = [one for turn in kept for one in records_of(turn, retracted, remembers=self._remembers(turn))]
+            records += [one for turn in kept for one in dice_of(turn)]
+            await self.records.keep_current_in(connection, records)
 
     async def flush(self) -> None:
         """Commit the small writes that a turn and its after-work have deferred."""
-        await self._records.database.flush()
+        await self.records.database.flush()
 
     async def forget(self, event_ids: Collection[str]) -> list[StoredPost]:
         """Erase all that came from these events, and return the posts that may no longer be read."""
         hidden = await self._posts.hide_drawn_from(event_ids)
-        await self._records.take_back(events=event_ids)
+        await self.records.take_back(events=event_ids)
         return hidden
 
     async def revise(self, event_id: str, text: str) -> list[StoredPost]:
         """As `forget`, for a message that now says this."""
         hidden = await self._posts.hide_outdated(event_id, telling_words(text))
         is_typo = False
-        for line in await self._records.picked(Line, where.made_from(event_id), where.detail("to", None)):
-            if event_id in (parts := _parts_of(line)):
+        for line in await self.records.picked(Line, where.made_from(event_id), where.detail("to", None)):
+            if event_id in (parts := parts_of(line)):
                 is_typo = keeps_its_words(parts[event_id], redact(text))
                 if parts[event_id] != text and self._choices.remembers(line.server):
                     # A new record, since an index and a vector are made of the old one.
-                    new = _said_in(line, parts | {event_id: text})
-                    await self._records.derive(new, parents=[line.id], replacing=[line.id])
-                    await self._records.database.scrub()
+                    new = said_in(line, parts | {event_id: text})
+                    await self.records.derive(new, parents=[line.id], replacing=[line.id])
+                    await self.records.database.scrub()
         if not is_typo:  # a fact may say in other words what has gone, so it is drawn afresh
             drawn = where.is_a(Fact) & where.detail("is_asked_for", None)
-            await self._records.erase(drawn & where.made_from(event_id))
-        await self._records.revise(event_id, text)
+            await self.records.erase(drawn & where.made_from(event_id))
+        await self.records.revise(event_id, text)
         return hidden
 
     async def amend(self, post: Event, others: Collection[Event]) -> None:
         """A persona's post now says this. `others` are the rest of its reply. What the member said and asked stays."""
-        records, made_from_it = self._records, where.made_from(post.id)
+        records, made_from_it = self.records, where.made_from(post.id)
         posts = sorted([post, *others], key=lambda one: (one.at, one.id))
         for line in await records.picked(Line, made_from_it, ~where.detail("to", None)):
             events = await records.source_events(line.id)
@@ -96,7 +94,7 @@ class Journal:
 
     async def _outdate(self, post: Event, stays: Condition) -> list[Kind]:
         """What was made from the post goes, unless it can take the new text. Return those that did."""
-        records, made_from_it = self._records, where.made_from(post.id)
+        records, made_from_it = self.records, where.made_from(post.id)
         found = map(typed, await records.find(made_from_it & ~stays))
         if kept := [new for one in found if isinstance(one, Kind) and (new := one.after_amending(post.id, post.text))]:
             await records.rewrite(*kept)
@@ -109,35 +107,35 @@ class Journal:
         """These posts now hold another reply, whose turn is about to be noted. What the member told and asked stays."""
         stays = where.is_a(Fact) | where.is_a(Lasting) | where.is_a(ToAnswerLater) | where.is_a(Version)
         for post in posts:
-            await self._records.erase(where.made_from(post.id) & where.is_a(Rolled))  # the turn has them too
+            await self.records.erase(where.made_from(post.id) & where.is_a(Rolled))  # the turn has them too
             for copy in [one for one in await self._outdate(post, stays) if one.text == post.text]:
-                await self._records.set_echoes(copy.id, post.echoes)
+                await self.records.set_echoes(copy.id, post.echoes)
         await self._posts.drop([post.id for post in posts])
 
     async def keep_facts(self, old_posts: Collection[str], new_post: str) -> None:
         """One answer has replaced another. What the member told is as true as before."""
-        await self._records.hand_over(where.of_kind(Fact), old_posts, new_post)
+        await self.records.hand_over(where.of_kind(Fact), old_posts, new_post)
 
     async def wording_of(self, event_id: str) -> str:
         """What this message said, if it is remembered as a line of its own."""
-        lines = await self._records.picked(Line, where.made_from(event_id), where.detail("event", event_id))
-        passages = (await self._records.passages(lines)).values()
+        lines = await self.records.picked(Line, where.made_from(event_id), where.detail("event", event_id))
+        passages = (await self.records.passages(lines)).values()
         return next((one.text for one in passages if any(echo.word == ANY_WORD for echo in one.echoes)), "")
 
     async def has_other_wording(self, event: Event) -> bool:
         """Whether this message is remembered as saying something else."""
-        lines = await self._records.picked(Line, where.made_from(event.id), where.detail("to", None))
+        lines = await self.records.picked(Line, where.made_from(event.id), where.detail("to", None))
         text = redact(event.text)
-        return any(_parts_of(line).get(event.id, text) != text for line in lines)
+        return any(parts_of(line).get(event.id, text) != text for line in lines)
 
     async def last_partner(self, event: Event) -> str | None:
         """The id of the persona that last answered this author on this server."""
-        found = await self._records.of(StoredTrace, server=event.room.server, account=event.author.id, limit=1)
+        found = await self.records.of(StoredTrace, server=event.room.server, account=event.author.id, limit=1)
         return found[0].persona if found else None
 
     async def servers_of(self, account: str) -> set[str]:
         """Where this account was lately answered."""
-        return {one.server for one in await self._records.of(StoredTrace, account=account, limit=50)}
+        return {one.server for one in await self.records.of(StoredTrace, account=account, limit=50)}
 
     async def reply_with(self, room: Room, post_id: str) -> PostedReply | None:
         """The whole of the reply that this post is a part of."""
@@ -149,104 +147,17 @@ class Journal:
     async def trace_of(self, room: Room, event_id: str | None) -> Trace | None:
         """The stored decision that this message or post belongs to; with no id, the room's latest."""
         if event_id:
-            found = await self._records.picked(StoredTrace, where.made_from(event_id))
+            found = await self.records.picked(StoredTrace, where.made_from(event_id))
             found = [one for one in found if (one.server, one.room) == (room.server, room.id)]
         else:
-            found = await self._records.of(StoredTrace, server=room.server, room=room.id, limit=1)
+            found = await self.records.of(StoredTrace, server=room.server, room=room.id, limit=1)
         return Trace.from_json(found[0].details) if found else None
 
     async def decisions(self, limit: int, server: str | None) -> list[StoredTrace]:
-        return await self._records.of(StoredTrace, *([where.equal(server=server)] if server else []), limit=limit)
+        return await self.records.of(StoredTrace, *([where.equal(server=server)] if server else []), limit=limit)
 
     async def rooms_active_since(self, when: float) -> set[str]:
-        return {record.room for record in await self._records.of(StoredTrace, where.since(when))}
+        return {record.room for record in await self.records.of(StoredTrace, where.since(when))}
 
-    def _posts_of(self, turn: Turn) -> Iterator[StoredPost]:
-        room, remembers = turn.room, self._choices.remembers(turn.room.server)
-        # A scheduled turn stands alone: it is no part of the answer that its message got at the time.
-        reply_to = turn.said.id if turn.answers_a_message else turn.replies[0].id
-        for post in turn.replies:
-            # With memory off, not even the fingerprint of a word is kept.
-            echoes = post.echoes if remembers else frozenset(echo._replace(word=ANY_WORD) for echo in post.echoes)
-            yield StoredPost(post.id, room.server, room.id, post.author.id, turn.said.author.id, reply_to, echoes)
-
-    def _records_of(self, turn: Turn) -> list[Record]:
-        decision = _decision_of(turn)
-        if not self._choices.remembers(turn.room.server):
-            return [_wordless(decision, turn.trace, "not kept, as memory is off")]
-        if self._records.retracted.takes(Passage("", decision.echoes)):
-            decision = _wordless(decision, turn.trace, "not kept, as it repeated words that were taken back")
-        return [decision, *(() if turn.is_rejected else _lines_of(turn))]
-
-
-def _decision_of(turn: Turn) -> StoredTrace:
-    # A model's reasons may tell of anybody whom it read about, in words of its own.
-    witnesses = {Source(None, account) for _, account in turn.reading.sources() if account}
-    return StoredTrace.read(
-        **_filed(turn),
-        persona=turn.replies[0].author.id,
-        at=turn.said.at,
-        text="\n".join(post.text for post in turn.replies),
-        details=turn.trace.to_json(),
-        sources=[*_exchange(turn, turn.replies), *witnesses],
-        echoes=turn.trace.echoes.union(*(post.echoes for post in turn.replies)),
-    )
-
-
-def _dice_of(turn: Turn) -> Iterator[Rolled]:
-    """Even with memory off, since they are nobody's words."""
-    for post in turn.replies:
-        if post.rolls:
-            text, sources = "\n".join(post.rolls), [Source(post.id, None)]
-            yield Rolled(**_filed(turn), persona=post.author.id, at=post.at, text=text, sources=sources)
-
-
-def _wordless(decision: StoredTrace, trace: Trace, why: str) -> StoredTrace:
-    reasons = [one._replace(reason=why) for one in trace.decisions]
-    sources = [source for source in decision.sources if source.event]
-    return replace(decision, text="", decisions=reasons, findings=(), notes=(), sources=sources, echoes=())
-
-
-def _lines_of(turn: Turn) -> Iterator[Line]:
-    said, author, heard = turn.said, turn.said.author, set[str]()
-    for posts in (spoken.posts for spoken in turn.life.spoken):
-        persona = posts[0].author
-        both = _filed(turn, persona=persona.id, character=author.character, sources=_exchange(turn, posts))
-        if persona.id not in heard and turn.answers_a_message:
-            heard.add(persona.id)
-            line = Line(**both, at=said.at, text="", event=said.id, speaker=author.label)
-            yield _said_in(line, {fragment.id: fragment.text for fragment in turn.fragments})
-        yield Line(
-            **both,
-            at=posts[0].at,
-            text="\n".join(post.text for post in posts),
-            event=posts[0].id,
-            speaker=persona.name,
-            to=author.label,
-            echoes=frozenset().union(*(post.echoes for post in posts)),
-        )
-
-
-def _said_in(line: Line, messages: Mapping[str, str]) -> Line:
-    """The line with the texts of these messages, which are by id."""
-    line = replace(line, text="\n".join(messages.values()))
-    if len(messages) == 1:
-        return line
-    # A line goes by its last message's id, so the words of any others must say where they came from.
-    passages = [Passage.said_by(line.account, key, text, line.at) for key, text in messages.items()]
-    parts = [(key, redact(text).count("\n") + 1) for key, text in messages.items()]
-    return replace(line, parts=parts, echoes=echoes_in(line.text, passages))
-
-
-def _parts_of(line: Line) -> dict[str, str]:
-    rows = iter(line.text.split("\n"))
-    return {key: "\n".join(islice(rows, count)) for key, count in line.parts or ()} or {line.event or "": line.text}
-
-
-def _filed(turn: Turn, **more: object) -> dict[str, Any]:
-    return {"server": turn.room.server, "room": turn.room.id, "account": turn.said.author.id, **more}
-
-
-def _exchange(turn: Turn, posts: Collection[Event]) -> list[Source]:
-    """It goes if either half does."""
-    return [*(Source(one.id, one.author.id) for one in turn.fragments), *(Source(post.id, None) for post in posts)]
+    def _remembers(self, turn: Turn) -> bool:
+        return self._choices.remembers(turn.room.server)

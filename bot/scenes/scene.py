@@ -13,7 +13,7 @@ from bot.scenes.admission import Admission
 from bot.scenes.openers import Openers
 from bot.scenes.refills import Refills
 from bot.scenes.sight import Sight, Veil, emptied
-from bot.scenes.window import Reasons, Scene
+from bot.scenes.window import WINDOW, Reasons, Scene
 from bot.scenes.worries import Worries
 from bot.scheduler import Scheduler
 from bot.store import Retracted
@@ -22,7 +22,7 @@ from bot.text.echoes import Passage
 from bot.turns import Trace
 from bot.venue import Venue
 
-__all__ = ["Scene", "Scenes"]
+__all__ = ["WINDOW", "Scene", "Scenes"]  # as first released
 
 REMEMBERED_REPOSTS = 2000
 LIVE_SECONDS = 60 * MINUTE  # a conversation is over after so long a silence
