@@ -75,3 +75,17 @@ def chat(
         from bot.cli.terminal import converse
 
         asyncio.run(converse(load_config(settings), name, is_shared=room))
+
+
+def web(
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="By default 4327, or any if that is taken.")
+    ] = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the link.")] = False,
+) -> None:
+    """Talk to the cast in your browser, and see why each spoke. It needs no Discord and no key."""
+    with started() as settings, suppress(KeyboardInterrupt):
+        from bot.app import load_config
+        from bot.cli.web import play
+
+        asyncio.run(play(load_config(settings), port, opens_browser=not no_browser))

@@ -2,13 +2,12 @@
 
 import asyncio
 import re
-import signal
-import threading
 from contextlib import suppress
 from pathlib import Path
 
 from bot.app import Config, open_hearth
 from bot.cli.keyboard import line_reader
+from bot.cli.signals import cancel_on_sigterm
 from bot.cli.small_print import SmallPrint
 from bot.cli.terminal_venue import ROOM, SHARED_ROOM, TerminalVenue
 from bot.controls import Caller, Controls, RefusalError, Result, refusal_of
@@ -26,7 +25,7 @@ async def converse(config: Config, name: str, *, is_shared: bool = False) -> Non
     if config.models.is_embedded:
         venue.hint(say("common.embedded_model"))
     with suppress(asyncio.CancelledError):
-        _cancel_on_sigterm()
+        cancel_on_sigterm()
         async with open_hearth(config, venue) as hearth, reloading(config.settings, hearth.casts):
             await hearth.gateway.prepare()  # in the open, so that a download shows its progress before the prompt
             if config.models.is_cautious:  # the reflex routes, so the first line needs it
@@ -74,9 +73,3 @@ def _attached(typed: str) -> Attachment:
     if not (path := Path(typed).expanduser()).is_file():
         raise RefusalError.because("common.no_such_file", path=str(path))
     return Attachment(name=path.name, media_type="", size=path.stat().st_size, url=str(path))
-
-
-def _cancel_on_sigterm() -> None:
-    loop, task = asyncio.get_running_loop(), asyncio.current_task()
-    if task and threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(task.cancel))

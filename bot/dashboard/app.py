@@ -11,6 +11,7 @@ from bot.dashboard.api import commands
 from bot.dashboard.errors import HANDLERS
 from bot.dashboard.guards import Guards
 from bot.dashboard.pages import faces, live, me
+from bot.dashboard.playground import routes as playground
 from bot.dashboard.site import Site
 
 API = [
@@ -41,4 +42,6 @@ def make_app(site: Site) -> FastAPI:
         app.include_router(router, prefix="/api")
     for router in PAGES:
         app.include_router(router, include_in_schema=False)
+    if site.playground:
+        app.include_router(playground.router)
     return app

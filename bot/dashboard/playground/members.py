@@ -8,7 +8,7 @@ from bot.api import Author, Caller, Room
 SERVER = "playground"  # no number, so no Discord bot on the same data takes it for one of its own
 ROOMS = {
     room.id: room
-    for name in ("general", "help", "story")
+    for name in ("general", "help", "roleplay")  # the last name gives its room the profile for games
     for room in [Room(id=f"{SERVER}-{name}", server=SERVER, name=name, server_name="Playground")]
 }
 GENERAL, HELP, STORY = ROOMS.values()
@@ -25,6 +25,10 @@ def person(name: str) -> Author:
 MANAGER = person(MANAGERS_NAME)
 
 
+def caller_of(author: Author, room: Room) -> Caller:
+    return Caller(author=author, room=room, reads_everything=author.is_manager)
+
+
 @dataclass(frozen=True)
 class Player:
     author: Author
@@ -34,4 +38,4 @@ class Player:
 
     def caller_in(self, room_id: str) -> Caller | None:
         room = ROOMS.get(room_id)
-        return room and Caller(author=self.author, room=room, reads_everything=self.author.is_manager)
+        return caller_of(self.author, room) if room else None

@@ -18,6 +18,7 @@ from bot.api import (
     File,
     Notification,
     Post,
+    Posted,
     Room,
     VenueError,
 )
@@ -49,7 +50,7 @@ class Line:
     buttons: tuple[Button, ...] = ()  # the composer presses any `<button data-press="its command">` on the page
     reactions: tuple[str, ...] = ()
     is_small_print: bool = False
-    to: str | None = None  # the account, for a direct message
+    to: str | None = None  # the account that it answers, or is sent to; it goes when their data does
 
 
 class Playground:
@@ -75,6 +76,12 @@ class Playground:
         """Add a member's line, which the engine has yet to hear."""
         self._put(room.id, line := Line(id=str(next(self._ids)), at=self._clock.now(), author=author, text=text))
         return _event(room, line)
+
+    def note_answer(self, posted: Posted) -> None:
+        lines = self._lines[posted.event.room.id]
+        for post in posted.posts:
+            if post.id in lines:
+                lines[post.id] = replace(lines[post.id], to=posted.event.author.id)
 
     def erase(self, erased: Erased) -> None:
         """Its `events` may only have been edited, and the engine edits or deletes its own posts itself."""
@@ -111,7 +118,7 @@ class Playground:
     async def edit(self, room: Room, post_id: str, post: Post) -> None:
         old = self._find(room, post_id)
         new = _line(post_id, old.at, post)
-        self._put(room.id, replace(new, files=new.files or old.files, reactions=old.reactions))
+        self._put(room.id, replace(new, files=new.files or old.files, reactions=old.reactions, to=old.to))
 
     async def delete(self, room: Room, post_id: str) -> None:
         self._remove(room.id, lambda line: line.id == post_id)
@@ -126,10 +133,10 @@ class Playground:
 
     async def message(self, room: Room, event_id: str) -> Event | None:
         line = self._lines[room.id].get(event_id)
-        return line and _event(room, line)
+        return _event(room, line) if line else None
 
     def link_to(self, room: Room, event_id: str) -> str:
-        return f"/rooms/{room.id}/live#{event_id}"
+        return f"/rooms/{room.id}/playground/lines/{event_id}"
 
     async def read(self, attachment: Attachment) -> bytes:
         raise VenueError("a file in the playground comes with its bytes")

@@ -1,0 +1,206 @@
+import asyncio
+import shutil
+import socket
+from contextlib import AsyncExitStack
+from dataclasses import replace
+
+import httpx2
+import pytest
+from playwright.async_api import expect
+
+from bot.api import ConfigError, File, ManualClock, Post, load_config
+from bot.dashboard.playground import venue as venues
+from bot.dashboard.playground.members import GENERAL, HELP, STORY
+from bot.dashboard.playground.opening import open_playground
+from bot.dashboard.playground.suggestions import suggestions
+from tests.dashboard.conftest import free_port
+from tests.fakes import NOON, REPLY, FakeModel
+
+PAGES = f"/rooms/{GENERAL.id}"
+
+
+class Play:
+    def __init__(self, opened, model, client):
+        self.opened, self.model, self.client = opened, model, client
+        self.hearth, self.venue = opened.hearth, opened.venue
+
+    async def say(self, text, member="You", where=GENERAL):
+        response = await self.client.post(
+            f"/api/rooms/{where.id}/playground/say", json={"text": text, "member": member}
+        )
+        await self.hearth.idle()
+        return response.json()
+
+    def lines(self, where=GENERAL):
+        return [(line.author.name, line.text) for line in self.venue.transcript(where.id)]
+
+    async def panels(self):
+        return (await self.client.get(f"{PAGES}/playground/panels")).text
+
+
+@pytest.fixture
+async def asleep(settings, empty_database):
+    """On the settings of a restricted Discord bot that is open to the network."""
+    settings.data_dir.mkdir()
+    shutil.copy(empty_database, settings.data_dir)
+    theirs = {
+        "web_host": "0.0.0.0",
+        "web_url": "https://bot.example/x",
+        "allowed_servers": ("1",),
+        "allowed_roles": ("2",),
+    }
+    config, model = load_config(settings.model_copy(update=theirs)), FakeModel()
+    async with AsyncExitStack() as stack:
+        opening = open_playground(config, free_port(), ManualClock(NOON), {"openai": model})
+        opened = await stack.enter_async_context(opening)
+        address, _, code = (await opened.link()).partition("/enter#")
+        assert address.startswith("http://127.0.0.1:") and opened.hearth.settings.web_host == "127.0.0.1"
+        client = await stack.enter_async_context(httpx2.AsyncClient(base_url=address, trust_env=False, verify=False))
+        (await client.post("/enter", json={"code": code})).raise_for_status()
+        yield Play(opened, model, client)
+
+
+@pytest.fixture
+async def play(asleep):
+    await asleep.opened.wake()
+    return asleep
+
+
+async def test_a_bot_on_discord_has_no_playground(web):
+    client = await web.signed_in()
+    assert (await client.post("/api/rooms/10/playground/say", json={"text": "hi Mira"})).status_code == 404
+    assert (await client.get("/rooms/10/playground/panels")).status_code == 404
+    assert "composer" not in (await client.get("/rooms/10/live")).text
+
+
+async def test_pages_open_while_the_models_load(asleep):
+    assert (await asleep.client.get("/", follow_redirects=True)).url.path == f"{PAGES}/live"
+    assert "waking up" in await asleep.panels()
+    assert (await asleep.say("hi Mira"))["code"] == "playground.not_ready" and asleep.lines() == []
+    await asleep.opened.wake()
+    assert "waking up" not in await asleep.panels()
+
+
+async def test_only_whoever_opened_the_link_may_type(play):
+    play.client.cookies.clear()
+    assert (await play.say("hi Mira"))["code"] == "dashboard.signed_out" and play.lines() == []
+
+
+async def test_any_member_is_answered_and_only_one_manages(play):
+    await play.say("hi Mira", "Zoë")
+    assert play.lines() == [("Zoë", "hi Mira"), ("Mira", REPLY)] and not play.venue.is_typing(GENERAL.id)
+    assert (await play.say("/channel mode off", "Zoë"))["code"] == "commands.needs_manager"
+    assert (await play.say("/channel mode off"))["code"] == "rooms.mode_set"
+    assert (await play.say("/dashboard"))["code"] == "commands.unknown"
+
+
+@pytest.mark.parametrize(
+    ("text", "member"), [(" ", "You"), ("x" * 4001, "You"), ("hi", " "), ("hi", "x" * 33)], ids=len
+)
+async def test_what_does_not_fit_is_refused(play, text, member):
+    assert (await play.say(text, member))["code"] == "dashboard.bad_field" and play.lines() == []
+
+
+async def test_each_room_has_its_own_manner(play):
+    assert play.hearth.casts.at(HELP).mode == "help"
+    assert play.hearth.casts.at(STORY).profiles["mira"].name == "game"
+
+
+async def test_the_suggestions_lead_a_persona_to_speak_unasked(play):
+    *named, unnamed = suggestions(GENERAL, list(play.hearth.casts.at(GENERAL)))
+    play.model.choose("Mira")
+    for one in (*named[:2], unnamed):
+        await play.say(one.text, one.member)
+    assert "Mira" not in unnamed.text and play.lines()[-2:] == [("Guest 1", unnamed.text), ("Mira", REPLY)]
+
+
+@pytest.mark.parametrize("room", [HELP, STORY], ids=lambda room: room.name)
+async def test_no_suggestion_is_refused(play, room):
+    play.model.script["author_is"] = {"author_is": "asking", "passages": "answer"}
+    for one in suggestions(room, list(play.hearth.casts.at(room))):
+        assert (await play.say(one.text, one.member, room))["outcome"] == "done"
+    assert any(line.face for line in play.venue.transcript(room.id))
+
+
+async def test_a_reply_can_be_rerolled_and_corrected(play):
+    await play.say("hi Mira")
+    play.model.script["reply"] = "Clouds are coming."
+    await play.say("/reroll")
+    assert play.lines() == [("You", "hi Mira"), ("Mira", "Clouds are coming.")]
+    link = play.venue.link_to(GENERAL, play.venue.transcript(GENERAL.id)[-1].id)
+    play.hearth.engine.scenes[GENERAL.id].events.clear()  # so that it must be found in the venue
+    assert (await play.say(f'/correct {link} "It will rain."'))["outcome"] == "done"
+    assert play.lines()[-1] == ("Mira", "It will rain.")
+    assert (await play.client.get(link, follow_redirects=True)).url.path == f"{PAGES}/live"
+
+
+async def test_erasure_takes_a_members_lines_answers_and_direct_messages(play):
+    await play.say("hi Mira, I keep bees", "Guest 1")
+    await play.say("hi Rook")
+    await play.venue.dm("playground:guest 1", Post(text="<b>a reminder</b>"))
+    assert "&lt;b&gt;a reminder" in await play.panels()
+    asked = await play.say("/privacy erase", "Guest 1")
+    await play.say(f"/{asked['buttons'][0]['command']}", "Guest 1")
+    assert [name for name, _ in play.lines()] == ["You", "Rook"] and "a reminder" not in await play.panels()
+
+
+async def test_a_posted_file_is_only_ever_a_download(play):
+    line = await play.venue.post(GENERAL, Post(text="", files=(File('é "x".html', b"<p>hi"),)))
+    file = await play.client.get(f"{PAGES}/playground/files/{line}/0")
+    assert (file.content, file.headers["content-type"]) == (b"<p>hi", "application/octet-stream")
+    assert file.headers["content-disposition"] == "attachment; filename*=utf-8''%C3%A9%20%22x%22.html"
+    assert (await play.client.get(f"{PAGES}/playground/files/{line}/1")).status_code == 404
+
+
+async def test_the_transcript_is_bounded_and_read_back_in_order(monkeypatch):
+    venue = venues.Playground(ManualClock(NOON))
+    ids = [await venue.post(GENERAL, Post(text=str(number))) for number in range(venues.MAX_LINES + 5)]
+    assert [line.id for line in venue.transcript(GENERAL.id)] == ids[5:]
+    assert [event.id for event in await venue.history(GENERAL, limit=2, before=ids[-1])] == ids[-3:-1]
+    monkeypatch.setattr(venues, "MAX_FILE_BYTES", 5)
+    heavy = Post(text="", files=(File("a", b"123"),))
+    ids = [await venue.post(HELP, replace(heavy, text=text)) for text in "ab"]
+    assert [line.id for line in venue.transcript(HELP.id)] == ids[1:]
+
+
+async def test_a_taken_port_is_named(settings):
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(ConfigError, match=r"in use.*--port"):
+        async with open_playground(load_config(settings), taken.getsockname()[1]):
+            pass
+
+
+@pytest.mark.slow
+async def test_a_newcomer_plays(play, tab, look):
+    await tab.goto(await play.opened.link())
+    feed, box = tab.get_by_role("log"), tab.get_by_label("Message", exact=True)
+    await expect(tab.get_by_role("button", name="Say hello")).to_be_visible()
+    await look("playground-empty")
+    await tab.get_by_role("button", name="Say hello").click()
+    await expect(feed).to_contain_text(REPLY)
+
+    await tab.get_by_role("button", name="Add a member").click()
+    await tab.keyboard.type("Zoë\none")
+    await tab.keyboard.press("Shift+Enter")
+    await tab.keyboard.type("<i>two</i>")
+    await tab.reload()
+    await expect(box).to_have_value("one\n<i>two</i>")
+    await box.press("Enter")
+    await expect(box).to_have_value("")
+    await expect(feed).to_contain_text("<i>two</i>")
+    assert ("Zoë", "one\n<i>two</i>") in play.lines()
+
+    await box.fill("/scene new")
+    await box.press("Enter")
+    await feed.get_by_role("button", name="Undo").click()
+    await expect(tab.locator("#answer")).to_contain_text("Only Zoë sees this")
+    await asyncio.wait_for(play.hearth.idle(), 10)
+
+    await box.fill("/privacy erase")
+    await box.press("Enter")
+    confirm = tab.locator("#answer").get_by_role("button", name="Erase")
+    await expect(confirm).to_be_visible()
+    await look("playground")
+    await tab.get_by_role("radio", name="You").check()
+    await confirm.click()  # it is still Zoë's
+    await expect(feed).not_to_contain_text("<i>two</i>")
+    await expect(feed).to_contain_text("Hello Mira")
