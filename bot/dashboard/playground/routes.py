@@ -5,7 +5,6 @@ from typing import Annotated
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Response
-from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, StringConstraints
 
 from bot.api import Done, Failure
@@ -61,9 +60,3 @@ async def file(visit: Managing, venue: TheVenue, line: str, index: int) -> Respo
         raise DeniedError(404, "dashboard.not_found")
     disposition = f"attachment; filename*=utf-8''{quote(files[index].name, safe='')}"
     return Response(files[index].data, 200, {"Content-Disposition": disposition}, "application/octet-stream")
-
-
-@router.get("/rooms/{room}/playground/lines/{line}", include_in_schema=False)
-async def line_in_its_room(visit: Managing, line: int) -> Response:
-    """Where a message's link leads. It ends in the id, as commands expect."""
-    return RedirectResponse(f"{visit.pages}/live#line-{line}", 303)

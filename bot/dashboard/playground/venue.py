@@ -136,7 +136,7 @@ class Playground:
         return _event(room, line) if line else None
 
     def link_to(self, room: Room, event_id: str) -> str:
-        return f"/rooms/{room.id}/playground/lines/{event_id}"
+        return f"/rooms/{room.id}/live#line-{event_id}"
 
     async def read(self, attachment: Attachment) -> bytes:
         raise VenueError("a file in the playground comes with its bytes")
