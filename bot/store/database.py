@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import structlog
 from sqlalchemy import URL, Connection, Executable, Table, inspect, select, text
@@ -40,11 +40,24 @@ def is_outage(error: Exception) -> bool:
     return isinstance(error, _OUTAGES) or is_cut_off or state.startswith(_OUTAGE_STATES)
 
 
+class HeldRows(Protocol):
+    """Rows that a part keeps in memory for a while, since they are not worth a commit of their own."""
+
+    async def write_along(self, connection: AsyncConnection) -> None:
+        """Records are being stored in this transaction, which can take the rows too."""
+
+    async def drop_erased(self) -> None:
+        """Let go of the rows whose records have gone."""
+
+    async def close(self) -> None:
+        """Write what is left."""
+
+
 class Database:
     def __init__(self, engine: AsyncEngine) -> None:
         self.engine = engine
         self.closing = AsyncExitStack()  # for background work that must end before the connections do
-        self.scrubbing: list[Callable[[], Awaitable[None]]] = []  # of what the process holds, after each erasure
+        self.held: list[HeldRows] = []
         self._is_sqlite = engine.dialect.name == "sqlite"
         self._writer = asyncio.Lock()  # waiting here is first come, first served, and holds no connection
         self._deferred: list[Write] = []
@@ -75,6 +88,10 @@ class Database:
     def defer(self, write: Write) -> None:
         """Do this at the start of the next transaction, and so before any later erasure. It outlasts an outage."""
         self._deferred.append(write)
+
+    def look_after(self, held: HeldRows) -> None:
+        self.held.append(held)
+        self.closing.push_async_callback(held.close)
 
     async def flush(self) -> None:
         """Commit what was deferred, unless that is in hand. What cannot be written now waits for the next commit."""
@@ -136,8 +153,8 @@ class Database:
         """Leave nothing of what was deleted, in SQLite's files or among the writes that the process holds back."""
         if self._is_sqlite:
             await self._scrubber.scrub()
-        for scrub in self.scrubbing:
-            await scrub()
+        for held in self.held:
+            await held.drop_erased()
 
     async def is_empty(self) -> bool:
         return not await self.read(select(tables.records.c.id).limit(1))

@@ -60,11 +60,9 @@ class Line(Remembered):
 @dataclass(frozen=True, kw_only=True)
 class Fact(Remembered):
     kind: str = "fact"
+    outlasts_edits = True
     importance: Importance | None = None  # None where no model has said
     is_asked_for: bool | None = None  # and not drawn out of a line
-
-    def after_edit(self, text: str, *, has_lost_words: bool) -> Self | None:
-        return None if has_lost_words else self
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,6 +95,7 @@ class StoredTrace(Kind):
     """Why a turn was answered, with the reply as its text. The details are those of `Trace`."""
 
     kind: str = "decision"
+    outlasts_edits = True
     events: Sequence[str]
     decisions: Sequence[tuple[str, str, str, str, float, float, bool, bool]]
     route: str | None
@@ -115,9 +114,6 @@ class StoredTrace(Kind):
     @classmethod
     def seconds_kept(cls, settings: Settings) -> float:
         return settings.keep_decisions_days * DAY
-
-    def after_edit(self, text: str, *, has_lost_words: bool) -> Self | None:
-        return None if has_lost_words else self
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -141,6 +137,7 @@ class Version(Kind):
     DAYS_KEPT: ClassVar[int] = 7
 
     kind: str = "version"
+    outlasts_edits = True
     post: str  # the first post of the one on show
     first_post: str  # the one that the reply began as
     place: int = 0  # among the reply's versions
@@ -151,18 +148,13 @@ class Version(Kind):
     def seconds_kept(cls, settings: Settings) -> float:
         return cls.DAYS_KEPT * DAY
 
-    def after_edit(self, text: str, *, has_lost_words: bool) -> Self | None:
-        return None if has_lost_words else self
-
 
 @dataclass(frozen=True, kw_only=True)
 class Lasting(Kind):
     """What somebody asked for. It holds beyond its room, and correcting a typo in the request does not undo it."""
 
     goes_with_room = False
-
-    def after_edit(self, text: str, *, has_lost_words: bool) -> Self | None:
-        return None if has_lost_words else self
+    outlasts_edits = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -181,6 +173,29 @@ class TraitChange(Lasting):
     @property
     def words(self) -> str:
         return f"{self.name}\n{self.text}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TraitOffer(Kind):
+    """A change to a trait that its account was offered, and has not accepted. Its text is the description."""
+
+    SECONDS_OPEN: ClassVar[float] = 7 * DAY
+
+    kind: str = "trait offer"
+    name: str
+    strength: float
+    request: str
+    just_me: bool
+    events: Sequence[str]  # the messages that it answers
+    post: str
+
+    @property
+    def words(self) -> str:
+        return f"{self.name}\n{self.text}"
+
+    @classmethod
+    def seconds_kept(cls, settings: Settings) -> float:
+        return cls.SECONDS_OPEN
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -353,26 +368,3 @@ class Retraction(Removal):
 
     kind: str = "retraction"
     events: Sequence[str]
-
-
-@dataclass(frozen=True, kw_only=True)
-class TraitOffer(Kind):
-    """A change to a trait that its account was offered, and has not accepted. Its text is the description."""
-
-    SECONDS_OPEN: ClassVar[float] = 7 * DAY
-
-    kind: str = "trait offer"
-    name: str
-    strength: float
-    request: str
-    just_me: bool
-    events: Sequence[str]  # the messages that it answers
-    post: str
-
-    @property
-    def words(self) -> str:
-        return f"{self.name}\n{self.text}"
-
-    @classmethod
-    def seconds_kept(cls, settings: Settings) -> float:
-        return cls.SECONDS_OPEN

@@ -2,8 +2,9 @@
 
 from sqlalchemy import bindparam, case, func, select
 
-from bot.store import rows, tables
+from bot.store import tables
 from bot.store.database import Database
+from bot.store.rows import Place, TypedTable
 
 _place = tables.places.c
 _HERE = _place.server == bindparam("server")
@@ -12,11 +13,9 @@ _COUNT = select(func.count()).where(_HERE)
 _JUDGES = select(_place.room, case((~_IS_PRIVATE_THREAD, _place.judged_by))).where(_HERE)
 
 
-class Places:
+class Places(TypedTable[Place]):
     def __init__(self, database: Database) -> None:
-        self._database = database
-        stored = rows.places(database)
-        self.put, self.put_later = stored.put, stored.put_later
+        super().__init__(database, tables.places, Place)
 
     async def count(self, server: str) -> int:
         return int((await self._database.read(_COUNT.params(server=server)))[0][0])

@@ -58,6 +58,7 @@ class Kind(Record):
 
     needs_source: ClassVar[bool] = True  # it holds somebody's words, so it must name an account, a source or an echo
     goes_with_room: ClassVar[bool] = True
+    outlasts_edits: ClassVar[bool] = False  # it stays when a source is edited, unless words that it repeats go
     is_masked: ClassVar[bool] = True  # secrets in it are masked on the way in
     is_quotation: ClassVar[bool] = False  # whatever repeats any word of it goes with each of its sources
 
@@ -68,7 +69,7 @@ class Kind(Record):
 
     def after_edit(self, text: str, *, has_lost_words: bool) -> Self | None:
         """What stays when a message that it came from is changed to `text`, with or without words that it repeats."""
-        return None
+        return self if self.outlasts_edits and not has_lost_words else None
 
     def after_amending(self, post_id: str, text: str) -> Self | None:
         """What stays when a persona's post that it came from is changed to `text`."""

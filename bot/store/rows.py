@@ -1,6 +1,6 @@
 """The small tables that hold no words, each read and written as its own type."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Generic, TypeVar
 
@@ -43,7 +43,7 @@ class Erasure:
     at: float
 
 
-class Rows(Generic[T]):
+class TypedTable(Generic[T]):
     """One table, whose columns are the fields of a dataclass."""
 
     def __init__(self, database: Database, table: Table, row: type[T]) -> None:
@@ -58,9 +58,9 @@ class Rows(Generic[T]):
         rows = await self._database.read(select(self._table).where(self._table.c[column] > floor))
         return [self._row(**row._asdict()) for row in rows]
 
-    async def put(self, row: T, *, keep: Sequence[str] = ()) -> None:
-        """In place of the one with its key, whose columns in `keep` stay as they are."""
-        await self._database.upsert(self._table, asdict(row), keep=keep)  # type: ignore[call-overload]
+    async def put(self, row: T) -> None:
+        """In place of the one with its key."""
+        await self._database.upsert(self._table, asdict(row))  # type: ignore[call-overload]
 
     def put_later(self, row: T) -> None:
         """As `put`, with the next commit."""
@@ -87,21 +87,21 @@ class Rows(Generic[T]):
         await self._database.write(delete(self._table).filter_by(**equal))
 
 
-def places(database: Database) -> Rows[Place]:
-    return Rows(database, tables.places, Place)
+def places(database: Database) -> TypedTable[Place]:
+    return TypedTable(database, tables.places, Place)
 
 
-def minds(database: Database) -> Rows[StoredMind]:
-    return Rows(database, tables.minds, StoredMind)
+def minds(database: Database) -> TypedTable[StoredMind]:
+    return TypedTable(database, tables.minds, StoredMind)
 
 
-def opt_outs(database: Database) -> Rows[OptOut]:
-    return Rows(database, tables.opt_outs, OptOut)
+def opt_outs(database: Database) -> TypedTable[OptOut]:
+    return TypedTable(database, tables.opt_outs, OptOut)
 
 
-def erasures(database: Database) -> Rows[Erasure]:
-    return Rows(database, tables.erasures, Erasure)
+def erasures(database: Database) -> TypedTable[Erasure]:
+    return TypedTable(database, tables.erasures, Erasure)
 
 
-def relationships(database: Database, row: type[T]) -> Rows[T]:
-    return Rows(database, tables.relationships, row)
+def relationships(database: Database, row: type[T]) -> TypedTable[T]:
+    return TypedTable(database, tables.relationships, row)

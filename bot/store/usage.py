@@ -44,9 +44,6 @@ class Spending:
         self._database = database
         self._batch: _Batch = {}
 
-    async def add(self, day: int, spent: UsageRow) -> None:
-        await self._database.upsert(tables.usage, {"day": day, **spent._asdict()}, add=_COUNTS)
-
     @property
     def is_written(self) -> bool:
         return not self._batch

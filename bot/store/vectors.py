@@ -8,9 +8,10 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.store import index, tables
 from bot.store.database import Database
+from bot.store.engines import Rows
 from bot.store.record import record_in
 from bot.store.searched import Searched
-from bot.store.where import among, is_a
+from bot.store.where import Condition, among, is_a
 
 Transaction = AsyncConnection
 
@@ -28,6 +29,13 @@ class Placed(NamedTuple):
     room: str
     vector: bytes
     cells: Mapping[str, bytes]  # the signs that go under each token
+
+
+async def with_vectors(database: Database, ids: Collection[int], condition: Condition, model: str) -> Rows:
+    """Those of these records that meet the condition, by id. Each has its `vector`, or None."""
+    vector = select(_vector.vector).where(_vector.record == _record.id, _vector.model == model).scalar_subquery()
+    query = select(tables.records, vector.label("vector")).where(among(_record.id, ids), condition.is_(True))
+    return sorted(await database.read(query), key=lambda row: row.id)
 
 
 class StoredVectors:

@@ -10,8 +10,8 @@ from bot.api import Reach, where
 from bot.knowledge.finding.weighing import Evidence
 from bot.knowledge.kinds import Document, Excerpt
 from bot.knowledge.shelf import Shelf
-from bot.store.memories import with_vectors
 from bot.store.record import record_in
+from bot.store.vectors import with_vectors
 from bot.text.words import terms
 
 if TYPE_CHECKING:

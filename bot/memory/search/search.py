@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection
-from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, cast
@@ -16,12 +15,13 @@ from bot.memory.search.question import Question, name_tokens, read_question
 from bot.memory.search.vectors import Vectors
 from bot.memory.visibility import Reach
 from bot.scheduler import Scheduler
-from bot.store import STORE_FAILURES, Records
+from bot.store import Records
+from bot.store.backlog import Backlog
 from bot.store.index import EVERY, Index, Scope
 from bot.store.kinds import Remembered
-from bot.store.memories import Backlog, with_vectors
 from bot.store.memory_tokens import shelf_of
 from bot.store.record import record_in
+from bot.store.vectors import with_vectors
 from bot.text.redaction import redact
 
 if TYPE_CHECKING:
@@ -42,9 +42,6 @@ class Search:
         self._backlog = Backlog(records.database)
         self._is_started = self._has_numpy = False
         self.vectors = Vectors(records.database, embedder, self._pace)
-        records.along.append(self.vectors.write_along)
-        records.database.scrubbing.append(self.vectors.drop_erased)
-        records.database.closing.push_async_callback(self._write_held)
 
     async def start(self) -> None:
         """Load the embedder and back-fill, in tasks that nothing waits for and that end with the database."""
@@ -133,10 +130,6 @@ class Search:
         await self.embedder.load()
         await self.embedder.until_in_use()
         await self.vectors.fill()
-
-    async def _write_held(self) -> None:
-        with suppress(*STORE_FAILURES):  # the next start makes them again
-            await self.vectors.write()
 
 
 def _scarce(question: Question, counts: dict[str, float]) -> list[str]:

@@ -8,7 +8,7 @@ from functools import partial
 from bot.llm import ModelError
 from bot.llm.embedder import Embedder
 from bot.memory.search.pace import Pace
-from bot.store import Database
+from bot.store import STORE_FAILURES, Database
 from bot.store.index import Scope
 from bot.store.searched import Searched
 from bot.store.vectors import Placed, StoredVectors, Transaction, Unplaced
@@ -32,6 +32,7 @@ class Vectors:
         self._oldest = 0
         self._filling = asyncio.Lock()
         self._has_news = False  # something may have been kept since the last batch was picked
+        database.look_after(self)
 
     async def fill(self, progress: Callable[[int], object] = lambda _: None) -> None:
         """Embed the memories that have no vector, newest first; unless a call that is under way will get to them."""
@@ -71,6 +72,10 @@ class Vectors:
     async def write_along(self, connection: Transaction) -> None:
         if len(self._held) >= WORTH_WRITING:
             await self._write_in(connection)
+
+    async def close(self) -> None:
+        with suppress(*STORE_FAILURES):  # the next start makes them again
+            await self.write()
 
     async def write(self) -> None:
         if self._held:

@@ -1,4 +1,4 @@
-"""Reading the records that a search has found, and listing the memories that were stored before there was an index."""
+"""Listing the memories that were stored before there was an index."""
 
 import asyncio
 from collections.abc import Collection
@@ -14,16 +14,9 @@ from bot.store.engines import Rows
 from bot.store.kinds import Remembered
 from bot.store.record import record_in
 from bot.store.searched import postings_of
-from bot.store.where import Condition, among, is_a
+from bot.store.where import Condition, is_a
 
-_record, _vector, _backlog = tables.records.c, tables.vectors.c, tables.backlog.c
-
-
-async def with_vectors(database: Database, ids: Collection[int], condition: Condition, model: str) -> Rows:
-    """Those of these records that meet the condition, by id. Each has its `vector`, or None."""
-    vector = select(_vector.vector).where(_vector.record == _record.id, _vector.model == model).scalar_subquery()
-    query = select(tables.records, vector.label("vector")).where(among(_record.id, ids), condition.is_(True))
-    return sorted(await database.read(query), key=lambda row: row.id)
+_record, _backlog = tables.records.c, tables.backlog.c
 
 
 class Backlog:
