@@ -70,7 +70,7 @@ from bot.store.kinds import CheckIn, ModeratorsAnswer, Reminder
 from bot.tools import MemoryTools, ReminderTools, configured_tools
 from bot.tools.mcp import McpTools
 from bot.traits import Detector, Ledger, Offers, Tiers
-from bot.traits.own_words import OwnWords
+from bot.traits.cautious import CautiousTiers
 from bot.turns.notifications import Dropped, Edited, Erased
 from bot.venue import Venue
 
@@ -307,7 +307,7 @@ class _Assembly:
         records, gateway, clock, casts, scenes = self.records, self.gateway, self.clock, self.casts, self.scenes
         memory, settings = hearth.memory, self.settings
         vault = Vault(records, self.choices, self.venue, settings.secret_key, settings.data_dir / "secret.key")
-        heeding = OwnWords(gateway, self.trait_screen, self.reflex.judge) if self.is_cautious else hearth.tiers
+        heeding = CautiousTiers(gateway, self.trait_screen, self.reflex.judge) if self.is_cautious else hearth.tiers
         detector = Detector(heeding, self.ledger, casts, scenes, self.venue, self.offers)
         surroundings = Surroundings(gateway, clock, casts, scenes, self.zones, hearth.toolbox)
         moments = Moments(self.zones, scenes, clock)

@@ -35,12 +35,12 @@ class CheckIns:
 
     async def plan(self, fact: Fact, days_ahead: int, turn: Turn) -> None:
         """For the evening of an event that lies this many days after the fact was told."""
-        whose = {"account": fact.account, "server": fact.server}
-        if fact.character or not 0 <= days_ahead <= MAX_DAYS_AHEAD or not await self.choice_of(**whose):
+        account, server = fact.account, fact.server
+        if fact.character or not 0 <= days_ahead <= MAX_DAYS_AHEAD or not await self.choice_of(account, server):
             return
-        if len(await self.records.of(CheckIn, account=fact.account, server=fact.server)) >= MAX_WAITING:
+        if len(await self.records.of(CheckIn, account=account, server=server)) >= MAX_WAITING:
             return
-        told = (await self.zones.of(**whose)).at(fact.at)
+        told = (await self.zones.of(account, server)).at(fact.at)
         day = told + timedelta(max(days_ahead, 1))  # what is told of today may be tonight
         due = datetime.combine(day, time(HOUR_TO_ASK), told.tzinfo).timestamp()
         sources = [Source(fact.event, fact.account)]
@@ -62,9 +62,8 @@ class CheckIns:
         local = (await self.zones.of(account, server)).at(now)
         if (local.hour - choice.quiet_from) % 24 < (choice.quiet_until - choice.quiet_from) % 24:
             end = local.replace(minute=0, second=0) + timedelta(hours=(choice.quiet_until - local.hour) % 24)
-            await self.scheduler.set_timer(
-                end.timestamp(), replace(check_in, sources=[Source(check_in.event, account)])
-            )
+            later = replace(check_in, sources=[Source(check_in.event, account)])
+            await self.scheduler.set_timer(end.timestamp(), later)
             return False
         asked = [at for at in choice.asked if now - at < WEEK and not (is_retry and at >= check_in.due)]
         if len(asked) >= choice.per_week:

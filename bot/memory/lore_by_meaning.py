@@ -109,8 +109,9 @@ class LoreByMeaning:
         from bot.memory.search.meaning import pack  # the embedder has loaded numpy
 
         has_room = self._make_room()
-        if not (book := min((one for one in self._books.values() if one.waiting), key=_left, default=None)):
+        if not (unfinished := [one for one in self._books.values() if one.waiting]):
             return False
+        book = min(unfinished, key=lambda one: len(one.waiting))
         if not has_room:
             log.warning("lore.too_large", remedy="Some entries are found by key alone. Set by_meaning: false on some.")
             book.waiting = []
@@ -128,10 +129,6 @@ class LoreByMeaning:
             if (size >= MOST_BYTES or len(self._books) > MOST_BOOKS) and book.used_at <= monotonic() - UNUSED_SECONDS:
                 size -= len(self._books.pop(key).vectors)
         return size < MOST_BYTES
-
-
-def _left(book: _Embedded) -> int:
-    return len(book.waiting)
 
 
 def _texts(book: Book) -> dict[int, str]:

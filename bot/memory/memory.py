@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from bot.events import Author, Event, Room
 from bot.llm import Gateway
-from bot.memory.choosing import FactRanking
+from bot.memory.fact_ranking import FactRanking
 from bot.memory.facts import FACT, Facts
 from bot.memory.relationships import Relationships
 from bot.memory.search import Search

@@ -25,10 +25,10 @@ class Thoughts:
 
     async def recent(self, room: Room, persona: str, now: float) -> list[Thought]:
         """Newest first. A thought is shown only in the room that prompted it."""
+        if not self.choices.remembers(room.server):
+            return []
         since = max(now - DAY, self.choices.own(room.server, room.id).scene_began or 0)
-        return [
-            one for one in await self._buffer(room, persona) if one.at >= since and self.choices.remembers(room.server)
-        ]
+        return [one for one in await self._buffer(room, persona) if one.at >= since]
 
     async def preoccupations(self, server: str, persona: str, now: float) -> list[Thought]:
         live = where.since(now - DAY) & ~where.detail("preoccupation", "")

@@ -26,6 +26,7 @@ class Cast:
         profiles: dict[str, Profile],
         mode: Mode,
         muted_until: float,
+        *,
         host: str | None = None,
         pacing: Pace | None = None,
         absent: Sequence[Persona] = (),
@@ -115,7 +116,9 @@ class Casts:
             personas = [persona for persona in self.of(room.server) if chosen.enabled.get(persona.id, True)]
             tuned = {persona.id: self._profile_of(persona, chosen, profile) for persona in personas}
             absent = [persona for persona in self.of(room.server) if persona.id not in tuned]
-            self._shared[key] = Cast(personas, tuned, mode, chosen.muted_until or 0, chosen.host, chosen.pacing, absent)
+            self._shared[key] = Cast(
+                personas, tuned, mode, chosen.muted_until or 0, host=chosen.host, pacing=chosen.pacing, absent=absent
+            )
         return self._shared[key]
 
     def _profile_of(self, persona: Persona, chosen: Chosen, rooms_profile: Profile) -> Profile:

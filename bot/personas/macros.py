@@ -20,7 +20,7 @@ class Moment(NamedTuple):
     idle: float | None = None  # seconds since the member's message before this one, if that is known
 
 
-class _Dial(NamedTuple):
+class _ClockMacro(NamedTuple):
     stand_in: str
     read: Callable[[Moment], str]
 
@@ -38,21 +38,21 @@ def _idle(moment: Moment) -> str:
     return "a few seconds"
 
 
-_DIALS = {
-    "time": _Dial("the current time", lambda at: _time(at.now)),
-    "date": _Dial("the current date", lambda at: f"{at.now:%B} {at.now.day}, {at.now.year}"),
-    "weekday": _Dial("the current weekday", lambda at: f"{at.now:%A}"),
-    "isotime": _Dial("the current 24-hour time", lambda at: f"{at.now:%H:%M}"),
-    "isodate": _Dial("the current ISO date", lambda at: f"{at.now:%Y-%m-%d}"),
-    **dict.fromkeys(("idle_duration", "idleduration"), _Dial("the time since their previous message", _idle)),
+_CLOCK_MACROS = {
+    "time": _ClockMacro("the current time", lambda at: _time(at.now)),
+    "date": _ClockMacro("the current date", lambda at: f"{at.now:%B} {at.now.day}, {at.now.year}"),
+    "weekday": _ClockMacro("the current weekday", lambda at: f"{at.now:%A}"),
+    "isotime": _ClockMacro("the current 24-hour time", lambda at: f"{at.now:%H:%M}"),
+    "isodate": _ClockMacro("the current ISO date", lambda at: f"{at.now:%Y-%m-%d}"),
+    **dict.fromkeys(("idle_duration", "idleduration"), _ClockMacro("the time since their previous message", _idle)),
 }
 
 
-def _dial(body: str) -> _Dial | None:
+def _clock_macro(body: str) -> _ClockMacro | None:
     if elsewhere := _TIME_ELSEWHERE.fullmatch(body := body.strip().lower()):
         zone = timezone(timedelta(hours=int(elsewhere[1])))
-        return _Dial(f"the current time at UTC{elsewhere[1]}", lambda at: _time(at.now.astimezone(zone)))
-    return _DIALS.get(body)
+        return _ClockMacro(f"the current time at UTC{elsewhere[1]}", lambda at: _time(at.now.astimezone(zone)))
+    return _CLOCK_MACROS.get(body)
 
 
 def expand(
@@ -78,8 +78,8 @@ def expand(
         body = (macro[1] or macro[2] or "").strip()
         if body.lower() in words:
             return words[body.lower()]
-        if dial := _dial(body):
-            return dial.read(moment) if moment else dial.stand_in
+        if clock := _clock_macro(body):
+            return clock.read(moment) if moment else clock.stand_in
         name, _, argument = body.partition(":")
         name = name.strip().lower()
         if name.startswith("//") or name in ("comment", "hidden_key"):
@@ -109,7 +109,7 @@ def unknown_macros(text: str, persona: Persona) -> list[str]:
 
 def readings(text: str) -> dict[str, Callable[[Moment], str]]:
     """For each clock macro in the text, the words that stand in for it, and how to tell what they mean now."""
-    return dict(filter(None, map(_dial, re.findall(r"\{\{([^{}]*+)\}\}", text))))
+    return dict(filter(None, map(_clock_macro, re.findall(r"\{\{([^{}]*+)\}\}", text))))
 
 
 def portrayed_texts(persona: Persona) -> Iterator[str]:

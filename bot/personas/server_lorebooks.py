@@ -52,12 +52,13 @@ class ServerLorebooks:
         key = fold(book.name)
         record = ServerLorebook(server=server, room="", persona="", account="", at=now, text=book.stored, book=key)
         kept = Lorebook.model_validate_json(record.text)  # first, so that one which cannot be read replaces nothing
-        await self._records.derive(record, replacing=await self._ids(server, key))
+        await self._records.derive(record, replacing=await self._records.ids(_called(server, key)))
         self._by_server.setdefault(server, {})[key] = kept
 
     async def delete(self, server: str, name: str) -> None:
-        await self._records.erase(where.one_of("id", await self._ids(server, fold(name))))
+        await self._records.erase(_called(server, fold(name)))
         self._by_server.get(server, {}).pop(fold(name), None)
 
-    async def _ids(self, server: str, key: str) -> list[int]:
-        return [one.id for one in await self._records.of(ServerLorebook, server=server) if one.book == key]
+
+def _called(server: str, key: str) -> where.Condition:
+    return where.of_kind(ServerLorebook) & where.equal(server=server) & where.detail("book", key)

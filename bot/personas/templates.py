@@ -20,7 +20,7 @@ class UnknownTemplateError(WordedError):
 
 
 def template_names() -> list[str]:
-    return sorted(folder.name for folder in _shelf().iterdir() if yaml_files(folder))
+    return sorted(folder.name for folder in _folder().iterdir() if yaml_files(folder))
 
 
 def read_template(name: str) -> list[Member]:
@@ -29,9 +29,9 @@ def read_template(name: str) -> list[Member]:
         raise UnknownTemplateError.because("editing.no_template", names=names)
     return [
         Member(one.model_copy(update={"id": "", "avatar": None}), read_picture(one.avatar) if one.avatar else None)
-        for one in map(read_persona, yaml_files(_shelf() / name))
+        for one in map(read_persona, yaml_files(_folder() / name))
     ]
 
 
-def _shelf() -> Path:
+def _folder() -> Path:
     return shipped("personas") / "templates"

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
-from typing import Literal
 
 from bot.judgements.traits import (
     MESSAGE_TOKENS,
@@ -48,8 +47,10 @@ class Tiers:
     ) -> Learned:
         """The vetted trait that a human's own words surely ask for, or NoRequestError."""
         hunch = hunch or await self.hunch(text, tag, character.persona.names)
-        _stop_if(self.needs_asking(hunch) and "tier 1 was not sure")
-        _stop_if(not hunch.asks_for_a_habit and "tier 1 saw no request")
+        if self.needs_asking(hunch):
+            raise NoRequestError("tier 1 was not sure")
+        if not hunch.asks_for_a_habit:
+            raise NoRequestError("tier 1 saw no request")
         return await self.draft(text, character, others, tag)
 
     async def draft(self, text: str, character: Character, others: Collection[str], tag: Tag) -> Learned:
@@ -57,9 +58,11 @@ class Tiers:
         persona, words = character.persona, f" {plain(text)} "
         named = sorted(name for name in others if f" {plain(name)} " in words and not persona.is_called(name))
         asked = await TIER_2.ask(self.gateway, Said(text, persona.names, named), tag)
-        _stop_if(not plain(asked.evidence) and "tier 2 saw no request")
+        if not plain(asked.evidence):
+            raise NoRequestError("tier 2 saw no request")
         sentence = around(asked.evidence, text)  # the evidence may have lost its "don't"
-        _stop_if(not sentence and "the evidence is not in the message")
+        if not sentence:
+            raise NoRequestError("the evidence is not in the message")
 
         known = {key_of(one.name): one for one in character.core}
         traits = (known | character.shared | character.own).values()
@@ -77,7 +80,8 @@ class Tiers:
 
 def _trait(sentence: str, evidence: str, draft: TraitDraft, character: Character) -> Learned:
     """One request touches one trait, however often it is made. `is_new` is not needed, since the name tells."""
-    _stop_if(not 0 <= draft.strength <= 1 and "tier 3 gave no usable strength")
+    if not 0 <= draft.strength <= 1:
+        raise NoRequestError("tier 3 gave no usable strength")
     name, description, strength = draft.name, draft.description, round(draft.strength, 2)
     if not strength:  # a model's "never" may describe the habit or its opposite; the person's own words are clear
         description = sentence if len(sentence) <= MAX_DESCRIPTION else evidence
@@ -90,8 +94,3 @@ def _trait(sentence: str, evidence: str, draft: TraitDraft, character: Character
 
 def digest(evidence: str) -> str:
     return sha256(plain(evidence).encode()).hexdigest()[:12]
-
-
-def _stop_if(reason: str | Literal[False] | None) -> None:
-    if reason:
-        raise NoRequestError(reason)

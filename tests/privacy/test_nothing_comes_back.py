@@ -93,6 +93,19 @@ class Evening:
         self.gone = {}  # by planted word: how many model calls had been made when it was taken back
         self.holds, self.words = {}, (f"zq{n}x" for n in range(1000))
 
+    async def play(self, weights, steps=STEPS):
+        for step in self.random.choices(list(weights), list(weights.values()), k=steps):
+            self.world.clock.advance(0.01)
+            await step(self)
+            await asyncio.sleep(self.random.choice([0, 0.002, 0.02]))  # what is under way gets more or less far
+
+    def check_prompts(self):
+        """Of the words that were taken back, a model read some before, and none after."""
+        calls = enumerate(self.world.model.calls)
+        sent = [(n, call.kind, word) for n, call in calls for word in PLANTED.findall(call.prompt)]
+        assert [(n, kind, word) for n, kind, word in sent if n >= self.gone.get(word, n + 1)] == []
+        assert any(word in self.gone for *_, word in sent), "nothing that a model had read was taken back"
+
     async def talk(self):
         word, room = next(self.words), self.random.choice(ROOMS)
         here = [event for event in self.world.venue.events if event.room == room]
@@ -199,12 +212,9 @@ async def test_a_word_that_was_taken_back_is_in_no_later_prompt_answer_or_table(
     await world.restart(prompt_tokens=700)  # so that lines drop out of the prompt and into a summary
     if seed % 4 == 3:
         await world.command("memory switch no")
-    evening = Evening(world, random := Random(seed))
+    evening = Evening(world, Random(seed))
     parrot(world.model, Random(seed))
-    for step in random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=STEPS):
-        world.clock.advance(0.01)
-        await step(evening)
-        await asyncio.sleep(random.choice([0, 0.002, 0.02]))  # what is under way gets more or less far
+    await evening.play(WEIGHTS)
 
     for finish in (evening.catch_up, evening.pause, evening.restart):
         await finish()
@@ -214,7 +224,5 @@ async def test_a_word_that_was_taken_back_is_in_no_later_prompt_answer_or_table(
         assert not evening.gone.keys() & await stored_words(world)
     await world.wait(DAY)
 
-    sent = [(n, call.kind, word) for n, call in enumerate(world.model.calls) for word in PLANTED.findall(call.prompt)]
-    assert [(n, kind, word) for n, kind, word in sent if n >= evening.gone.get(word, n + 1)] == []
-    assert any(word in evening.gone for *_, word in sent), "nothing that a model had read was taken back"
+    evening.check_prompts()
     assert "Traceback" not in caplog.text

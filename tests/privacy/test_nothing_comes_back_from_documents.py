@@ -1,6 +1,5 @@
 """As its sibling, where members' words also go into a followed channel, gaps and rulings."""
 
-import asyncio
 import json
 from random import Random
 
@@ -12,7 +11,7 @@ from bot.knowledge.helping.gaps import Gap
 from bot.knowledge.kinds import Excerpt
 from bot.knowledge.rulings.rulings import Ruling
 from bot.scenes.activity import Stretch, Threads, Written
-from tests.privacy.test_nothing_comes_back import PEOPLE, PLANTED, SEEDS, STEPS, Evening, parrot, stored_words
+from tests.privacy.test_nothing_comes_back import PEOPLE, PLANTED, SEEDS, Evening, parrot, stored_words
 from tests.world import ANA, ASIDE, BEN, GENERAL, OWNER
 
 LINES = ("Mira, is the ferry to {} late?", "is there a ferry to {}?", "the ferry to {} is late", "my ferry {} sank")
@@ -99,14 +98,11 @@ WEIGHTS = {
 async def test_a_word_that_was_taken_back_is_in_no_later_prompt_answer_or_table(world, seed, caplog):
     await follow(world, GENERAL)
     await world.command("channel mode help", where=ASIDE)
-    evening = Helpful(world, random := Random(seed))
+    evening = Helpful(world, Random(seed))
     parrot(world.model, model := Random(seed))
     verdicts = [{"author_is": "asking", "passages": one} for one in ("answer", "do_not_answer")]
     world.model.script["author_is"] = lambda _: model.choice(verdicts)
-    for step in random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=STEPS):
-        world.clock.advance(0.01)
-        await step(evening)
-        await asyncio.sleep(random.choice([0, 0.002, 0.02]))
+    await evening.play(WEIGHTS)
 
     for finish in (evening.pause, evening.restart):
         await finish()
@@ -117,9 +113,7 @@ async def test_a_word_that_was_taken_back_is_in_no_later_prompt_answer_or_table(
         assert not evening.gone.keys() & await stored_words(world)
     await world.wait(DAY)
 
-    sent = [(n, call.kind, word) for n, call in enumerate(world.model.calls) for word in PLANTED.findall(call.prompt)]
-    assert [(n, kind, word) for n, kind, word in sent if n >= evening.gone.get(word, n + 1)] == []
-    assert any(word in evening.gone for *_, word in sent), "nothing that a model had read was taken back"
+    evening.check_prompts()
     assert await world.hearth.records.of(Excerpt) and "Traceback" not in caplog.text
 
 

@@ -1,6 +1,5 @@
 """After any sequence of play and taking back, a planted word is in no part of a story."""
 
-import asyncio
 import os
 from random import Random
 from typing import get_args
@@ -120,13 +119,10 @@ async def test_a_word_that_was_taken_back_is_in_no_later_prompt_export_or_table(
     monkeypatch.setattr("bot.stories.world.planning.BATCH", 3)
     monkeypatch.setattr("bot.stories.world.planning.FAN", 2)
     await world.restart(prompt_tokens=1000 if seed % 2 else 6000)
-    story = Story(world, random := Random(seed))
+    story = Story(world, Random(seed))
     parrot_a_story(world.model, Random(seed))
     await world.command("scene narrator Rook")
-    for step in random.choices(list(PLAY), list(PLAY.values()), k=STEPS):
-        world.clock.advance(0.01)
-        await step(story)
-        await asyncio.sleep(random.choice([0, 0.002, 0.02]))  # what is under way gets more or less far
+    await story.play(PLAY, STEPS)
 
     for finish in (story.catch_up, story.restart):
         await finish()
@@ -134,8 +130,7 @@ async def test_a_word_that_was_taken_back_is_in_no_later_prompt_export_or_table(
         await story.look_back()
         assert not story.gone.keys() & await stored_words(world)
 
-    sent = [(n, call.kind, word) for n, call in enumerate(world.model.calls) for word in PLANTED.findall(call.prompt)]
-    assert [(n, kind, word) for n, kind, word in sent if n >= story.gone.get(word, n + 1)] == []
-    assert any(word in story.gone for *_, word in sent), "nothing that a model had read was taken back"
-    assert any(kind == "what_happened" for _, kind, _ in sent), "no chapter was made"
+    story.check_prompts()
+    chapters = [call.prompt for call in world.model.calls if call.kind == "what_happened"]
+    assert any(map(PLANTED.search, chapters)), "no chapter was made"
     assert "Traceback" not in caplog.text

@@ -38,7 +38,7 @@ _DOUBTFUL = re.compile(r"""[*"“]|^(?:i|we|he|she|they)\b(?!.*\byour?\b)""", re
 
 
 @dataclass
-class OwnWords(Tiers):
+class CautiousTiers(Tiers):
     judge: Judge
 
     async def hunch(self, text: str, tag: Tag, names: Sequence[str] = ()) -> RequestCheck:
