@@ -6,6 +6,7 @@ from bot.llm.errors import MalformedError, ModelError, OverBudgetError, OverRati
 from bot.llm.gateway import Gateway, open_gateway
 from bot.llm.messages import (
     Attempts,
+    Bill,
     Completion,
     Image,
     Message,
@@ -23,6 +24,7 @@ from bot.llm.providers import Provider
 
 __all__ = [
     "Attempts",
+    "Bill",
     "Breaker",
     "Budget",
     "Completion",

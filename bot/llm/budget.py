@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from bot.clock import DAY, Cancel
 from bot.errors import ConfigError
 from bot.llm.errors import MalformedError, ModelError, OverBudgetError, OverRationError, RefusedError
-from bot.llm.messages import Tag, Usage
+from bot.llm.messages import Bill, Tag, Usage
 from bot.llm.models import Model
 from bot.llm.prices import load_prices
 from bot.scheduler import Scheduler
@@ -66,7 +66,8 @@ class Budget:
     ) -> None:
         self._limits = dict(_limits(settings))
         self._choices = choices  # a server's managers may set a lower limit
-        self._prices = load_prices(settings.data_dir) if settings.limits_cost else None
+        self.prices = load_prices(settings.data_dir)
+        self._prices = self.prices if settings.limits_cost else None  # those that a limit counts by
         self._rations = {
             PICTURES: settings.daily_pictures_per_server,
             SPEECH_CHARACTERS: settings.daily_speech_characters_per_server,
@@ -194,6 +195,9 @@ class Budget:
         self._turn_day()
         if tag.tally is not None:
             tag.tally.add(usage)
+        if isinstance(tag.tally, Bill) and (price := self.prices.models.get(str(model))):
+            tag.tally.cost += price.of(1, *astuple(usage))
+            tag.tally.priced_tokens += usage.total
         self._record(tag, model, 1, usage)
 
     @contextmanager

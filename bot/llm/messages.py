@@ -96,6 +96,14 @@ class Usage:
         return self.input_tokens + self.output_tokens
 
 
+@dataclass(slots=True)
+class Bill(Usage):
+    """The tokens of some calls, with their cost as far as the operator has given prices."""
+
+    cost: float = 0
+    priced_tokens: int = 0
+
+
 @dataclass(frozen=True, slots=True)
 class Completion:
     message: Message

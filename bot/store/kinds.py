@@ -106,7 +106,7 @@ class StoredTrace(Kind):
     actions: Sequence[str] = ()
     context: Sequence[str] = ()
     posts: Sequence[str] = ()
-    usage: Mapping[str, int] | None = None
+    usage: Mapping[str, int | float] | None = None
     seconds: float = 0
     mishap: str | None = None
     notes: Sequence[str] = ()

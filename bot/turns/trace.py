@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
-from typing import Any, NamedTuple, Self
+from functools import cache
+from typing import Any, NamedTuple, Self, cast
 
 from pydantic import TypeAdapter
 
 from bot.events import Echo
-from bot.llm import Usage
+from bot.llm import Bill
+
+_adapter_for = cache(TypeAdapter[Any])  # making one takes far longer than reading a trace
 
 
 class Verdict(StrEnum):
@@ -61,7 +64,7 @@ class Trace:
     actions: tuple[str, ...] = ()
     context: tuple[str, ...] = ()  # the ids of the events that the prompt held
     posts: tuple[str, ...] = ()
-    usage: Usage = field(default_factory=Usage)
+    usage: Bill = field(default_factory=Bill)
     seconds: float = 0
     mishap: str | None = None  # why it came to nothing, though somebody meant to speak
     echoes: frozenset[Echo] = frozenset()  # of its reasons; they are stored as its sources
@@ -92,7 +95,7 @@ class Trace:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        return TypeAdapter(cls).validate_python(stored)
+        return cast(Self, _adapter_for(cls).validate_python(stored))
 
     def who(self, verdict: Verdict) -> list[str]:
         return [decision.persona for decision in self.decisions if decision.verdict is verdict]
