@@ -14,6 +14,7 @@ from markupsafe import Markup
 from bot.api import Persona
 from bot.dashboard.site import Site
 from bot.dashboard.visit import Visit
+from bot.text.redaction import redact
 
 
 class Tab(NamedTuple):
@@ -64,6 +65,7 @@ TEMPLATES = Environment(
 )
 TEMPLATES.filters |= {
     "markdown": markdown,
+    "masked": redact,
     "moment": _moment,
     "number": "{:,}".format,
     "digest": _digest,

@@ -1,7 +1,7 @@
 """Plugging the dashboard into a hearth. While it is off, nothing that serves pages is imported."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 
 from bot.api import Extension, Hearth, KnowsMembers, Parts
 from bot.app.extensions import BUILT_IN
@@ -19,7 +19,8 @@ async def setup(hearth: Hearth) -> AsyncIterator[Parts]:
 
     site = Site(hearth, hearth.venue, Door(hearth.settings.web_address, hearth.scheduler.clock))
     async with site.closing, serving(make_app(site), hearth.settings):
-        yield Parts(commands=[DoorCommands(site.door)])
+        with closing(site.watchers):
+            yield Parts(commands=[DoorCommands(site.door)])
 
 
 extension = Extension(name=BUILT_IN, setup=setup)

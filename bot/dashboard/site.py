@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from bot.api import Hearth, KnowsMembers
 from bot.dashboard.door import Door
+from bot.dashboard.live.watching import Watchers
 from bot.dashboard.playground.venue import Playground
 
 
@@ -19,5 +20,7 @@ class Site:
     def __post_init__(self) -> None:
         self.address = urlsplit(self.hearth.settings.web_address)
         self.playground = self.hearth.venue if isinstance(self.hearth.venue, Playground) else None
+        notifiers = [self.hearth.notifier, self.hearth.activity]
+        self.watchers = Watchers([*notifiers, self.playground.changes] if self.playground else notifiers)
         self.root = self.address.path  # "" or "/bot"
         self.cookie = f"hearthside-{self.hearth.settings.web_port}"  # a host's ports share their cookies

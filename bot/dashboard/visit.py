@@ -72,6 +72,12 @@ async def _visit(room: str, site: TheSite, member: SignedIn) -> Visit:
 Here = Annotated[Visit, Depends(_visit)]
 
 
+async def still_here(request: Request, visit: Visit) -> Visit:
+    """The same checks again, for a response that stays open."""
+    member = await _member(request, visit.site, await _holder(request, visit.site))
+    return await _visit(visit.caller.room.id, visit.site, member)
+
+
 async def _moderating(visit: Here) -> Visit:
     if not visit.caller.is_moderator:
         raise DeniedError(403, "commands.needs_moderator")

@@ -9,10 +9,11 @@ const rooms = document.querySelector(".rooms");
 const moments = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const today = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 
-function showLocalTimes() {
+export function showLocalTimes() {
   for (const time of document.querySelectorAll("time[datetime]")) {
     const moment = new Date(time.dateTime);
-    time.textContent = (moment.toDateString() === new Date().toDateString() ? today : moments).format(moment);
+    const text = (moment.toDateString() === new Date().toDateString() ? today : moments).format(moment);
+    if (time.textContent !== text) time.textContent = text;
   }
 }
 
