@@ -1,7 +1,6 @@
 """Text and numbers as people save and type them."""
 
 import re
-from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 
@@ -53,10 +52,6 @@ def decode(data: bytes) -> str:
 
 
 def encoding_of(data: bytes) -> str:
-    with suppress(UnicodeError):
-        if "\0" not in data.decode():  # with zeros it may be UTF-16
-            return "utf-8-sig"
-
-    import chardet  # its tables take 30 MB for good, which UTF-8 has no need of
+    import chardet  # slow to import
 
     return chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"] or "utf-8"

@@ -1,4 +1,3 @@
-import sys
 from random import Random
 
 import pytest
@@ -46,9 +45,3 @@ def test_a_setting_that_powershell_appended_as_utf_16_is_not_passed_over(tmp_pat
     (env := tmp_path / ".env").write_bytes(b"# a note\n" * 50 + "DISCORD_TOKEN=abc\r\n".encode("utf-16-le"))
     with pytest.raises(ConfigError, match="line 5"):
         load_settings(env)
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
-def test_utf_8_is_read_without_loading_the_detectors_tables(monkeypatch, encoding):
-    monkeypatch.setitem(sys.modules, "chardet", None)
-    assert decode("name: Zoé".encode(encoding)) == "name: Zoé"
