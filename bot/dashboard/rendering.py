@@ -1,5 +1,6 @@
 """Filling in the templates. Everything is escaped, so people's text stays text."""
 
+import re
 import zlib
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import escapeHtml
 from markupsafe import Markup
 
 from bot.api import Persona
@@ -36,6 +38,13 @@ TABS = (
 )
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("strikethrough").disable("image")
+_SPOILER = re.compile(r"\|\|([^|]+)\|\|")
+_MARKDOWN.add_render_rule(
+    "text",
+    lambda _, tokens, at, *__: _SPOILER.sub(
+        r'<span class="spoiler" tabindex="0">\1</span>', escapeHtml(tokens[at].content)
+    ),
+)
 
 
 def markdown(text: str) -> Markup:

@@ -29,12 +29,13 @@ async def listening(client):
 
 
 async def test_a_line_shows_who_spoke_and_why_and_by_which_path(web, world):
-    await world.say("Mira, is <b>that</b> a comet? ![x](http://example.org/x.png)")
+    await world.say("Mira, is <b>that</b> a comet? ![x](http://example.org/x.png) ||<i>it is||")
     client = await web.signed_in(BEN)
     words, html = await words_on(client), (await client.get(LIVE)).text
     assert REPLY in words and "Fast reply SIMPLE" in words and "The prompt held 1 line " in words
     assert re.search(r"Mira 0\.\d\d spoke: .* Rook 0\.\d\d kept quiet: the message is for another persona", words)
     assert "&lt;b&gt;that" in html and '<img src="http' not in html
+    assert '<span class="spoiler" tabindex="0">&lt;i&gt;it is</span>' in html
 
 
 async def test_it_tells_all_that_why_and_heat_tell(web, world):

@@ -8,7 +8,7 @@ import httpx2
 import pytest
 from playwright.async_api import expect
 
-from bot.api import ConfigError, File, ManualClock, Post, load_config
+from bot.api import ConfigError, Face, File, ManualClock, Post, load_config
 from bot.dashboard.playground import venue as venues
 from bot.dashboard.playground.members import GENERAL, HELP, STORY
 from bot.dashboard.playground.opening import open_playground
@@ -204,3 +204,16 @@ async def test_a_newcomer_plays(play, tab, look):
     await confirm.click()  # it is still Zoë's
     await expect(feed).not_to_contain_text("<i>two</i>")
     await expect(feed).to_contain_text("Hello Mira")
+
+
+@pytest.mark.slow
+async def test_a_reply_grows_under_a_selection(play, tab):
+    await tab.goto(await play.opened.link())
+    post_id = await play.venue.post(GENERAL, Post(text="The sky is clear.", face=Face("Mira")))
+    await tab.get_by_text("The sky is clear.").evaluate(
+        "line => getSelection().setBaseAndExtent(line.firstChild, 4, line.firstChild, 7)"
+    )
+    whole = "The sky is clear. A comet is due at ten ☄️, low in the north."
+    await play.venue.edit(GENERAL, post_id, Post(text=whole, face=Face("Mira")))
+    await expect(tab.get_by_text(whole)).to_be_visible()
+    assert await tab.evaluate("getSelection().toString()") == "sky"

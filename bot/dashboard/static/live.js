@@ -90,7 +90,7 @@ function tell(state, words) {
 
 // Reading
 
-let isPinned = true;
+let isPinned = !document.getElementById(location.hash.slice(1))?.matches("#lines > li"); // a link may lead to a line
 let lastTop = 0;
 const isAtBottom = () => feed.scrollHeight - feed.scrollTop - feed.clientHeight < 24;
 const isSelecting = () => !getSelection().isCollapsed && feed.contains(getSelection().anchorNode);
