@@ -4,14 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from functools import cache
-from typing import Any, NamedTuple, Self, cast
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
 from bot.events import Echo
 from bot.llm import Bill
-
-_adapter_for = cache(TypeAdapter[Any])  # making one takes far longer than reading a trace
 
 
 class Verdict(StrEnum):
@@ -93,9 +91,15 @@ class Trace:
         stored = asdict(replace(self, echoes=frozenset(), context=tuple(dict.fromkeys(self.context))))
         return {name: value for name, value in stored.items() if name != "echoes"}
 
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        return cast(Self, _adapter_for(cls).validate_python(stored))
+    @staticmethod
+    def from_json(stored: Mapping[str, Any]) -> "Trace":
+        return _adapter().validate_python(stored)
 
     def who(self, verdict: Verdict) -> list[str]:
         return [decision.persona for decision in self.decisions if decision.verdict is verdict]
+
+
+@cache
+def _adapter() -> TypeAdapter[Trace]:
+    """Making one takes far longer than reading a trace."""
+    return TypeAdapter(Trace)
