@@ -4,12 +4,24 @@ import os
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    HttpUrl,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from bot.errors import ConfigError
 from bot.files import EnvFile, Problem, find_yaml, plain_number, read_text, reworded, shipped
+
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 def _split_commas(value: Any) -> Any:
@@ -20,6 +32,10 @@ def _are_ids(ids: tuple[str, ...]) -> tuple[str, ...]:
     if wrong := next((one for one in ids if not one.isdecimal()), None):
         raise ValueError(f"should be ids with commas between, and {wrong!r} is none (in Discord, use Copy ID)")
     return ids
+
+
+def _is_wildcard(host: str) -> bool:
+    return not host.strip("[]0.:")
 
 
 Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_commas)]
@@ -103,8 +119,8 @@ class Settings(BaseSettings):
     health_port: int | None = Field(None, ge=1, le=65535)
     health_host: str = "127.0.0.1"
     web_port: int | None = Field(None, ge=1, le=65535)
-    web_host: str = "127.0.0.1"
     web_url: str | None = None
+    web_host: str = "127.0.0.1"
 
     def allows_server(self, server: str) -> bool:
         return not self.allowed_servers or server in self.allowed_servers
@@ -118,6 +134,16 @@ class Settings(BaseSettings):
         """Where a browser finds the dashboard, with no slash at the end."""
         host = f"[{self.web_host}]" if ":" in self.web_host else self.web_host
         return (self.web_url or f"http://{host}:{self.web_port}").rstrip("/")
+
+    @property
+    def web_warning(self) -> str | None:
+        address = urlsplit(self.web_address)
+        if not self.web_port or address.scheme == "https" or address.hostname in LOOPBACK:
+            return None
+        return (
+            f"The dashboard's links go to {self.web_address}, over plain http, so anybody on the way can act as a "
+            "member. Put it behind a proxy with https, and set WEB_URL to that address."
+        )
 
     @property
     def database_address(self) -> str | None:
@@ -154,6 +180,36 @@ class Settings(BaseSettings):
         if url and not url.startswith(("http://", "https://")):
             raise ValueError("should start with http:// or https://")
         return url
+
+    @field_validator("web_url")
+    @classmethod
+    def _is_dashboard_address(cls, url: str | None) -> str | None:
+        """Spelt as a browser will send it back."""
+        if not url:
+            return None
+        try:
+            parts = HttpUrl(url)
+        except ValidationError:
+            raise ValueError("should be an address such as https://example.com/cast") from None
+        path = (parts.path or "").rstrip("/")
+        if parts.username or parts.password or parts.query is not None or parts.fragment is not None:
+            raise ValueError("should be only a host and a path, with no password, ? or #")
+        if _is_wildcard(parts.host or ""):
+            raise ValueError("should name a host that a browser can reach")
+        if not re.fullmatch(r"(/[\w.~-]+)*", path, re.ASCII):
+            raise ValueError("should have only letters, digits and . _ ~ - in its path")
+        if path in ("/api", "/api/rooms", "/rooms", "/static", "/enter", "/leave"):
+            raise ValueError(f"should have another path, since the dashboard has a {path} of its own")
+        return str(parts).rstrip("/")
+
+    @field_validator("web_host")
+    @classmethod
+    def _can_be_linked_to(cls, host: str, info: ValidationInfo) -> str:
+        if not re.fullmatch(r"[\w.-]+|[\da-f.]*(:[\da-f.]*){2,}", host := host.strip("[]").lower(), re.ASCII):
+            raise ValueError("should be only a host, such as 127.0.0.1. The port goes in WEB_PORT")
+        if _is_wildcard(host) and info.data.get("web_port") and not info.data.get("web_url"):
+            raise ValueError("listens on every address, so set WEB_URL to the one that members' links should have")
+        return host
 
     @field_validator("anthropic_workspace_id")
     @classmethod

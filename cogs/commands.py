@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any, cast
 
 import discord
@@ -17,14 +16,13 @@ from bot.controls import Caller, Controls, Failure, RefusalError, Result, refusa
 from bot.events import Attachment
 from bot.wording import WordedError
 from cogs.answers import PAGE, Answers
+from cogs.callers import caller_of
 from cogs.client import HearthBot
 from cogs.components import filled_in, form_for
 from cogs.definitions import Json, define
 from cogs.failures import FAILURES, describe
 from cogs.progress import progress_in
-from cogs.rooms import may_write
 from cogs.syncing import sync
-from cogs.translator import author_of
 from cogs.venue import NO_PINGS
 
 log = structlog.get_logger()
@@ -106,20 +104,7 @@ class Commands(Cog):
         await interaction.response.autocomplete([Choice(name=text, value=text) for text in texts])
 
     def _caller(self, interaction: discord.Interaction) -> Caller:
-        room, author = self._bot.rooms.of_interaction(interaction), author_of(interaction.user)
-        if room.is_dm:
-            return Caller(author=author, room=room)
-        member = interaction.user
-        allowed = discord.Permissions.all() if interaction.permissions.administrator else interaction.permissions
-        return Caller(
-            author=replace(author, is_manager=allowed.manage_guild),
-            room=room,
-            may_moderate=allowed.manage_messages,
-            may_read_back=allowed.read_message_history,
-            writes_in=partial(may_write, member) if isinstance(member, discord.Member) else lambda _: False,
-            reads_everything=allowed.administrator,
-            may_moderate_server=isinstance(member, discord.Member) and member.guild_permissions.manage_messages,
-        )
+        return caller_of(interaction.user, self._bot.rooms.of_interaction(interaction), interaction.permissions)
 
 
 def _invocation(data: Json) -> tuple[str, list[Json]]:

@@ -15,7 +15,10 @@ FAILURES = (discord.DiscordException, aiohttp.ClientError, OSError)
 
 class Code(IntEnum):
     UNKNOWN_CHANNEL = 10003
+    UNKNOWN_GUILD = 10004
+    UNKNOWN_MEMBER = 10007
     UNKNOWN_MESSAGE = 10008
+    UNKNOWN_USER = 10013
     UNKNOWN_WEBHOOK = 10015
     NO_ACCESS = 50001
     BAD_WEBHOOK_TOKEN = 50027

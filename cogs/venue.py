@@ -11,6 +11,7 @@ import structlog
 from cachetools import LRUCache
 from discord.utils import MISSING
 
+from bot.controls.members import Member
 from bot.events import Room
 from bot.venue import Face, File, Post, VenueError
 from cogs.archive import DiscordArchive
@@ -20,6 +21,7 @@ from cogs.failures import Code, as_venue_error, describe
 from cogs.framing import TEXT_LIMIT, frame, in_small_print
 from cogs.history import DiscordHistory
 from cogs.linking import linked
+from cogs.members import Members
 from cogs.rooms import Rooms
 from cogs.translator import Translator
 from cogs.webhooks import Webhooks, can_wear
@@ -43,6 +45,7 @@ class DiscordVenue(DiscordHistory):
         self._rooms = rooms
         self._webhooks = webhooks
         self._faces = Faces(client)
+        self._members = Members(client, rooms)
         self.archive = DiscordArchive(client, rooms, translator)
         self._senders: LRUCache[int, discord.Webhook | None] = LRUCache(REMEMBERED_POSTS)  # None: a plain post
 
@@ -57,6 +60,9 @@ class DiscordVenue(DiscordHistory):
 
     def room(self, room_id: str) -> Room | None:
         return self._rooms.get(int(room_id)) if room_id.isdecimal() else None  # the terminal may share our store
+
+    async def member(self, server: str, account: str, *, max_age: float = 0) -> Member | None:
+        return await self._members.get(server, account, max_age) if self.serves(server) else None
 
     @asynccontextmanager
     async def typing(self, room: Room) -> AsyncIterator[None]:

@@ -28,7 +28,7 @@ from bot.venue import Venue
 
 def report(settings: Settings) -> None:
     library, models, mcp = load_library(settings), choose_models(settings), read_servers(settings.data_dir)
-    for warning in mcp.warnings:
+    for warning in filter(None, [*mcp.warnings, settings.web_warning]):
         _warn(warning)
     extensions = {one.name: [tool.spec.name for tool in one.tools] for one in find_extensions()}
     if extensions:

@@ -27,6 +27,8 @@ class Caller:
     progress: Callable[[str], object] = field(default=bool, compare=False, repr=False)
     # Whether they can post in the room with that id. None where all who read may write.
     writes_in: Callable[[str], bool] | None = field(default=None, compare=False, repr=False)
+    # Whether the venue lets them use the command with that path. It matters where the venue has not checked.
+    may_use: Callable[[str], bool] = field(default=bool, compare=False, repr=False)
     runs_scene: bool = False  # a game master is no passer-by, however quiet
 
     @property

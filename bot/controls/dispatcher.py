@@ -148,6 +148,8 @@ class Controls:
         if not _has_rank(caller, command):
             is_managers = command.rank == "manager"
             raise RefusalError.because("commands.needs_manager" if is_managers else "commands.needs_moderator")
+        if not caller.may_use(command.path):
+            raise RefusalError.because("commands.switched_off", name=command.path.split()[0])
         if command.needs != "nothing" and (why := self._access.refusal(caller.author, caller.room)):
             raise RefusalError.because("commands.not_served", why=why)
         if command.needs == "consent" and caller.author.id in self._access.opted_out:

@@ -28,7 +28,6 @@ PAGES = [
 def make_app(site: Site) -> FastAPI:
     app = FastAPI(
         title="Hearthside",
-        root_path=site.root,
         openapi_url="/api/openapi.json",
         docs_url=None,  # these two load their scripts from a CDN
         redoc_url=None,

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from bot.dashboard.denial import DeniedError
 from bot.dashboard.door import SESSION_SECONDS
 from bot.dashboard.rendering import bare_page
-from bot.dashboard.visit import Holder, SignedIn, TheSite
+from bot.dashboard.visit import Holder, SignedIn, TheSite, address_of
 
 router = APIRouter()
 
@@ -32,9 +32,11 @@ async def doorstep(site: TheSite) -> Response:
 
 
 @router.post("/enter")
-async def enter(site: TheSite, entry: Entry) -> Response:
+async def enter(site: TheSite, request: Request, entry: Entry) -> Response:
     if not (key := site.door.enter(entry.code)):
+        site.rates.count("strangers", address_of(request))
         raise DeniedError(401, "dashboard.link_used")
+    site.door.leave(request.cookies.get(site.cookie, ""))  # the one that this replaces
     response, is_secure = Response(status_code=204), site.address.scheme == "https"
     response.set_cookie(site.cookie, key, int(SESSION_SECONDS), path=site.root or "/", secure=is_secure, httponly=True)
     return response
@@ -44,5 +46,5 @@ async def enter(site: TheSite, entry: Entry) -> Response:
 async def leave(site: TheSite, request: Request) -> Response:
     site.door.leave(request.cookies.get(site.cookie, ""))
     response = Response(status_code=204)
-    response.delete_cookie(site.cookie, path=site.root or "/")
+    response.delete_cookie(site.cookie, path=site.root or "/", secure=site.address.scheme == "https")
     return response

@@ -1,5 +1,8 @@
 """How a request that came to nothing is answered."""
 
+from traceback import format_tb
+
+import structlog
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
@@ -9,7 +12,10 @@ from bot.dashboard.api.outcomes import outcome
 from bot.dashboard.denial import DeniedError
 from bot.dashboard.rendering import bare_page
 from bot.dashboard.words import WORDS
+from bot.store import STORE_FAILURES
 from bot.wording import WordedError
+
+log = structlog.get_logger()
 
 
 def _answer(request: Request, result: Result, status: int) -> Response:
@@ -19,7 +25,21 @@ def _answer(request: Request, result: Result, status: int) -> Response:
 
 
 async def denied(request: Request, error: DeniedError) -> Response:
-    return _answer(request, error.refusal, error.status)
+    response = _answer(request, error.refusal, error.status)
+    if error.status == 429:
+        response.headers["Retry-After"] = "60"
+    elif error.status == 408:
+        response.headers["Connection"] = "close"
+    return response
+
+
+def failed(request: Request, error: Exception) -> Response:
+    """An exception's message may quote people, so it is logged as `text`, which only LOG_TEXT shows."""
+    route, trace = getattr(request.scope.get("route"), "path", None), "".join(format_tb(error.__traceback__))
+    log.error("dashboard.failed", route=route, error=type(error).__name__, trace=trace, text=str(error))
+    if isinstance(error, STORE_FAILURES):
+        return _answer(request, Failure("commands.database_down"), 503)
+    return _answer(request, Failure("commands.fault"), 500)
 
 
 async def _refused(request: Request, error: WordedError) -> Response:
@@ -34,7 +54,8 @@ async def _invalid(request: Request, error: RequestValidationError) -> Response:
 
 
 async def _not_found(request: Request, error: HTTPException) -> Response:
-    return _answer(request, Refusal("dashboard.not_found", catalogue=WORDS), error.status_code)
+    code = "dashboard.wrong_method" if error.status_code == 405 else "dashboard.not_found"
+    return _answer(request, Refusal(code, {"method": request.method}, catalogue=WORDS), error.status_code)
 
 
 async def _venue_down(request: Request, error: VenueError) -> Response:

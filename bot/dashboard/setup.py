@@ -3,14 +3,17 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 
-from bot.api import Extension, Hearth, KnowsMembers, Parts
+from bot.api import Erased, Extension, Hearth, KnowsMembers, Parts
 from bot.app.extensions import BUILT_IN
 from bot.dashboard.door import Door, DoorCommands
 
 
 @asynccontextmanager
 async def setup(hearth: Hearth) -> AsyncIterator[Parts]:
-    if not (hearth.settings.web_port and isinstance(hearth.venue, KnowsMembers)):
+    if not isinstance(hearth.venue, KnowsMembers):  # such as the terminal, which leaves the port to the bot
+        yield Parts(commands=[DoorCommands(None, "dashboard.not_here")])
+        return
+    if not hearth.settings.web_port:
         yield Parts(commands=[DoorCommands(None)])
         return
     from bot.dashboard.app import make_app
@@ -18,6 +21,7 @@ async def setup(hearth: Hearth) -> AsyncIterator[Parts]:
     from bot.dashboard.site import Site
 
     site = Site(hearth, hearth.venue, Door(hearth.settings.web_address, hearth.scheduler.clock))
+    site.closing.callback(hearth.notifier.subscribe(Erased, site.door.erase))
     async with site.closing, serving(make_app(site), hearth.settings):
         with closing(site.watchers):
             yield Parts(commands=[DoorCommands(site.door)])

@@ -1,5 +1,6 @@
 """What every request shares."""
 
+import zlib
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
@@ -8,6 +9,7 @@ from bot.api import Hearth, KnowsMembers
 from bot.dashboard.door import Door
 from bot.dashboard.live.watching import Watchers
 from bot.dashboard.playground.venue import Playground
+from bot.dashboard.rates import Rates
 
 
 @dataclass
@@ -23,4 +25,7 @@ class Site:
         notifiers = [self.hearth.notifier, self.hearth.activity]
         self.watchers = Watchers([*notifiers, self.playground.changes] if self.playground else notifiers)
         self.root = self.address.path  # "" or "/bot"
-        self.cookie = f"hearthside-{self.hearth.settings.web_port}"  # a host's ports share their cookies
+        self.rates = Rates()
+        # A host's ports and paths share their cookies, and each process of a bot has sessions of its own.
+        name = f"hearthside-{zlib.crc32(self.address.geturl().encode()):x}"
+        self.cookie = f"__Secure-{name}" if self.address.scheme == "https" else name

@@ -53,9 +53,22 @@ async def _holder(request: Request, site: TheSite) -> Pass:
 Holder = Annotated[Pass, Depends(_holder)]
 
 
+async def asker_of(request: Request, site: Site) -> str | None:
+    """Whose allowance a request comes out of. None for a stranger."""
+    try:
+        return (await _holder(request, site)).account
+    except DeniedError:
+        return None
+
+
+def address_of(request: Request) -> str:
+    return request.client.host if request.client else ""
+
+
 async def _member(request: Request, site: TheSite, holder: Holder) -> Member:
     max_age = ROLE_SECONDS if request.method == "GET" else 0
     if not (member := await site.members.member(holder.server, holder.account, max_age=max_age)):
+        site.door.shut_out(holder)
         raise DeniedError(403, "dashboard.no_member")
     return member
 
@@ -81,12 +94,18 @@ async def still_here(request: Request, visit: Visit) -> Visit:
 async def _moderating(visit: Here) -> Visit:
     if not visit.caller.is_moderator:
         raise DeniedError(403, "commands.needs_moderator")
-    return visit
+    return _served(visit)
 
 
 async def _managing(visit: Here) -> Visit:
     if not visit.caller.is_manager:
         raise DeniedError(403, "commands.needs_manager")
+    return _served(visit)
+
+
+def _served(visit: Visit) -> Visit:
+    if why := visit.hearth.privacy.access.refusal(visit.caller.author, visit.caller.room):
+        raise DeniedError(403, "commands.not_served", why=why)
     return visit
 
 

@@ -43,6 +43,7 @@ class DiscordServer:
         self.messages: dict[str, Json] = {}
         self.webhooks: dict[str, Json] = {}
         self.people: dict[str, Json] = {person["id"]: person for person in (self.bot, self.owner)}
+        self.roles: dict[str, list[str]] = {}  # by person; only a request for the member tells of them
         self.commands: dict[str, list[Json]] = {}  # by guild id; the global ones under ""
         self.emojis: list[Json] = []
         self.posts: list[Post] = []
@@ -228,6 +229,8 @@ class DiscordServer:
                     ids = {"application_id": self.bot["id"], "version": "1", "description": ""}
                     self.commands[guild_id] = [ids | command | {"id": snowflake()} for command in body]
                 return self.commands.get(guild_id, [])
+            case ["GET", "applications", _, "guilds", _, "commands", "permissions"]:
+                return []
             case ["GET", "applications", _, "emojis"]:
                 return {"items": self.emojis}
             case ["POST", "applications", _, "emojis"]:
@@ -369,7 +372,9 @@ class DiscordServer:
         return {"user": person, "roles": roles or [], "joined_at": now(), "deaf": False, "mute": False, "flags": 0}
 
     def _member_of(self, guild_id: str, user_id: str) -> Json:
-        return self.guilds[guild_id]["members"][0] if user_id == self.bot["id"] else self._member(self.people[user_id])
+        if user_id == self.bot["id"]:
+            return self.guilds[guild_id]["members"][0]
+        return self._member(self.people[user_id], self.roles.get(user_id))
 
     def _message(self, channel_id: str, author: Json, body: Json) -> Json:
         message = {

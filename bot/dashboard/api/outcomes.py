@@ -10,7 +10,7 @@ from bot.api import Button, Result, render
 from bot.dashboard.rendering import markdown
 
 STATUSES = {"done": 200, "question": 200, "refused": 422, "failed": 503}
-FORBIDDEN = ("commands.needs_manager", "commands.needs_moderator", "commands.not_served")
+FORBIDDEN = ("commands.needs_manager", "commands.needs_moderator", "commands.not_served", "commands.switched_off")
 
 
 class Blob(BaseModel):
