@@ -57,9 +57,8 @@ def _branch(name: str, members: Sequence[Command], depth: int) -> Json:
     if leaf := next((member for member in members if len(member.path.split()) == depth), None):
         if len(members) > 1:
             raise ValueError(f"Discord does not let /{leaf.path} be both a command and a group. Rename one.")
-        required_first = sorted(
-            (one for one in leaf.parameters if not one.option.in_form), key=lambda parameter: not parameter.is_required
-        )
+        offered = (one for one in leaf.parameters if not (one.option.in_form or one.option.for_programs))
+        required_first = sorted(offered, key=lambda parameter: not parameter.is_required)
         kind, about, options = OptionType.subcommand, leaf.help, [_option(one) for one in required_first]
     else:
         options = [_branch(word, below, depth + 1) for word, below in _by_word(members, depth).items()]

@@ -74,6 +74,7 @@ class Option:
     most: int | None = None  # for a number its value; for a text its length
     in_form: bool = False  # a text that is asked for in a form, where a front end has forms; it may be emptied
     tidy: Callable[[str], str] | None = None  # applied to its text first, as to make an id of a link
+    for_programs: bool = False  # nobody would type it, so Discord does not offer it and no usage line names it
 
 
 class RoomId(str):
@@ -111,7 +112,8 @@ class Command:
 
     @property
     def usage(self) -> str:
-        names = (one.name if one.is_required else f"[{one.name}]" for one in self.parameters)
+        typed = (one for one in self.parameters if not one.option.for_programs)
+        names = (one.name if one.is_required else f"[{one.name}]" for one in typed)
         return " ".join([f"/{self.path}", *names])
 
 

@@ -105,7 +105,7 @@ class Controls:
                 values[word[1]] = text
             else:
                 bare.append(word[0] if word[1] else text)
-        unnamed = [name for name in names if name not in values]
+        unnamed = [one.name for one in found.parameters if one.name not in values and not one.option.for_programs]
         if len(bare) > len(unnamed):
             raise RefusalError.because("commands.needs_quotes", usage=found.usage)
         return found, values | dict(zip(unnamed, bare, strict=False))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from hashlib import sha256
 from typing import Literal
 
 from pydantic import ValidationError
@@ -27,6 +28,10 @@ def form_of(entry: LoreEntry) -> dict[str, str]:
     return fields
 
 
+def version_of(entry: LoreEntry) -> str:
+    return sha256(entry.model_dump_json().encode()).hexdigest()[:16]
+
+
 def edited(old: LoreEntry, *, keys: str | None, content: str | None, name: str | None, cue: Cue | None) -> LoreEntry:
     """What is None stays as it was."""
     changes: dict[str, object] = {key: to for key, to in {"content": content, "name": name}.items() if to is not None}
@@ -38,9 +43,9 @@ def edited(old: LoreEntry, *, keys: str | None, content: str | None, name: str |
         new = LoreEntry.model_validate(old.model_dump() | changes)
     except ValidationError as error:
         why = error.errors()[0]["msg"].removeprefix("Value error, ")
-        raise RefusalError.because("lore.bad_key", why=why) from None
+        raise RefusalError.because("lore.bad_key", why=why, option="keys") from None
     if not new.content.strip():
-        raise RefusalError.because("lore.no_content")
+        raise RefusalError.because("lore.no_content", option="content")
     return new
 
 

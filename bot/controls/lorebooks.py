@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 from bot.clock import Clock
 from bot.controls.arguments import FORM_LIMIT, persona_called
 from bot.controls.commands import Caller, Option, command
-from bot.controls.lore_entries import Cue, edited, form_of
+from bot.controls.lore_entries import Cue, edited, form_of, version_of
 from bot.controls.lorebook_saving import LorebookSaver, as_persona
 from bot.controls.results import Done, Question, RefusalError, Result
 from bot.controls.reviewing import entry_label, review_book
@@ -33,6 +33,7 @@ Book = Annotated[str, Option("The lorebook's name", suggest="names", most=MAX_NA
 Upload = Annotated[Attachment, Option("A lorebook or world-info file, or a card that holds one")]
 Who = Annotated[str | None, Option("Only these personas know it, with commas between", most=400)]
 Where = Annotated[Literal["server", "channel"], Option("Known on the whole server, or only in this channel")]
+Seen = Annotated[str | None, Option("The entry's `version` when you read it", most=64, for_programs=True)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +65,7 @@ class EntryDetails(Result):
     code: str = "lore.entry"
     number: int
     entry: LoreEntry
+    version: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,7 +105,8 @@ class LorebookCommands:
         """List a lorebook's entries, or read one."""
         found = self._named(caller, book)
         if entry:
-            return EntryDetails(number=entry, entry=_entry(found, entry))
+            one = _entry(found, entry)
+            return EntryDetails(number=entry, entry=one, version=version_of(one))
         pages = max(-(-len(found.entries) // PAGE), 1)
         start = ((page := min(page, pages)) - 1) * PAGE
         some = enumerate(found.entries[start : start + PAGE], start + 1)
@@ -138,10 +141,11 @@ class LorebookCommands:
         content: Annotated[str | None, Option("What the cast is then told", most=FORM_LIMIT, in_form=True)] = None,
         name: Annotated[str | None, Option("A label, which no model reads", most=FORM_LIMIT, in_form=True)] = None,
         cue: Annotated[Cue | None, Option("Its keys as whole words or as parts of words; always; or never")] = None,
+        seen: Seen = None,
     ) -> BookKept:
         """Change one entry of a lorebook, or write a new one."""
         old = self._named(caller, book)
-        was = _entry(old, entry) if entry else LoreEntry(content="")
+        was = _entry(old, entry, seen) if entry else LoreEntry(content="")
         new = edited(was, keys=keys, content=content, name=name, cue=cue)
         place = (entry or len(old.entries) + 1) - 1
         entries = (*old.entries[:place], new, *old.entries[place + 1 :])
@@ -176,11 +180,12 @@ class LorebookCommands:
         book: Book,
         entry: Annotated[int | None, Option("Only the entry of this number", least=1, most=MAX_ENTRIES)] = None,
         sure: Annotated[bool, Option("Do not ask again")] = False,
+        seen: Seen = None,
     ) -> Done | Question:
         """Remove a lorebook, or one of its entries."""
         old = self._named(caller, book)
         if entry:
-            gone = _entry(old, entry)
+            gone = _entry(old, entry, seen)
             await self._saver.change(caller, old, entries=(*old.entries[: entry - 1], *old.entries[entry:]))
             return Done("lore.entry_removed", {"book": old.name, "entry": gone})
         if not sure:
@@ -244,7 +249,9 @@ def _entries_of(card: Card) -> tuple[LoreEntry, ...]:
     return tuple(card.lorebook)
 
 
-def _entry(book: Lorebook, number: int) -> LoreEntry:
+def _entry(book: Lorebook, number: int, seen: str | None = None) -> LoreEntry:
     if number > len(book.entries):
         raise RefusalError.because("lore.no_such_entry", book=book.name, count=len(book.entries))
+    if seen and seen != version_of(book.entries[number - 1]):
+        raise RefusalError.because("lore.changed_by_another")
     return book.entries[number - 1]

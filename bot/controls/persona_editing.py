@@ -11,7 +11,8 @@ from bot.clock import Clock
 from bot.controls.arguments import FORM_LIMIT
 from bot.controls.commands import Caller, Option, command
 from bot.controls.lorebooks import BookKept, LorebookCommands
-from bot.controls.persona_saving import PersonaSaver, check_place
+from bot.controls.persona_fields import check_unchanged, read_fields, revised
+from bot.controls.persona_saving import MAX_SIZE, PersonaSaver, check_place
 from bot.controls.personas import Who
 from bot.controls.results import Done, Question, RefusalError, Result
 from bot.controls.reviewing import review_persona
@@ -31,6 +32,23 @@ Aliases = Annotated[str | None, Option("Other names, with commas between", most=
 Description = Annotated[str | None, Option('Read after "You are NAME."', most=FORM_LIMIT, in_form=True)]
 Interests = Annotated[str | None, Option("Topics that it joins in on, with commas between", most=300, in_form=True)]
 Greeting = Annotated[str | None, Option("How it opens a new scene", most=FORM_LIMIT, in_form=True)]
+Fields = Annotated[
+    str | None, Option('More of its fields, as JSON: {"mood.warmth": 0.9}', most=2 * MAX_SIZE, for_programs=True)
+]
+Seen = Annotated[
+    str | None,
+    Option(
+        "Those fields as you read them. One that has changed since is refused", most=2 * MAX_SIZE, for_programs=True
+    ),
+]
+Picture = Annotated[Attachment | None, Option("Its face", for_programs=True)]
+CheckOnly = Annotated[bool, Option("Make every check, but keep nothing", for_programs=True)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Checked(Result):
+    code: str = "editing.checked"
+    draft: Persona
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,17 +82,20 @@ class PersonaEditingCommands:
         traits: Annotated[str | None, Option("One a line, as  name: what it does", most=1500, in_form=True)] = None,
         interests: Interests = None,
         greeting: Greeting = None,
-    ) -> Done:
+        fields: Fields = None,
+        picture: Picture = None,
+        check_only: CheckOnly = False,
+    ) -> Done | Checked:
         """Make a persona for this server, with its core traits."""
-        fields = {
+        typed = {
             "name": name,
             "description": description or "",
             "interests": _listed(interests),
             "traits": _traits(traits),
             "greetings": [greeting] if greeting else [],
         }
-        persona = await self._saver.save(caller, fields)
-        return Done("editing.created", {"persona": persona.name, "warnings": await self._warnings(persona)})
+        avatar = await self._face(picture) if picture else None
+        return await self._keep(caller, "editing.created", revised(typed, read_fields(fields)), avatar, check_only)
 
     @command("persona add", rank="manager")
     async def add(
@@ -103,9 +124,14 @@ class PersonaEditingCommands:
         description: Description = None,
         interests: Interests = None,
         greeting: Greeting = None,
-    ) -> Done:
+        fields: Fields = None,
+        seen: Seen = None,
+        picture: Picture = None,
+        check_only: CheckOnly = False,
+    ) -> Done | Checked:
         """Change one of this server's own personas. Its traits and memories stay."""
-        old = self._saver.own(caller, persona)
+        avatar = await self._face(picture) if picture else None
+        old = self._saver.own(caller, persona)  # after the wait, in which somebody else may have saved
         changes = {
             "name": name or None,
             "description": description,
@@ -113,14 +139,17 @@ class PersonaEditingCommands:
             "interests": None if interests is None else _listed(interests),
             "greetings": None if greeting is None else [*filter(None, [greeting]), *old.greetings[1:]],
         }
-        new = await self._saver.change(caller, old, **{key: to for key, to in changes.items() if to is not None})
-        return Done("editing.edited", {"persona": new.name, "warnings": await self._warnings(new)})
+        changes = {key: to for key, to in changes.items() if to is not None} | read_fields(fields)
+        check_unchanged(old, read_fields(seen, "seen"), changes)
+        new = revised(old.model_dump(exclude={"avatar"}), changes)
+        return await self._keep(caller, "editing.edited", new, avatar or old.avatar, check_only)
 
     @command("persona face", rank="manager")
     async def face(self, caller: Caller, persona: Who, picture: Annotated[Attachment, Option("An image")]) -> Done:
         """Give one of this server's own personas a picture."""
-        old = self._saver.own(caller, persona)
-        await self._saver.change(caller, old, avatar=await _avatar(await download(picture, self.venue)))
+        self._saver.own(caller, persona)
+        avatar = await self._face(picture)
+        await self._saver.change(caller, old := self._saver.own(caller, persona), avatar=avatar)
         return Done("editing.face_set", {"persona": old.name})
 
     @command("persona delete", rank="manager")
@@ -191,6 +220,17 @@ class PersonaEditingCommands:
             "greeting": next(iter(old.greetings), ""),
         }
 
+    async def _face(self, picture: Attachment) -> str:
+        return await _avatar(await download(picture, self.venue))
+
+    async def _keep(
+        self, caller: Caller, code: str, fields: Mapping[str, Any], avatar: str | None, check_only: bool
+    ) -> Done | Checked:
+        if check_only:
+            return Checked(draft=await self._saver.check(caller, fields))
+        new = await self._saver.save(caller, fields, avatar)
+        return Done(code, {"persona": new.name, "id": new.id, "warnings": await self._warnings(new)})
+
     async def _warnings(self, persona: Persona) -> tuple[str, ...]:
         if not self.lorebooks:
             return ()
@@ -201,7 +241,7 @@ async def _avatar(picture: bytes) -> str:
     try:
         return await asyncio.to_thread(inline, picture)
     except ValueError as error:
-        raise RefusalError.because("editing.bad_picture", why=str(error)) from None
+        raise RefusalError.because("editing.bad_picture", why=str(error), option="picture") from None
 
 
 def _listed(text: str | None) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
 from bot.controls.commands import Caller, Option, command
+from bot.controls.persona_fields import editable
 from bot.controls.results import Done, RefusalError, Result
 from bot.controls.rooms import AUTO, ProfileName, Where, place_of, profile_named
 from bot.personas import Casts, Persona
@@ -43,6 +44,10 @@ class PersonaDetails(Result):
     traits: tuple[str, ...]
     profile: str | None  # None, as is the threshold, where it is disabled
     threshold: float | None
+    nickname: str | None = None  # on this server
+    is_enabled_on_server: bool = True  # a channel may have chosen otherwise
+    is_own: bool = False  # the server's, and not the operator's
+    fields: Mapping[str, Any] | None = None  # what a manager may change, for a manager
 
 
 @dataclass
@@ -64,6 +69,8 @@ class PersonaCommands:
     async def show(self, caller: Caller, persona: Who) -> PersonaDetails:
         """Describe one persona."""
         profile = self.casts.at(caller.room).profiles.get(persona.id)
+        chosen = self.choices.own(caller.room.server)
+        own = self.casts.server_personas.by_server.get(caller.room.server, {}).get(persona.id)
         return PersonaDetails(
             name=persona.name,
             aliases=persona.aliases,
@@ -72,6 +79,10 @@ class PersonaCommands:
             traits=tuple(trait.name for trait in persona.traits),
             profile=profile.name if profile else None,
             threshold=profile.activation_threshold if profile else None,
+            nickname=chosen.nicknames.get(persona.id),
+            is_enabled_on_server=chosen.enabled.get(persona.id, True),
+            is_own=own is not None,
+            fields=editable(own) if own and caller.is_manager else None,
         )
 
     @command("persona enable", rank="manager")
@@ -102,9 +113,9 @@ class PersonaCommands:
         if nickname := nickname and " ".join(nickname.split()):
             others = (other for other in self.casts.of(caller.room.server) if other.id != persona.id)
             if rival := next((other for other in others if other.is_called(nickname)), None):
-                raise RefusalError.because("personas.nickname_taken", persona=rival.name)
+                raise RefusalError.because("personas.nickname_taken", persona=rival.name, option="nickname")
             if not any(letter.isalnum() for letter in nickname):
-                raise RefusalError.because("personas.nickname_blank")
+                raise RefusalError.because("personas.nickname_blank", option="nickname")
         place = place_of(caller, "server")
         await self.choices.change(*place, lambda old: {"nicknames": _set(old.nicknames, persona, nickname)})
         return Done(

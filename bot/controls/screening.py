@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator, Mapping
+from hashlib import sha256
 
 from bot.llm import Tag
 from bot.personas import Persona
@@ -24,10 +25,21 @@ _PLAIN_FIELDS = (
 )
 
 
-async def objections(persona: Persona, old: Persona | None, screen: Screen, tag: Tag) -> list[str]:
+def wording_of(persona: Persona) -> frozenset[bytes]:
+    """Digests, by which its wording is known again though none of it is kept."""
+    return frozenset(map(_digest, _passages(persona)))
+
+
+def _digest(passage: tuple[str, str]) -> bytes:
+    return sha256(ascii(passage).encode()).digest()
+
+
+async def objections(
+    persona: Persona, old: Persona | None, screen: Screen, tag: Tag, passed: frozenset[bytes] = frozenset()
+) -> list[str]:
     """The fields that the screen objects to, of the wording that is new. Raises ModelError if it cannot say."""
-    known = set(_passages(old)) if old else set()
-    new = [passage for passage in dict.fromkeys(_passages(persona)) if passage[1].strip() and passage not in known]
+    known = passed | wording_of(old) if old else passed
+    new = [one for one in dict.fromkeys(_passages(persona)) if one[1].strip() and _digest(one) not in known]
     pieces = list(_pieces(new))
     for start in range(0, len(pieces), AT_ONCE):
         some = pieces[start : start + AT_ONCE]

@@ -7,17 +7,20 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from bot.dashboard import entering
-from bot.dashboard.api import commands
+from bot.dashboard.api import commands, trial
 from bot.dashboard.errors import HANDLERS
 from bot.dashboard.guards import Guards
+from bot.dashboard.pages import cast as cast_pages
 from bot.dashboard.pages import faces, live, me
 from bot.dashboard.playground import routes as playground
 from bot.dashboard.site import Site
 
 API = [
     commands.router,
+    trial.router,
 ]
 PAGES = [
+    cast_pages.router,
     entering.router,
     faces.router,
     live.router,

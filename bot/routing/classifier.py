@@ -46,6 +46,10 @@ class Classifier:
         self.reflex = reflex
         self._samplers = samplers
 
+    def over(self, scenes: Scenes) -> "Classifier":
+        """The same, for a conversation that is in none of the real windows."""
+        return Classifier(self._gateway, self._clock, self._casts, scenes, self.reflex)
+
     async def route(self, turn: Turn, *, may_skip: bool = True, may_guess: bool = True) -> Route:
         """The reflex spares a capable model what is surely plain chat, and stands in for a weak one.
 

@@ -71,7 +71,7 @@ export function notify(result) {
   }
 }
 
-function showError(form, result) {
+export function showError(form, result) {
   if (!form.isConnected || form.classList.contains("inline")) return notify(result);
   const named = form.elements[result.data.option];
   const field = named?.closest?.(".field") && named;
@@ -86,7 +86,7 @@ function showError(form, result) {
   error.scrollIntoView({ block: "nearest" });
 }
 
-function clearError(form) {
+export function clearError(form) {
   form.querySelector(".error")?.remove();
   form.querySelector("[aria-invalid]")?.removeAttribute("aria-invalid");
 }
