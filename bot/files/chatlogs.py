@@ -80,7 +80,11 @@ class _Export(BaseModel):
 
 def read_log(path: Path, room: Room) -> ChatLog:
     """A plain log's events happen in `room`; an export names its own. A time with no zone is UTC."""
-    text = read_text(path, any_size=True)
+    return parse_log(read_text(path, any_size=True), path, room)
+
+
+def parse_log(text: str, path: Path, room: Room) -> ChatLog:
+    """`path` only names the file in an error."""
     try:
         return _read(list(_values(text, path)), path, room)
     except ConfigError:
@@ -115,6 +119,8 @@ def _values(text: str, path: Path) -> Iterator[tuple[int, Any]]:
         except json.JSONDecodeError as error:
             where = f"line {number}" if error.lineno == number else f"lines {number} to {error.lineno}"
             raise ConfigError(f"{path}, {where}: is not JSON ({error.msg}). {_SHAPE}") from None
+        except (RecursionError, ValueError):
+            raise ConfigError(f"{path}, line {number}: nests too deeply, or has too long a number. {_SHAPE}") from None
         yield number, value
 
 

@@ -24,6 +24,11 @@ def read_text(path: Path, *, any_size: bool = False) -> str:
         raise ConfigError(f"{path}: cannot be read ({error.strerror}).") from None
     if len(data) > MAX_BYTES and not any_size:
         raise ConfigError(f"{path}: is larger than 1 MB. Shorten it.")
+    return text_of(data, path)
+
+
+def text_of(data: bytes, path: Path) -> str:
+    """As `read_text`, for a file that is already at hand."""
     try:
         return re.sub(r"\r\r?\n|\r", "\n", decode(data))
     except UnicodeError:

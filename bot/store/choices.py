@@ -1,7 +1,7 @@
 """What each server's moderators chose. All of it is kept in memory too, since every message needs it."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, Self
 
 import structlog
@@ -88,6 +88,12 @@ class Choices:
             if place and (nearer := self._chosen.get((room.server, place))):
                 chosen = chosen.under(nearer)
         return chosen
+
+    def supposing(self, server: str, by_room: Mapping[str, Chosen]) -> "Choices":
+        """A copy to read from, in which these places have chosen otherwise."""
+        copy = Choices(self._database)
+        copy._chosen = self._chosen | {(server, room_id): chosen for room_id, chosen in by_room.items()}
+        return copy
 
     async def change(self, server: str, room_id: str, changes: Callable[[Chosen], dict[str, object]]) -> None:
         """Set the fields that `changes` returns, given the place's own choices. A bad one is a ValueError."""
