@@ -8,15 +8,17 @@ from fastapi.staticfiles import StaticFiles
 
 from bot.dashboard import entering
 from bot.dashboard.api import commands, trial
+from bot.dashboard.api import tuning as tuning_api
 from bot.dashboard.errors import HANDLERS
 from bot.dashboard.guards import Guards
 from bot.dashboard.pages import cast as cast_pages
-from bot.dashboard.pages import faces, live, me
+from bot.dashboard.pages import faces, live, me, tuning
 from bot.dashboard.playground import routes as playground
 from bot.dashboard.site import Site
 
 API = [
     commands.router,
+    tuning_api.router,
     trial.router,
 ]
 PAGES = [
@@ -25,6 +27,7 @@ PAGES = [
     faces.router,
     live.router,
     me.router,
+    tuning.router,
 ]
 
 

@@ -17,6 +17,7 @@ async function send(form, button) {
   clearError(form);
   const values = await valuesOf(form);
   if (button?.name) values[button.name] = button.value;
+  form.dispatchEvent(new CustomEvent("sending", { detail: { values, button } })); // a page may reshape them
   const result = await answered(await post(url, values));
   if (!result) return;
   if (result.outcome !== "done") return showError(form, result);

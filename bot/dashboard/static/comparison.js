@@ -1,0 +1,88 @@
+// Draws two replays side by side. People's words only ever go in as text.
+
+const DOES = { speaks: "would speak", considers: "would consider", silent: "would stay quiet" };
+const SIDES = ["Saved settings", "With your changes"];
+const UNFOLDED = 6;
+const byId = (id) => document.getElementById(id);
+
+function make(tag, className, ...children) {
+  const element = Object.assign(document.createElement(tag), { className });
+  element.append(...children);
+  return element;
+}
+
+function draw(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+
+function chart({ name, temperatures, threshold, speaks, considers }) {
+  const last = temperatures.length - 1;
+  const points = temperatures.map((value, index) => `${index / last},${1 - value}`).join(" ");
+  const dot = (kind) => (place) =>
+    draw("circle", { class: kind, r: 4, cx: `${100 * place}%`, cy: `${100 * (1 - temperatures[Math.round(place * last)])}%` });
+  const label = `${name}'s warmth peaks at ${Math.max(...temperatures).toFixed(2)}, and ${threshold} is enough to join in`;
+  return draw(
+    "svg",
+    { class: "warming", role: "img", "aria-label": label },
+    draw(
+      "svg",
+      { viewBox: "0 0 1 1", preserveAspectRatio: "none" },
+      draw("polygon", { points: `0,1 ${points} 1,1` }),
+      draw("line", { x1: 0, x2: 1, y1: 1 - threshold, y2: 1 - threshold }),
+      draw("polyline", { points }),
+    ),
+    ...considers.map(dot("considers")),
+    ...speaks.map(dot("speaks")),
+  );
+}
+
+function total(side, title, isGated) {
+  const figure = (value, label) => make("p", "", make("span", "figure", value.toLocaleString()), make("small", "", label));
+  const figures = [figure(side.speaks, "answered"), isGated ? figure(side.considers, "considered") : "", figure(side.calls, "model calls, roughly")];
+  return make("div", "note", make("h3", "", `${title} `, make("span", "soft", `· ${side.mode} mode`)), make("div", "figures", ...figures));
+}
+
+function part(one, title, isGated) {
+  const counts = `speaks ${one.speaks.length}${isGated ? `, considers ${one.considers.length}` : ""}`;
+  const reasons = one.reasons.map(([does, why, count]) => make("li", "", make("i", does), make("span", "unseen", DOES[does]), ` ${count} × ${why}`));
+  return make(
+    "figure",
+    "",
+    make("figcaption", "row apart", make("span", "", make("strong", "", one.name), make("small", "", make("span", "side-name", ` · ${title}`), ` · ${one.profile}${one.is_adjusted ? ", adjusted" : ""}`)), make("small", "", counts)),
+    chart(one),
+    make("ul", "reasons", ...reasons),
+  );
+}
+
+function difference({ author, text, personas }) {
+  const side = (title, index) => {
+    const alike = Map.groupBy(personas, (one) => one[index + 1].join());
+    const acts = [...alike.values()].map((group) => {
+      const [does, why] = group[0][index + 1];
+      const names = group.map(([name]) => name).join(", ");
+      return make("p", "", make("i", does), ` ${names}: ${DOES[does]} `, make("small", "why", why));
+    });
+    return make("div", "", make("small", "side-name", title), ...acts);
+  };
+  return make("li", "", make("p", "text", make("strong", "", author), " ", text), make("div", "sides", ...SIDES.map(side)));
+}
+
+export function showComparison({ html, data }) {
+  const sides = data.is_changed ? [data.before, data.after] : [data.before];
+  const shown = data.differences.length < data.differing ? `, of which these are the first ${data.differences.length}` : "";
+  const invitation = make("div", "empty", make("p", "", "Change a setting above and compare again, to see the difference here."));
+  byId("verdict").textContent = new DOMParser().parseFromString(html, "text/html").body.textContent;
+  byId("totals").replaceChildren(...sides.map((side, index) => total(side, SIDES[index], data.has_gate)), data.is_changed ? "" : invitation);
+  byId("parts").replaceChildren(
+    ...data.before.personas.map((_, row) => make("div", "sides", ...sides.map((side, index) => part(side.personas[row], SIDES[index], data.has_gate)))),
+  );
+  byId("differing").textContent = `They differ on ${data.differing} ${data.differing === 1 ? "message" : "messages"}${shown}`;
+  byId("differences").replaceChildren(...data.differences.slice(0, UNFOLDED).map(difference));
+  byId("more").lastElementChild.replaceChildren(...data.differences.slice(UNFOLDED).map(difference));
+  byId("more").hidden = data.differences.length <= UNFOLDED;
+  byId("differing").hidden = byId("differences").hidden = !data.differing;
+  for (const note of document.querySelectorAll("[data-gated]")) note.hidden = !data.has_gate;
+}
