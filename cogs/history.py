@@ -13,6 +13,11 @@ from cogs.translator import Translator, is_conversation, is_quotable
 PAGE = 100  # the most messages that one call gives
 
 
+def is_message_id(event_id: str) -> bool:
+    """An event that is not chat may have an id that Discord has never seen."""
+    return event_id.isdecimal() and int(event_id) < 2**63
+
+
 class DiscordHistory:
     def __init__(self, client: discord.Client, translator: Translator) -> None:
         self._client = client
@@ -20,13 +25,14 @@ class DiscordHistory:
         self._translator = translator
 
     async def history(self, room: Room, *, limit: int, before: str | None = None) -> list[Event]:
+        end = discord.Object(before) if before and is_message_id(before) else None
         with as_venue_error(self._client):
-            pages = self._channels.of(room).history(limit=limit, before=discord.Object(before) if before else None)
+            pages = self._channels.of(room).history(limit=limit, before=end)
             messages = [message async for message in pages if self._is_heard(message)]
         return [self._translator.event(message, room) for message in reversed(messages)]
 
     async def message(self, room: Room, event_id: str) -> Event | None:
-        if not event_id.isdecimal() or int(event_id) >= 2**63:
+        if not is_message_id(event_id):
             return None
         with as_venue_error(self._client, unless=(Code.UNKNOWN_MESSAGE,)):
             if is_conversation(message := await self._channels.of(room).fetch_message(int(event_id))):
@@ -61,7 +67,7 @@ class DiscordHistory:
         with as_venue_error(self._client):
             page = {message.id: message async for message in self._channels.of(room).history(limit=PAGE)}
         oldest = min(page) if len(page) == PAGE else int(room.id)  # a thread's first message may be in its parent
-        gone = [one for one in event_ids if one.isdecimal() and int(one) > oldest and int(one) not in page]
+        gone = [one for one in event_ids if is_message_id(one) and int(one) > oldest and int(one) not in page]
         edited = (one for one in page.values() if one.edited_at and str(one.id) in event_ids)
         return dict.fromkeys(gone) | {str(one.id): self._translator.event(one, room) for one in edited}
 

@@ -19,7 +19,7 @@ from cogs.components import view_of
 from cogs.faces import Faces
 from cogs.failures import Code, as_venue_error, describe
 from cogs.framing import TEXT_LIMIT, frame, in_small_print
-from cogs.history import DiscordHistory
+from cogs.history import DiscordHistory, is_message_id
 from cogs.linking import linked
 from cogs.members import Members
 from cogs.rooms import Rooms
@@ -111,6 +111,8 @@ class DiscordVenue(DiscordHistory):
                 await self._channels.message(room, post_id).delete()
 
     async def react(self, room: Room, event_id: str, emoji: str) -> None:
+        if not is_message_id(event_id):
+            raise VenueError("That is no Discord message.")
         with as_venue_error(self._client):
             await self._channels.message(room, event_id).add_reaction(emoji)
 
@@ -155,7 +157,7 @@ class DiscordVenue(DiscordHistory):
 
     async def _post_plainly(self, room: Room, post: Post) -> int:
         reference = None
-        if post.reply_to and self._channels.may_read_back(room):
+        if post.reply_to and is_message_id(post.reply_to) and self._channels.may_read_back(room):
             reference = self._channels.message(room, post.reply_to).to_reference(fail_if_not_exists=False)
         message = await self._channels.of(room).send(
             self._plain_text(room, post),
@@ -179,7 +181,7 @@ class DiscordVenue(DiscordHistory):
         return frame(self._text(room, post), speaker=post.face.name if post.face else None, answering=link)
 
     def _link(self, room: Room, post: Post) -> str | None:
-        return self.link_to(room, post.reply_to) if post.reply_to else None
+        return self.link_to(room, post.reply_to) if post.reply_to and is_message_id(post.reply_to) else None
 
     async def _sender(self, room: Room, post_id: int) -> discord.Webhook | None:
         """The webhook that made a post of ours, which alone can change it; None for a plain post."""

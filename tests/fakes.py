@@ -178,7 +178,7 @@ class FakeVenue:
 
     async def history(self, room, *, limit, before=None):
         events = [event for event in self.events if event.room.id == room.id]
-        return [event for event in events if not before or int(event.id) < int(before)][-limit:]
+        return [one for one in events if not (before and before.isdecimal()) or int(one.id) < int(before)][-limit:]
 
     async def message(self, room, event_id):
         return next((event for event in await self.history(room, limit=len(self.events)) if event.id == event_id), None)

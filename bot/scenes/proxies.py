@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from cachetools import LRUCache
 
-from bot.events import Author, Event
+from bot.events import MESSAGE, Author, Event
 from bot.personas import MAX_ROOMS
 
 MATCH_SECONDS = 10
@@ -38,6 +38,8 @@ class Proxies:
     def unmask(self, event: Event) -> tuple[Event, Event | None]:
         """For a repost, return it under the account that wrote it, and the original. Anything else comes back as is."""
         author = event.author
+        if event.kind != MESSAGE:  # a game move is nobody's repost, whatever words it shares with their line
+            return event, None
         if not author.character:
             if not author.is_bot:
                 self._latest.append(event)

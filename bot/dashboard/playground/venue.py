@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from itertools import count
+from math import inf
 
 from bot.api import (
     Attachment,
@@ -128,7 +129,8 @@ class Playground:
             self._put(room.id, replace(line, reactions=(*line.reactions, emoji)))
 
     async def history(self, room: Room, *, limit: int, before: str | None = None) -> list[Event]:
-        earlier = [line for line in self.transcript(room.id) if before is None or int(line.id) < int(before)]
+        end = int(before) if before and before.isdecimal() else inf  # an event need not be a line
+        earlier = [line for line in self.transcript(room.id) if int(line.id) < end]
         return [_event(room, line) for line in earlier[max(0, len(earlier) - limit) :]]
 
     async def message(self, room: Room, event_id: str) -> Event | None:
