@@ -7,18 +7,23 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from bot.dashboard import entering
-from bot.dashboard.api import commands, trial
+from bot.dashboard.api import commands, description, events, rooms, tokens, trial
 from bot.dashboard.api import tuning as tuning_api
 from bot.dashboard.errors import HANDLERS
 from bot.dashboard.guards import Guards
 from bot.dashboard.pages import cast as cast_pages
 from bot.dashboard.pages import faces, live, me, tuning
+from bot.dashboard.pages import tokens as tokens_page
 from bot.dashboard.playground import routes as playground
 from bot.dashboard.site import Site
 
 API = [
     commands.router,
     tuning_api.router,
+    description.router,
+    events.router,
+    rooms.router,
+    tokens.router,
     trial.router,
 ]
 PAGES = [
@@ -28,15 +33,13 @@ PAGES = [
     live.router,
     me.router,
     tuning.router,
+    tokens_page.router,
 ]
 
 
 def make_app(site: Site) -> FastAPI:
     app = FastAPI(
-        title="Hearthside",
-        openapi_url="/api/openapi.json",
-        docs_url=None,  # these two load their scripts from a CDN
-        redoc_url=None,
+        openapi_url=None,  # api/description.py serves it, and FastAPI's pages for it would load scripts from a CDN
         redirect_slashes=False,
         exception_handlers=cast(Any, HANDLERS),
     )

@@ -9,9 +9,10 @@ from cachetools import TTLCache
 from bot.clock import MINUTE
 from bot.dashboard.denial import DeniedError
 
-Kind = Literal["looks", "changes", "strangers"]
+Kind = Literal["looks", "changes", "strangers", "events"]
 
 PER_MINUTE: dict[Kind, int] = {"looks": 1800, "changes": 240, "strangers": 240}  # a busy Live page looks 400 times
+PER_MINUTE["events"] = 60  # for each server. Discord lets a bot post about that often in a channel
 CAPACITY = 20_000
 
 

@@ -10,6 +10,7 @@ from bot.dashboard.door import Door
 from bot.dashboard.live.watching import Watchers
 from bot.dashboard.playground.venue import Playground
 from bot.dashboard.rates import Rates
+from bot.dashboard.tokens import Tokens
 
 
 @dataclass
@@ -26,6 +27,7 @@ class Site:
         self.watchers = Watchers([*notifiers, self.playground.changes] if self.playground else notifiers)
         self.root = self.address.path  # "" or "/bot"
         self.rates = Rates()
+        self.tokens = Tokens(self.hearth.records, self.hearth.scheduler.clock)
         # A host's ports and paths share their cookies, and each process of a bot has sessions of its own.
         name = f"hearthside-{zlib.crc32(self.address.geturl().encode()):x}"
         self.cookie = f"__Secure-{name}" if self.address.scheme == "https" else name

@@ -5,13 +5,17 @@ from typing import Annotated, Any
 from urllib.parse import quote
 
 from fastapi import Depends, Request
+from fastapi.security.utils import get_authorization_scheme_param
 
+from bot.agents import agent_of
 from bot.api import Caller, Hearth, Member, Result
 from bot.dashboard.denial import DeniedError
 from bot.dashboard.door import Pass
 from bot.dashboard.site import Site
+from bot.dashboard.tokens import PREFIX, Bearer, Token
 
 ROLE_SECONDS = 10  # how stale the roles may be for looking. A change always asks afresh
+OPEN_TO_EVERY_TOKEN = ("list_rooms", "post_event")  # the routes' names
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,31 @@ async def _site(request: Request) -> Site:
 TheSite = Annotated[Site, Depends(_site)]
 
 
-async def _holder(request: Request, site: TheSite) -> Pass:
+async def _token(request: Request, site: TheSite) -> Token | None:
+    """Only under /api. A proxy that signs people in may add a bearer of its own, beside our cookie."""
+    scheme, secret = get_authorization_scheme_param(request.headers.get("authorization"))
+    is_ours = scheme.lower() == "bearer" and (secret.startswith(PREFIX) or site.cookie not in request.cookies)
+    if not (is_ours and request.scope["path"].removeprefix(site.root).startswith("/api/")):
+        return None
+    if not (token := await site.tokens.opened_by(secret)):
+        raise DeniedError(401, "tokens.wrong")
+    return token
+
+
+MaybeToken = Annotated[Token | None, Depends(_token)]
+
+
+async def _in_person(token: MaybeToken) -> None:
+    if token:
+        raise DeniedError(403, "tokens.in_person")
+
+
+IN_PERSON = Depends(_in_person)  # for a route that gives out a way in, or acts as somebody else
+
+
+async def _holder(request: Request, site: TheSite, token: MaybeToken) -> Pass:
+    if token:
+        return Pass(token.server, token.account, room="")
     if not (holder := site.door.holder_of(request.cookies.get(site.cookie, ""))):
         raise DeniedError(401, "dashboard.signed_out")
     return holder
@@ -56,21 +84,25 @@ Holder = Annotated[Pass, Depends(_holder)]
 async def asker_of(request: Request, site: Site) -> str | None:
     """Whose allowance a request comes out of. None for a stranger."""
     try:
-        return (await _holder(request, site)).account
+        holder = await _holder(request, site, token := await _token(request, site))
     except DeniedError:
         return None
+    # Somebody's tokens share one, and cannot use up the one that it takes to revoke them.
+    return agent_of(holder.account) if token else holder.account
 
 
 def address_of(request: Request) -> str:
     return request.client.host if request.client else ""
 
 
-async def _member(request: Request, site: TheSite, holder: Holder) -> Member:
+async def _member(request: Request, site: TheSite, holder: Holder, token: MaybeToken) -> Member:
+    if token and token.scope == "events" and request.scope["route"].name not in OPEN_TO_EVERY_TOKEN:
+        raise DeniedError(403, "tokens.events_only")
     max_age = ROLE_SECONDS if request.method == "GET" else 0
     if not (member := await site.members.member(holder.server, holder.account, max_age=max_age)):
         site.door.shut_out(holder)
         raise DeniedError(403, "dashboard.no_member")
-    return member
+    return Bearer(token, member, site.hearth.privacy.access) if token else member
 
 
 SignedIn = Annotated[Member, Depends(_member)]
@@ -87,7 +119,8 @@ Here = Annotated[Visit, Depends(_visit)]
 
 async def still_here(request: Request, visit: Visit) -> Visit:
     """The same checks again, for a response that stays open."""
-    member = await _member(request, visit.site, await _holder(request, visit.site))
+    token = await _token(request, visit.site)
+    member = await _member(request, visit.site, await _holder(request, visit.site, token), token)
     return await _visit(visit.caller.room.id, visit.site, member)
 
 

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager, contextmanager
 from dataclasses import astuple
 from typing import Literal, NamedTuple
 
+from bot.agents import answerable_for
 from bot.clock import DAY, Cancel
 from bot.errors import ConfigError
 from bot.llm.errors import MalformedError, ModelError, OverBudgetError, OverRationError, RefusedError
@@ -260,7 +261,7 @@ class Budget:
 
     def _purses(self, server: str, member: str) -> Iterator[tuple[Purse, int]]:
         """Each with the most that it allows. Some calls are for no member."""
-        owners = {"total": "", "server": server, "member": masked(member)}
+        owners = {"total": "", "server": server, "member": masked(answerable_for(member))}
         for (limit, unit), most in self._limits.items():
             if member or limit != "member":
                 is_servers_own = limit == "server" and unit == "tokens"
@@ -276,7 +277,7 @@ class Budget:
 
 
 def _whose(tag: Tag, model: Model) -> tuple[str, str, str, str, str]:
-    return tag.server, tag.member, tag.persona, tag.purpose, str(model)
+    return tag.server, answerable_for(tag.member), tag.persona, tag.purpose, str(model)
 
 
 def _limits(settings: Settings) -> Iterator[tuple[tuple[Limit, Unit], int]]:

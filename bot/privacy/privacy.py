@@ -130,6 +130,8 @@ class Privacy:
             await self.records.take_back(account=account)
             await Spending(self._database).disown(account)
             await holdings.erase_relationships(self._database, account)
+        for agent in await holdings.agents_of(self._database, account):  # their ids name the member
+            await self._erase_person(AccountRemoval(text=agent))
         await self.states.reload()
         self.notifier.publish(Erased(account=account))
 

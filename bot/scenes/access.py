@@ -2,6 +2,7 @@
 
 from hashlib import sha256
 
+from bot.agents import answerable_for, is_agent
 from bot.events import TERMINAL, Author, Event, Room
 from bot.settings import Settings
 from bot.store import Database, rows
@@ -41,20 +42,20 @@ class Access:
         return not self.shuts_out(author) and (not author.is_bot or author.id in self._settings.allowed_bots)
 
     def shuts_out(self, author: Author) -> bool:
-        return author.id in self.opted_out or author.id in self._settings.blocked_members
+        return author.id in self.opted_out or answerable_for(author.id) in self._settings.blocked_members
 
     def refusal(self, author: Author, room: Room) -> str | None:
         """Why this person may not be answered here, if so. A DM has no server or roles, so either list closes DMs."""
         settings = self._settings
         if room.server == TERMINAL:
             return None
-        if author.id in settings.blocked_members:
+        if answerable_for(author.id) in settings.blocked_members:
             return "the operator has blocked this member"
         if room.is_dm and not settings.enable_dms:
             return "the operator has switched DMs off"
         if not settings.allows_server(room.server):
             return "the operator has restricted the bot to certain servers"
-        is_exempt = author.is_manager or author.is_bot
+        is_exempt = author.is_manager or author.is_bot or is_agent(author.id)  # only a manager has agents
         if settings.allowed_roles and not is_exempt and author.roles.isdisjoint(settings.allowed_roles):
             return "the operator has restricted the bot to certain roles"
         return None

@@ -4,6 +4,7 @@ from typing import Any
 
 from sqlalchemy import delete, select, union
 
+from bot.agents import agent_of, answerable_for
 from bot.store import tables
 from bot.store.database import Database
 
@@ -15,6 +16,13 @@ async def rows_of_account(database: Database, account: str) -> dict[str, list[di
         column.table.name: [row._asdict() for row in await database.read(select(column.table).where(column == account))]
         for column in columns
     }
+
+
+async def agents_of(database: Database, member: str) -> list[str]:
+    """Those that anything is filed under."""
+    account = tables.records.c.account
+    query = select(account).where(account.startswith(agent_of(member), autoescape=True)).distinct()
+    return [agent for (agent,) in await database.read(query) if answerable_for(agent) == member]
 
 
 async def known_servers(database: Database) -> list[str]:

@@ -101,6 +101,16 @@ async def test_what_does_not_fit_is_refused(play, text, member):
     assert (await play.say(text, member))["code"] == "dashboard.bad_field" and play.lines() == []
 
 
+async def test_a_token_posts_events_but_cannot_type_as_a_member(play):
+    made = await play.client.post(f"/api{PAGES}/tokens", json={"name": "Chess", "scope": "everything"})
+    headers = {"Authorization": f"Bearer {made.json()['data']['secret']}"}
+    move = {"kind": "chess move", "author": "White", "text": "Your move, Mira!", "wait": True}
+    await play.client.post(f"/api{PAGES}/events", json=move, headers=headers)
+    assert play.lines() == [("Hearthside", "**White via API** · chess move: Your move, Mira!"), ("Mira", REPLY)]
+    typed = await play.client.post(f"/api{PAGES}/playground/say", json={"text": "/privacy export"}, headers=headers)
+    assert typed.json()["code"] == "tokens.in_person"
+
+
 async def test_each_room_has_its_own_manner(play):
     assert play.hearth.casts.at(HELP).mode == "help"
     assert play.hearth.casts.at(STORY).profiles["mira"].name == "game"

@@ -8,6 +8,7 @@ from bot.api import Author, Event, Persona
 from bot.controls.explaining import DecisionSummary, Explanation, explanation_of
 from bot.dashboard.playground.venue import Line
 from bot.dashboard.visit import Visit
+from bot.events import MESSAGE
 from bot.scenes import Trace, Verdict
 from bot.scenes.window import WINDOW
 from bot.store.kinds import StoredTrace
@@ -78,7 +79,8 @@ def _lines(visit: Visit) -> list[Line]:
 
 
 def _line(event: Event) -> Line:
-    small_print = " · ".join([*event.rolls, *(file.name for file in event.attachments)])
+    kind = [] if event.kind == MESSAGE else [event.kind]
+    small_print = " · ".join([*kind, *event.rolls, *(file.name for file in event.attachments)])
     return Line(id=event.id, at=event.at, author=event.author, text=event.text, footnote=small_print)
 
 

@@ -15,10 +15,10 @@ from bot.dashboard.playground.members import MANAGERS_NAME, caller_of, person
 from bot.dashboard.playground.suggestions import suggestions
 from bot.dashboard.playground.venue import INBOX, Playground
 from bot.dashboard.rendering import page
-from bot.dashboard.visit import Managing, TheSite
+from bot.dashboard.visit import IN_PERSON, Managing, TheSite
 from bot.dashboard.words import WORDS
 
-router = APIRouter()
+router = APIRouter(dependencies=[IN_PERSON], tags=["in person"])
 
 
 class Typed(BaseModel):

@@ -1,0 +1,140 @@
+"""Putting something that is not chat into a room."""
+
+import asyncio
+import secrets
+from contextlib import suppress
+from dataclasses import replace
+from typing import Annotated
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+from bot.agents import agent_of, is_agent
+from bot.api import Author, Done, Event, FindsMessages, Hearth, Post, RefusalError, Turn, plain_name, redact
+from bot.controls.explaining import explanation_of
+from bot.dashboard.api.outcomes import Outcome, outcome
+from bot.dashboard.api.tokens import Name
+from bot.dashboard.denial import DeniedError
+from bot.dashboard.tokens import VIA
+from bot.dashboard.visit import Managing, Visit, still_here
+from bot.dashboard.words import WORDS
+from bot.events import DICE, MESSAGE, OPENER
+
+MAX_WAIT_SECONDS = 120
+
+router = APIRouter(tags=["events"])
+
+
+class Happening(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+    kind: Annotated[str, StringConstraints(max_length=40, pattern=r"^\w[\w -]*$")] = Field(
+        description="What it is, in a few plain words, but not `message`", examples=["chess move"]
+    )
+    author: Name = Field(description=f"Who did it. The cast knows them by this name and “{VIA}”", examples=["White"])
+    text: str = Field(min_length=1, max_length=4000, examples=["Queen takes f7. Checkmate!"])
+    reply_to: str | None = Field(None, max_length=100, description="The id of an event or a message in this room")
+    show: bool = Field(True, description="Post a notice of it in the channel, so that readers see what the cast saw")
+    wait: bool = Field(False, description="Answer only when the cast has finished with it")
+    timeout: float = Field(30, gt=0, le=MAX_WAIT_SECONDS, description="The most seconds to wait")
+
+
+@router.post("/rooms/{room}/events", response_model=Outcome)
+async def post_event(request: Request, visit: Managing, happening: Happening) -> Response:
+    """Let the cast hear a game move, a review comment or the like. The room's mode and profile decide who speaks.
+
+    `data.id` is the event's. With `wait` there are also `replies` (each with `id`, `persona` and `text`), `decisions`,
+    `route`, `mishap` and `is_finished`, which is false if the time ran out first.
+    """
+    _check(visit, happening)
+    quote = await _quoted(visit, happening.reply_to) if happening.reply_to else None
+    hearth, room, author = visit.hearth, visit.caller.room, _author(visit, happening.author)
+    event = Event(
+        id=f"event_{secrets.token_hex(12)}",
+        room=room,
+        author=author,
+        at=hearth.scheduler.clock.now(),
+        text=happening.text,
+        kind=happening.kind,
+        reply_to=happening.reply_to,
+        quote=quote,
+    )
+    if not hearth.engine.scenes.admission.admits(event):
+        raise RefusalError.because("events.unheard", WORDS, option="text")
+    is_open = not hearth.engine.attention.why_closed(hearth.casts.at(room))
+    if visit.site.playground or (happening.show and is_open):
+        # The notice stands for the event: replies point to it, /why explains it, and deleting it takes the event back.
+        event = replace(event, id=await hearth.venue.post(room, _notice(event, hearth.venue.max_length)))
+    await hearth.engine.hear(event)
+    if not happening.wait:
+        return outcome(Done("events.heard", {"id": event.id}, catalogue=WORDS))
+    turn = await _last_turn(hearth, event, happening.timeout)
+    return outcome(Done("events.answered", _report(await still_here(request, visit), event, turn), catalogue=WORDS))
+
+
+def _check(visit: Visit, happening: Happening) -> None:
+    caller = visit.caller
+    if happening.kind.casefold() in (MESSAGE, OPENER, DICE):
+        raise RefusalError.because("events.kind_is_chat", WORDS, option="kind")
+    if not caller.may_write(caller.room):
+        raise DeniedError(403, "events.may_not_write")
+    if caller.author.id in visit.hearth.privacy.access.opted_out:
+        raise RefusalError.because("commands.opted_out")
+    if visit.site.playground and not visit.site.playground.is_ready:
+        raise DeniedError(503, "playground.not_ready")
+    visit.site.rates.count("events", caller.room.server)
+
+
+def _author(visit: Visit, name: str) -> Author:
+    """With no rank and no roles, since anybody may have written the text. Each name is a speaker of its own."""
+    account = visit.caller.author.id
+    name = f"{plain_name(name)} {VIA}"
+    return Author(id=account if is_agent(account) else agent_of(account), name=name, character=name, is_playing=True)
+
+
+async def _quoted(visit: Visit, event_id: str) -> Event:
+    room, venue = visit.caller.room, visit.hearth.venue
+    if visit.caller.may_read_back:
+        if found := visit.hearth.engine.scenes[room.id].find(event_id):
+            return found
+        if isinstance(venue, FindsMessages) and (found := await venue.message(room, event_id)):
+            return found
+    raise RefusalError.because("events.no_such_message", WORDS, option="reply_to")
+
+
+def _notice(event: Event, most: int) -> Post:
+    text = WORDS.say("events.notice", kind=event.kind, author=event.author.label, text=redact(event.text))
+    most -= 10  # for the venue's mark of small print
+    return Post(text=text if len(text) <= most else f"{text[:most]}…", reply_to=event.reply_to, is_small_print=True)
+
+
+def _turn_for(hearth: Hearth, event: Event) -> Turn | None:
+    turns = hearth.engine.turns.of(event.room.id)
+    return next((turn for turn in turns if any(one.id == event.id for one in turn.fragments)), None)
+
+
+async def _last_turn(hearth: Hearth, event: Event, seconds: float) -> Turn | None:
+    """There may be several, since one starts again when the same author adds to it."""
+    last = None
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            while turn := _turn_for(hearth, event):
+                last = turn
+                await turn.ended.wait()
+    return last
+
+
+def _report(visit: Visit, event: Event, turn: Turn | None) -> dict[str, object]:
+    scenes, room = visit.hearth.engine.scenes, event.room
+    posts = [one for one in (turn.replies if turn else ()) if not scenes.retracted.takes_post(one)]
+    trace = next((one for one in reversed(scenes[room.id].traces) if event.id in one.events), None)
+    names = {one.id: one.name for one in visit.hearth.casts.of(room.server)}
+    told = explanation_of(trace, names) if trace and visit.caller.may_read_back else None  # as with /why
+    return {
+        "id": event.id,
+        "is_finished": not _turn_for(visit.hearth, event),
+        "replies": [{"id": one.id, "persona": one.author.name, "text": one.text} for one in posts],
+        "decisions": told.decisions if told else (),
+        "route": told and told.route,
+        "mishap": told and told.mishap,
+    }
