@@ -9,6 +9,7 @@ from playwright.async_api import expect
 
 from bot.dashboard.live.watching import MOST_PER_ACCOUNT
 from tests.fakes import REPLY, FakeMember
+from tests.knowledge.test_answering import ANSWER, ASKED, teach
 from tests.world import ANA, ASIDE, BEN, GENERAL, OWNER
 
 LIVE = f"/rooms/{GENERAL.id}/live"
@@ -51,6 +52,13 @@ async def test_it_tells_all_that_why_and_heat_tell(web, world):
     assert re.search(r"[\d,]+ tokens", why)[0] in words
     for name, temperature, feel in re.findall(r"(\w+): ([\d.]+), (\w+)", heat):
         assert f"{name} {feel} {temperature}" in words
+
+
+async def test_a_reply_names_its_sources(web, world):
+    await teach(world)
+    world.model.script["reply"] = ANSWER
+    await world.say(ASKED)
+    assert re.search(r"Sources .* faq.md › Refunds \([\d.]+, cited\)", await words_on(await web.signed_in(BEN)))
 
 
 async def test_what_the_cast_may_not_read_is_not_shown(web, world):

@@ -23,7 +23,8 @@ async function update() {
       const held = [...lines.children].map((line) => line.dataset.version).join("-");
       const response = await fetch(`${address}/now?held=${held}`, { signal: AbortSignal.timeout(SILENCE_SECONDS * 1000) });
       if ([401, 403, 404].includes(response.status)) return location.reload(); // which says why
-      if (response.ok) show(new DOMParser().parseFromString(await response.text(), "text/html"));
+      if (!response.ok) return lose();
+      show(new DOMParser().parseFromString(await response.text(), "text/html"));
     }
   } catch {
     lose();
