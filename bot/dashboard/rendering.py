@@ -1,19 +1,17 @@
 """Filling in the templates. Everything is escaped, so people's text stays text."""
 
-import re
 import zlib
 from collections.abc import Iterable
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from fastapi.responses import HTMLResponse
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markdown_it import MarkdownIt
-from markdown_it.common.utils import escapeHtml
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
 from markupsafe import Markup
 
 from bot.api import Persona
+from bot.dashboard.markup import markdown, moment
 from bot.dashboard.site import Site
 from bot.dashboard.visit import Visit
 from bot.text.redaction import redact
@@ -37,24 +35,10 @@ TABS = (
     Tab("tokens", "API", "is_manager"),
 )
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("strikethrough").disable("image")
-_SPOILER = re.compile(r"\|\|([^|]+)\|\|")
-_MARKDOWN.add_render_rule(
-    "text",
-    lambda _, tokens, at, *__: _SPOILER.sub(
-        r'<span class="spoiler" tabindex="0">\1</span>', escapeHtml(tokens[at].content)
-    ),
-)
 
-
-def markdown(text: str) -> Markup:
-    return Markup(_MARKDOWN.render(text))
-
-
-def _moment(seconds: float) -> Markup:
-    """The browser rewrites it in the reader's own zone."""
-    moment = datetime.fromtimestamp(seconds, UTC)
-    return Markup('<time datetime="{}">{}</time>').format(moment.isoformat(), f"{moment:%Y-%m-%d %H:%M} UTC")
+@pass_context
+def _markdown(context: Context, text: str) -> Markup:
+    return markdown(text, context.get("visit"))
 
 
 def _digest(text: str) -> int:
@@ -73,9 +57,9 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 TEMPLATES.filters |= {
-    "markdown": markdown,
+    "markdown": _markdown,
     "masked": redact,
-    "moment": _moment,
+    "moment": moment,
     "number": "{:,}".format,
     "digest": _digest,
     "names": _names,

@@ -38,7 +38,7 @@ async def _run(visit: Visit, path: str, values: Values) -> Response:
     if path in NOT_OFFERED or path not in visit.hearth.controls.commands:
         raise DeniedError(404, "commands.unknown")
     given = {name: attached(name, value) if isinstance(value, Blob) else value for name, value in values.items()}
-    return outcome(await visit.run(path, **given))
+    return outcome(await visit.run(path, **given), visit=visit)
 
 
 def attached(option: str, file: Blob) -> Attachment:

@@ -7,7 +7,8 @@ from fastapi import Response
 from pydantic import BaseModel, Field
 
 from bot.api import Button, Result, render
-from bot.dashboard.rendering import markdown
+from bot.dashboard.markup import markdown
+from bot.dashboard.visit import Visit
 
 STATUSES = {"done": 200, "question": 200, "refused": 422, "failed": 503}
 FORBIDDEN = ("commands.needs_manager", "commands.needs_moderator", "commands.not_served", "commands.switched_off")
@@ -28,9 +29,9 @@ class Outcome(BaseModel):
     files: list[Blob]
 
 
-def outcome(result: Result, status: int | None = None) -> Response:
+def outcome(result: Result, status: int | None = None, *, visit: Visit | None = None) -> Response:
     answer = render(result)
     files = [Blob(name=file.name, data=base64.b64encode(file.data).decode()) for file in answer.files]
-    body = Outcome(**result.as_json(), text=answer.text, html=markdown(answer.text), files=files)
+    body = Outcome(**result.as_json(), text=answer.text, html=markdown(answer.text, visit), files=files)
     status = status or (403 if result.code in FORBIDDEN else STATUSES[result.outcome])
     return Response(body.model_dump_json(), status, media_type="application/json")
