@@ -7,6 +7,8 @@ services:
     # Bounded, since Docker never pauses for more than a minute, and 1000 logins in a day reset the token.
     restart: on-failure:20
     extra_hosts: ["host.docker.internal:host-gateway"] # for a model server on the host
+    # For the dashboard, set WEB_PORT, WEB_URL and WEB_HOST=0.0.0.0 in .env, and publish the port on the host's loopback:
+    # ports: ["127.0.0.1:${WEB_PORT}:${WEB_PORT}"]
     volumes:
       - ./personas:/hearth/personas:ro
       - data:/hearth/data

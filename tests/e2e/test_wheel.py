@@ -6,7 +6,9 @@ import sys
 import zipfile
 from pathlib import Path
 
+import httpx2
 import pytest
+from aiohttp.test_utils import unused_port
 
 from tests.e2e.post import authors
 from tests.e2e.stage import Stage
@@ -57,6 +59,9 @@ def test_a_wheel_built_in_a_used_clone_holds_none_of_the_operators_files(tmp_pat
 async def test_a_shipped_persona_answers_from_an_installed_wheel(installed: str, stage: Stage) -> None:
     run(installed, "init", stage.home)
     stage.command, stage.personas = (installed, "run"), {}
+    stage.env = {"WEB_PORT": str(port := unused_port())}
     await stage.start()
     assert authors(await stage.ask("hello Bettany")) == ["Bettany"]
     assert len(stage.discord.emojis) == 1, "its picture did not ship"
+    async with httpx2.AsyncClient(base_url=f"http://127.0.0.1:{port}", trust_env=False) as client:
+        assert [(await client.get(path)).status_code for path in ("/enter", "/static/site.css")] == [200, 200]
