@@ -25,6 +25,7 @@ NEEDS = {
     "POST /enter": "nothing",
     "POST /leave": "nothing",
     "GET /": "session",
+    "GET /api/rooms": "session",
     "GET /rooms/{room}/faces/{persona}": "anyone",
     "GET /rooms/{room}/live": "anyone",
     "GET /rooms/{room}/live/now": "anyone",
@@ -41,10 +42,16 @@ NEEDS = {
     "GET /rooms/{room}/tuning": "manager",
     "POST /api/rooms/{room}/tuning": "manager",
     "POST /api/rooms/{room}/tuning/replay": "manager",
+    "GET /rooms/{room}/knowledge": "moderator",
+    "GET /rooms/{room}/stories": "anyone",
+    "GET /rooms/{room}/tokens": "manager",
+    "GET /api/rooms/{room}/tokens": "manager",
+    "POST /api/rooms/{room}/tokens": "manager",
+    "POST /api/rooms/{room}/tokens/revoke": "manager",
+    "POST /api/rooms/{room}/events": "manager",
     "POST /api/rooms/{room}/playground/say": "playground",
     "GET /rooms/{room}/playground/panels": "playground",
     "GET /rooms/{room}/playground/files/{line}/{index}": "playground",
-    "GET /rooms/{room}/playground/lines/{line}": "playground",
 }
 RANKS = {"anyone": ANA, "moderator": Author(id="7", name="mod", is_moderator=True), "manager": OWNER}
 OUTSIDER = Author(id="8", name="cy", is_manager=True)
@@ -137,6 +144,24 @@ async def test_what_a_server_has_switched_off_in_discord_is_not_shown_or_done(we
         status, text = await ask(client, route)
         assert status != 500 and "bees" not in text and "astronomer" not in text, route
         assert route.startswith("GET") or status in (403, 404, 422), route
+
+
+async def test_a_token_opens_no_page_no_other_server_and_nothing_after_its_makers_erasure(web):
+    async def bearer(by, where, scope):
+        made = await (await web.signed_in(by, where)).post(
+            f"/api/rooms/{where.id}/tokens", json={"name": "game", "scope": scope}
+        )
+        client = await web.stranger()
+        client.headers["Authorization"] = f"Bearer {made.json()['data']['secret']}"
+        return client
+
+    foreign, narrow = await bearer(OUTSIDER, ELSEWHERE, "everything"), await bearer(OWNER, GENERAL, "events")
+    for route in needing(*RANKS):
+        assert (await ask(foreign, route))[0] in ((403, 404) if " /api/" in route else (401,)), route
+        expected = 422 if route.endswith("/events") else 403 if " /api/" in route else 401
+        assert (await ask(narrow, route))[0] == expected, route
+    await web.world.command("privacy erase sure=yes")
+    assert (await narrow.get("/api/rooms")).status_code == 401
 
 
 async def test_the_playgrounds_routes_are_only_there_and_need_its_session(web, tmp_path):

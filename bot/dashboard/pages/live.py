@@ -66,8 +66,11 @@ async def _view(visit: Visit) -> dict[str, object]:
     engine, room = visit.hearth.engine, visit.caller.room
     if why := _why_unserved(visit):
         return {"refusal": Refusal("commands.not_served", {"why": why}), "chart": None, "entries": []}
-    if not visit.caller.may_read_back:
-        refusal = Refusal("live.needs_history", catalogue=WORDS)
+    if not visit.caller.may_use("heat"):
+        return {"refusal": Refusal("commands.switched_off", {"name": "heat"}), "chart": None, "entries": []}
+    if not (visit.caller.may_read_back and visit.caller.may_use("why")):
+        is_off = visit.caller.may_read_back
+        refusal = Refusal("commands.switched_off" if is_off else "live.needs_history", {"name": "why"}, catalogue=WORDS)
         return {"refusal": refusal, "chart": chart_of(visit.hearth, room, ()), "entries": []}
     entries, cast, turns = await entries_for(visit), visit.hearth.casts.at(room), engine.turns.of(room.id)
     due = [key for turn in turns[:1] for key in turn.trace.who(Verdict.SPEAK)[len(turn.life.spoken) :]]
