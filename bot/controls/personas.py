@@ -15,6 +15,8 @@ from bot.store import Choices
 
 T = TypeVar("T")
 
+OPENING_LENGTH = 100
+
 Who = Annotated[Persona, Option("Which persona")]
 
 
@@ -60,7 +62,7 @@ class PersonaCommands:
         """List the cast, and who is in this channel."""
         here = self.casts.at(caller.room).personas
         members = (
-            CastMember(one.id, one.name, one.aliases, one.interests, " ".join(sketch(one, 30).split()), one.id in here)
+            CastMember(one.id, one.name, one.aliases, one.interests, _opening(one), one.id in here)
             for one in self.casts.of(caller.room.server)
         )
         return CastList(personas=tuple(members))
@@ -133,6 +135,12 @@ class PersonaCommands:
         is_overridden = (persona.id in self.casts.at(caller.room).personas) != enabled
         data = {"persona": persona.name, "enabled": enabled, "where": where, "is_overridden": is_overridden}
         return Done("personas.switched", data)
+
+
+def _opening(persona: Persona) -> str:
+    """The first words about it, cut between two where its script has spaces."""
+    text = " ".join(sketch(persona, 300).split())
+    return text if len(text) <= OPENING_LENGTH else text[:OPENING_LENGTH].rsplit(" ", 1)[0].rstrip(".,;:") + "…"
 
 
 def _set(by_persona: Mapping[str, T], persona: Persona, value: T | None) -> dict[str, T]:

@@ -209,3 +209,8 @@ async def test_a_dropped_card_joins_the_cast_and_a_lorebook_is_edited(web, tab, 
     await drop("card.json", {"name": "Tamsin", "description": "You mend kites.", "first_mes": "Hello."})
     await tab.get_by_role("dialog").get_by_role("button", name="Import").click()
     await expect(tab.locator("#about")).to_contain_text("kites")
+
+
+async def test_the_line_about_a_persona_is_its_opening_words(web):
+    await make(owner := await web.signed_in(), description="You mend clocks. " * 90)
+    assert f"<p>{'You mend clocks. ' * 5}You mend…</p>" in (await owner.get(PAGES)).text
