@@ -1,4 +1,5 @@
 import json
+import socket
 
 import pytest
 from PIL import Image
@@ -43,6 +44,12 @@ def test_whom_the_bot_serves_does_not_silence_a_log(replay, monkeypatch):
     monkeypatch.setenv("ALLOWED_SERVERS", "123")
     monkeypatch.setenv("ALLOWED_ROLES", "456")
     assert "Mira speaks on 1 " in replay([(0, "ana", "hi Mira")]).stdout
+
+
+def test_the_dashboards_port_is_left_to_the_running_bot(replay, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        monkeypatch.setenv("WEB_PORT", str(taken.getsockname()[1]))
+        assert "Mira speaks on 1 " in replay([(0, "ana", "hi Mira")]).stdout
 
 
 def test_profiles_can_be_compared_and_drawn(replay, tmp_path):

@@ -5,6 +5,7 @@ from structlog.testing import capture_logs
 
 from bot.api import ConfigError, open_hearth
 from bot.app import load_config
+from bot.cli.check_report import report
 from bot.cli.terminal_venue import TerminalVenue
 from bot.controls import Caller
 from bot.dashboard import door
@@ -122,6 +123,11 @@ def test_an_address_that_could_not_work_is_a_settings_error(tmp_path, line, comp
 def test_the_address_is_spelt_as_a_browser_would(tmp_path, lines, address, is_warned):
     settings = settings_from(tmp_path, lines)
     assert (settings.web_address, bool(settings.web_warning)) == (address, is_warned)
+
+
+def test_check_warns_of_plain_http(settings, capsys):
+    report(settings.model_copy(update={"web_url": "http://cast.example"}))
+    assert "Warning: The dashboard's links go to http://cast.example" in capsys.readouterr().err
 
 
 async def test_the_log_warns_of_plain_http(web):

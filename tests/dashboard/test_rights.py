@@ -42,6 +42,8 @@ NEEDS = {
     "GET /rooms/{room}/tuning": "manager",
     "POST /api/rooms/{room}/tuning": "manager",
     "POST /api/rooms/{room}/tuning/replay": "manager",
+    "GET /rooms/{room}/usage": "anyone",
+    "GET /rooms/{room}/moderation": "moderator",
     "GET /rooms/{room}/knowledge": "moderator",
     "GET /rooms/{room}/stories": "anyone",
     "GET /rooms/{room}/tokens": "manager",
