@@ -111,6 +111,26 @@ async def test_a_token_posts_events_but_cannot_type_as_a_member(play):
     assert typed.json()["code"] == "tokens.in_person"
 
 
+async def test_a_slow_reply_grows_by_edits(play):
+    complete, is_shown = play.model.complete, asyncio.Event()
+
+    async def slowly(model, request, on_text):
+        if on_text:
+            on_text("Look up. The sky")
+            play.hearth.scheduler.clock.advance(2)
+            await is_shown.wait()
+        return await complete(model, request, None)
+
+    def note(_):
+        if play.lines()[-1] == ("Mira", "Look up."):
+            is_shown.set()
+
+    play.model.complete, play.model.script["reply"] = slowly, "Look up. The sky is clear."
+    play.venue.changes.subscribe(venues.Changed, note)
+    await asyncio.wait_for(play.say("hi Mira"), 20)
+    assert play.lines() == [("You", "hi Mira"), ("Mira", "Look up. The sky is clear.")]
+
+
 async def test_each_room_has_its_own_manner(play):
     assert play.hearth.casts.at(HELP).mode == "help"
     assert play.hearth.casts.at(STORY).profiles["mira"].name == "game"
@@ -187,6 +207,15 @@ async def test_a_newcomer_plays(play, tab, look):
     await look("playground-empty")
     await tab.get_by_role("button", name="Say hello").click()
     await expect(feed).to_contain_text(REPLY)
+    await play.hearth.idle()
+    await feed.get_by_role("button", name="Correct").click()
+    await expect(box).to_be_focused()
+    await tab.keyboard.type("It will rain.\n")
+    await expect(feed).to_contain_text("It will rain.")
+    await expect(tab.locator("#answer")).to_contain_text("could also read #general")
+    await tab.get_by_role("button", name="Close").click()
+    await play.venue.dm("playground:guest 1", Post(text="Time for tea."))
+    await expect(tab.get_by_label("Direct messages")).to_contain_text("Time for tea.")
 
     await tab.get_by_role("button", name="Add a member").click()
     await tab.keyboard.type("Zoë\none")
@@ -203,11 +232,10 @@ async def test_a_newcomer_plays(play, tab, look):
     await box.press("Enter")
     await feed.get_by_role("button", name="Undo").click()
     await expect(tab.locator("#answer")).to_contain_text("Only Zoë sees this")
-    await asyncio.wait_for(play.hearth.idle(), 10)
 
     await box.fill("/privacy erase")
     await box.press("Enter")
-    confirm = tab.locator("#answer").get_by_role("button", name="Erase")
+    confirm = tab.locator("#answer").get_by_role("button", name="Yes, do that")
     await expect(confirm).to_be_visible()
     await look("playground")
     await tab.get_by_role("radio", name="You").check()

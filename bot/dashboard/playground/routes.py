@@ -36,7 +36,7 @@ TheVenue = Annotated[Playground, Depends(_venue)]
 
 @router.post("/api/rooms/{room}/playground/say", response_model=Outcome)
 async def say(visit: Managing, venue: TheVenue, typed: Typed) -> Response:
-    """Type a line as any member of the playground. One that starts with `/` is a command, and `//` escapes that."""
+    """Type a line as any member of the playground. `/` begins a command, and `//` an aside that the cast skips."""
     author, room, text = person(typed.member), visit.caller.room, typed.text
     if text.startswith("/") and not text.startswith("//"):
         return await press(replace(visit, caller=caller_of(author, room)), Press(command=text))

@@ -21,6 +21,7 @@ function show() {
     const label = make("label", { title: name === REGULARS[0] ? "The server's manager" : "An ordinary member" });
     label.append(make("input", { type: "radio", name: "member", checked: name === chosen, onchange: () => choose(name) }), name);
     group.append(label);
+    if (name === chosen) label.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 }
 
