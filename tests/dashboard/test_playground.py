@@ -117,8 +117,9 @@ async def test_a_slow_reply_grows_by_edits(play):
     async def slowly(model, request, on_text):
         if on_text:
             on_text("Look up. The sky")
-            play.hearth.scheduler.clock.advance(2)
-            await is_shown.wait()
+            while not is_shown.is_set():
+                play.hearth.scheduler.clock.advance(0.25)
+                await asyncio.sleep(0.01)
         return await complete(model, request, None)
 
     def note(_):
@@ -128,7 +129,7 @@ async def test_a_slow_reply_grows_by_edits(play):
     play.model.complete, play.model.script["reply"] = slowly, "Look up. The sky is clear."
     play.venue.changes.subscribe(venues.Changed, note)
     await asyncio.wait_for(play.say("hi Mira"), 20)
-    assert play.lines() == [("You", "hi Mira"), ("Mira", "Look up. The sky is clear.")]
+    assert is_shown.is_set() and play.lines() == [("You", "hi Mira"), ("Mira", "Look up. The sky is clear.")]
 
 
 async def test_each_room_has_its_own_manner(play):
