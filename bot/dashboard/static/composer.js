@@ -8,6 +8,7 @@ const [form, answer] = ["composer", "answer"].map((id) => document.getElementByI
 const box = form.elements.text;
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const button = (label, onclick, className = "") => make("button", { type: "button", textContent: label, onclick, className });
+
 async function say(text, member) {
   const result = await post(`${document.body.dataset.api}/playground/say`, { text, member });
   if (result.code === "playground.said") answer.replaceChildren();
