@@ -76,7 +76,7 @@ class Incoming:
 def _classify(case: Incoming, tokens: int) -> Request:
     # One line each, since a line of its own could pass for an example.
     principles = [" ".join(principle.split()) for principle in case.principles]
-    # After the examples, or Ollama would penalise a repeat of the last one's answer.
+    # After the examples, or Ollama, which penalises the last 64 tokens, would shun the last one's answer.
     heading = render("classifier_input", principles=principles)
     more, room = (f"\n\n{asking_for_query(case.samples)}", QUERY_TOKENS) if case.samples else ("", 0)
     return rehearsed_chat("classifier", case.chat, tokens, heading=heading + more, max_tokens=60 + room)

@@ -1,4 +1,8 @@
-"""Laying a request out so that a cache can reuse its opening: what changes each turn comes after the history."""
+"""Laying a request out so that a cache can reuse its opening: what changes each turn comes after the history.
+
+Tools open a prompt, so a turn with them shares no cache with one without. OpenAI caches nothing under 1,024 tokens,
+which leaves out most judgements.
+"""
 
 import json
 import re

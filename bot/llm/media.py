@@ -53,7 +53,7 @@ def speech_service(settings: Settings) -> Service | None:
     if base_url := settings.speech_base_url:
         server = OnDemand[Any]("openai_media", "OpenAIMedia", settings.speech_api_key, base_url)
         return Service(Model("openai", name), server, settings.speech_voice or "alloy")
-    if name != PIPER:
+    if name != PIPER:  # OpenAI's address is never assumed, since its own speech models shut down on 2027-01-06
         raise ConfigError(
             f"SPEECH_MODEL is {name!r}, but SPEECH_BASE_URL is empty. "
             "Set it to an OpenAI-compatible speech server, or set SPEECH_MODEL=piper to speak on this machine."

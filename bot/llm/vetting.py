@@ -53,7 +53,10 @@ def _excess(text: str, model: Model, request: Request) -> int:
 
 
 def _was_cut(request: Request, usage: Usage) -> bool:
-    """No tokenizer makes fewer tokens than there are words and stops. Our estimate could be thrice the true count."""
+    """No tokenizer makes fewer tokens than there are words and stops. Our estimate could be thrice the true count.
+
+    So a cut of under about a fifth goes unnoticed, and so does one in a script without spaces.
+    """
     if usage.input_tokens < max(SMALLEST_CONTEXT, usage.cached_tokens):
         return False
     text = " ".join(request.texts())

@@ -24,7 +24,7 @@ log = structlog.get_logger()
 
 AT_ONCE = 8  # each makes several reads, and hundreds together would all time out waiting for a connection
 SOURCE_SECONDS = 20
-TINY_EXCHANGES = 4
+TINY_EXCHANGES = 4  # a weak model reads only these of the persona's own, since it takes on any character that it reads
 PORTRAIT_PARTS, SOURCE_PARTS = 2, 5  # a persona's own texts get half of the prompt, and each context source a fifth
 # A history grows until it has this many events or no longer fits, and is then cut back to so many, in so much room.
 MOST_EVENTS, KEPT_EVENTS, KEPT_SHARE = 96, 36, 0.6

@@ -2,6 +2,10 @@
 
 No read takes more than a set number of a token's newest records, so its cost does not grow with the store. A token is
 kept as a checksum, and its rows go with their record. Nothing here knows what kind of record it lists.
+
+The tables are the same on SQLite and PostgreSQL, need no extension, and nothing of them is loaded at a start.
+`postings` lists a record under its stems, speaker, day and room, and `cells` under the directions nearest its vector.
+Rows out of scope are passed over and not counted, so a read is slower where most of a long past is hidden.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""Measures the prompts that docs/spending.md works from: `uv run pytest -s tests/llm/typical_day.py`."""
+"""Measures the prompts that docs/measurements.md reports: `uv run pytest -s tests/llm/typical_day.py`."""
 
 from collections import defaultdict
 from statistics import mean

@@ -1,4 +1,9 @@
-"""Which memories answer a question best. Scores are in standard deviations; docs/recall.md explains each part."""
+"""Which memories answer a question best.
+
+Scores are in standard deviations over the memories that the asker may see. No other is read, even as a neighbour.
+A score adds up meaning (the cosine with the query, less its names and dates), words (BM25), the scores of the lines
+around it, a bonus if the person asked about said it, and one if it was said in the period asked about.
+"""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,7 +22,7 @@ from bot.store.kinds import Line
 from bot.store.memory_tokens import author_token, day_token, name_token
 from bot.text.words import pieces
 
-WORDS, NEIGHBOUR, PERSON, PERIOD = 0.5, 0.25, 3, 5  # beside meaning, which weighs 1
+WORDS, NEIGHBOUR, PERSON, PERIOD = 0.5, 0.25, 3, 5  # beside meaning, which weighs 1; chosen on LoCoMo
 RETOLD_DAYS = 7  # people tell of a day for a while after it
 ALIKE = 0.35  # the cosine from which a memory is relevant with no word in common
 DOUBT = 0.08  # how far a guess at a cosine may fall short
