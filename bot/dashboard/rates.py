@@ -18,7 +18,7 @@ CAPACITY = 20_000
 
 class Rates:
     def __init__(self) -> None:
-        self._counts = TTLCache[tuple[Kind, str], Iterator[int]](CAPACITY, MINUTE)
+        self._counts: TTLCache[tuple[Kind, str], Iterator[int]] = TTLCache(CAPACITY, MINUTE)
 
     def count(self, kind: Kind, asker: str) -> None:
         if next(self._counts.setdefault((kind, asker), count(1))) > PER_MINUTE[kind]:
