@@ -13,7 +13,7 @@ DEFAULT_PROFILE = "chat"
 
 class ProfileForm(ThermalOverrides):
     room_words: tuple[str, ...] | None = None
-    """A room with one of these words in its name takes this profile."""
+    """A channel with one of these words in its name, or in its parent's, takes this profile."""
 
 
 @dataclass(frozen=True, slots=True)

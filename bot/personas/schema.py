@@ -37,22 +37,25 @@ Action = Literal["observe", "speak", "tool", "reject", "ponder", "defer", "memor
 
 class Trait(FileModel):
     name: Name
+    """What commands call it."""
     description: str
+    """The habit, as the model reads it."""
     strength: Fraction = 0.7
-    """From 0 (off) to 1 (always)."""
+    """From 0 (off) to 1. The model reads "always" from 0.85, "usually" from 0.6, "sometimes" from 0.35, and "once in a
+    while" below that."""
 
 
 class ThermalOverrides(FileModel):
     heat_rate: Fraction | None = None
-    """Added by the persona's own post."""
+    """Heat added by the persona's own post, and lost when the gate passes it over."""
     decay_rate: Fraction | None = None
-    """Lost each second."""
+    """Heat lost each second."""
     ambient_absorption: Fraction | None = None
-    """Added by a person's message."""
+    """Heat added by a person's message, and up to three times as much in a slow channel."""
     mention_boost: Fraction | None = None
-    """Added instead by a message that names the persona."""
+    """Heat added instead by a message that addresses the persona."""
     activation_threshold: Fraction | None = None
-    """Below this it never speaks unprompted."""
+    """The heat that it needs to join in unasked."""
 
 
 class Example(FileModel):
@@ -86,13 +89,18 @@ class Prompts(FileModel):
 
 class Baseline(FileModel):
     tension: Fraction = 0.4
+    """From relaxed (0) to tense (1)."""
     energy: Fraction = 0.5
+    """From tired (0) to lively (1). Above this value it joins in more readily, and below it less."""
     warmth: Fraction = 0.6
+    """From cold (0) to affectionate (1)."""
     contentment: Fraction = 0.6
+    """From unhappy (0) to content (1)."""
 
 
 class Rule(FileModel):
     answer: Literal["always", "never"]
+    """What it does when all of the conditions hold. A rule needs words, roles or rooms."""
     words: tuple[str, ...] = ()
     """Any of these words or phrases."""
     roles: tuple[str, ...] = ()
@@ -135,12 +143,14 @@ MODEL_FIELDS = ("chat_model", "gating_model", "voting_models")
 
 class Persona(FileModel):
     name: Name
+    """What it answers to. A name calls it wherever it is said, so avoid everyday words."""
     id: str = ""
-    """What its memories and settings are filed under. By default, the file's name without its ending."""
+    """What its memories and settings are filed under. By default, the file's name without its ending, so set this
+    before you rename the file."""
     aliases: tuple[Name, ...] = ()
     """Other names that it answers to."""
     description: str = ""
-    """Who it is and how it talks."""
+    """Who it is and how it talks. The model reads it after "You are" and its name."""
     nickname: Name | None = None
     """What {{char}} stands for, in place of its name. It answers to this too."""
     personality: str = ""
@@ -152,11 +162,12 @@ class Persona(FileModel):
     example_dialogue: str = ""
     """Sample conversations as free text, each after a <START> line."""
     system_prompt: str = ""
-    """Replaces the instruction on how to write a message, which {{original}} stands for."""
+    """Replaces the instruction on how to write a message, which {{original}} stands for. The principles stay."""
     post_history_instructions: str = ""
     """The last instruction that it reads."""
     avatar: Annotated[str, AfterValidator(_picture)] | None = None
-    """Its picture: a web address, or a path from this file's folder."""
+    """Its picture: a web address, or the path of a PNG, JPEG, WebP or GIF from this file's folder. By default, one of
+    Discord's coloured avatars."""
     traits: tuple[Trait, ...] = ()
     """Its core traits. Conversation never replaces one."""
     interests: tuple[str, ...] = ()
@@ -166,19 +177,22 @@ class Persona(FileModel):
     rejections: Annotated[tuple[str, ...], Field(min_length=1)] = ("No. Ask me something else.",)
     """Canned lines for an attempt to manipulate it."""
     tools: tuple[str, ...] | None = None
-    """The tools, or groups of tools, that it may use. By default, the harmless ones."""
+    """The tools, groups of tools and MCP servers that it may use. The groups are memory, reminders, web, pictures,
+    voice and mcp. A list replaces the default, which is calculate, current_time, roll_dice, memory and reminders. A
+    tool that is not set up is not offered."""
     appearance: str = ""
     """What it looks like, for pictures of itself."""
     voice: str = ""
-    """The name of its voice on the speech server, or of a Piper voice."""
+    """The name of its voice on the speech server, or of a Piper voice. By default, SPEECH_VOICE."""
     lorebook: tuple[LoreEntry, ...] = ()
     """What it is told only when the conversation calls for it."""
     lore: LoreSettings = LoreSettings()
     """How its own lorebook and the shared one are searched."""
     thermal: ThermalOverrides = ThermalOverrides()
-    """Values that replace those of the room's thermal profile."""
+    """Values that replace those of the channel's profile."""
     decision_strategy: Literal["fast-then-llm", "fast-only", "llm-only", "custom"] = "fast-then-llm"
-    """Which adapters decide whether it speaks."""
+    """Which adapters decide whether it speaks. fast-then-llm is all but vote, fast-only is rules and mention, llm-only
+    is rules and llm, and custom is its own list of adapters."""
     adapters: tuple[AdapterName, ...] = ()
     """The chain, for the custom strategy. An extension's adapter is written NAME.KEY."""
     rules: tuple[Rule, ...] = ()
@@ -186,17 +200,20 @@ class Persona(FileModel):
     chat_model: tuple[str, ...] = ()
     """The models that write its replies, in fallback order, in place of CHAT_MODEL."""
     gating_model: tuple[str, ...] = ()
-    """The model that its gate asks, in place of the utility model."""
+    """The model that its gate asks, in place of the utility model. Where several personas share a call to the gate, the
+    likeliest one's is asked."""
     voting_models: tuple[str, ...] = ()
-    """The models that the vote adapter asks."""
+    """The two or more models that the vote adapter asks. It takes a majority."""
     context_window_minutes: float = Field(30, gt=0)
-    """The gate reads no older messages than this..."""
+    """The age of the oldest message that its gate reads. The gate usually reads the message and the gist of four before
+    it. Setting this or min_context_messages makes it read up to 20 whole."""
     min_context_messages: int = Field(15, ge=1, le=50)
-    """...unless that leaves fewer than this."""
+    """The gate reads this many messages even if they are older than context_window_minutes, but never over 20."""
     deliberation: Literal["auto", "always"] = "auto"
     """Whether it weighs every message, or only hard ones."""
     permitted_actions: tuple[Action, ...] = get_args(Action)
-    """What it may do, in deliberation and with tools."""
+    """What it may do, in deliberation and with tools. Without tool, it has only observe, recall, memorize and forget,
+    and each of those only if it is listed."""
     domain: Domain | None = None
     """Its own field, which gives it a third evaluator."""
     prompts: Prompts = Prompts()

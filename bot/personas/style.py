@@ -13,11 +13,13 @@ TOKENS: dict[Length, int] = {"brief": 150, "short": 350, "medium": 800, "long": 
 
 class Style(FileModel):
     length: Length | None = None
-    """A sentence or two, one paragraph, two or three, or four to six. It also sets the token limit."""
+    """A sentence or two (brief), one paragraph (short), two or three (medium), or four to six (long). The token limits
+    are 150, 350, 800 and 1,600. With no length, or while tools are on offer, the limit is at least 1,000."""
     temperature: float | None = Field(default=None, ge=0, le=2)
-    """Higher is less predictable. Like those below, it is left out for a model that refuses it."""
+    """Higher is less predictable. Like those below, it is left out for a model that refuses it. Anthropic's models are
+    sent 1 at most, and a local: model takes no other sampling."""
     top_p: float | None = Field(default=None, gt=0, le=1)
-    """Lower keeps to the likelier words."""
+    """Lower keeps to the likelier words. Anthropic's models are sent it only in place of a temperature."""
     frequency_penalty: float | None = Field(default=None, ge=-2, le=2)
     """Higher repeats words less."""
     presence_penalty: float | None = Field(default=None, ge=-2, le=2)
