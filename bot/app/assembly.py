@@ -300,6 +300,7 @@ class _Assembly:
             states=self.states,
             scheduler=self.scheduler,
             notifier=self.notifier,
+            budget=self.gateway.budget,
         )
 
     def features(self, hearth: Hearth) -> Extension:

@@ -85,6 +85,8 @@ class Budget:
         self._reserved, self._promised = _Held(), _Held()  # for the calls in flight, and to the turns under way
         self._ahead: Counter[Purse] = Counter()  # stored for the calls in flight, but not yet spent
         self._taken: Counter[tuple[str, str]] = Counter()  # of the rations, by server and purpose
+        self._calling: Counter[str] = Counter()  # by member, the calls that are under way
+        self._disowned: set[str] = set()  # those of them who have meanwhile erased their data
 
     async def load(self) -> None:
         """Take up what earlier runs, and other processes, spent today."""
@@ -128,13 +130,32 @@ class Budget:
         price = self._prices.models.get(str(model))
         return price.of(1, usage.input_tokens, usage.output_tokens) if price else 0
 
+    async def disown(self, member: str) -> None:
+        """Take their name off what they spent, and off what the calls that are under way for them will yet store."""
+        with self.calling_for(member):
+            self._disowned.add(member)
+            await self._spending.disown(member)
+
+    @contextmanager
+    def calling_for(self, member: str) -> Iterator[None]:
+        """An erasure that falls within this holds until it ends."""
+        self._calling[member] += 1
+        try:
+            yield
+        finally:
+            self._calling[member] -= 1
+            if not self._calling[member]:
+                del self._calling[member]
+                self._disowned.discard(member)
+
     @asynccontextmanager
     async def reserve(self, tag: Tag, tokens: int, cost: float = 0) -> AsyncIterator[None]:
         """Check the limits, then hold these against them while a call runs."""
-        while self._must_wait(tag):
-            await self._reserved.released.wait()  # the calls in flight will probably cost less than is held for them
-        with self._reserved.holding(self._charges(tag.server, tag.member, tokens, cost)):
-            yield
+        with self.calling_for(tag.member):
+            while self._must_wait(tag):
+                await self._reserved.released.wait()  # the calls in flight will probably cost less than is held
+            with self._reserved.holding(self._charges(tag.server, tag.member, tokens, cost)):
+                yield
 
     @asynccontextmanager
     async def admit(self, tag: Tag) -> AsyncIterator[None]:
@@ -215,16 +236,17 @@ class Budget:
                 raise OverRationError(f"the daily {purse.limit} limit on money leaves too little for {tag.purpose}")
         taken[whose] += units
         is_paid = True
-        try:
-            yield
-        except ModelError as error:
-            is_paid = isinstance(error, RefusedError | MalformedError)
-            raise
-        finally:
-            if not is_paid:
-                taken[whose] -= units
-            elif taken is self._taken:  # else it belongs to a day that has ended meanwhile
-                self._record(tag, model, units, Usage())
+        with self.calling_for(tag.member):
+            try:
+                yield
+            except ModelError as error:
+                is_paid = isinstance(error, RefusedError | MalformedError)
+                raise
+            finally:
+                if not is_paid:
+                    taken[whose] -= units
+                elif taken is self._taken:  # else it belongs to a day that has ended meanwhile
+                    self._record(tag, model, units, Usage())
 
     def _record(self, tag: Tag, model: Model, calls: int, usage: Usage) -> None:
         spent = UsageRow(*_whose(tag, model), calls, *astuple(usage))
@@ -236,6 +258,8 @@ class Budget:
         self._store(self._day, spent, at_once=is_used_up or not tag.deadline)
 
     def _store(self, day: int, spent: UsageRow, *, at_once: bool) -> None:
+        if spent.member in self._disowned:
+            spent = spent._replace(member=masked(spent.member) if day >= self._day else "")
         is_first = self._spending.is_written
         self._spending.add_later(day, spent)
         if at_once:

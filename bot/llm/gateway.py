@@ -92,13 +92,15 @@ class Gateway:
         self, request: Request, tag: Tag, *, on_text: OnText | None = None, models: Sequence[str] = ()
     ) -> Message:
         """Text or tool calls, from the chat models unless `models` names others."""
-        return await self._call(self._order(models, self.models.chat), request, tag, on_text, lambda said: said)
+        with self.budget.calling_for(tag.member):  # with its retries and fallbacks
+            return await self._call(self._order(models, self.models.chat), request, tag, on_text, lambda said: said)
 
     async def judge(self, form: type[F], request: Request, tag: Tag, *, models: Sequence[str] = ()) -> F:
         """The form filled in, by the utility models unless `models` names others."""
         order = self._order(models, self.models.utility)
         request = replace(request, form=form, is_judgement=True)
-        return await self._call(order, request, tag, None, lambda said: read_form(form, said.text))
+        with self.budget.calling_for(tag.member):
+            return await self._call(order, request, tag, None, lambda said: read_form(form, said.text))
 
     async def close(self) -> None:
         for preparation in self._preparations.values():

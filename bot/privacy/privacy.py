@@ -8,6 +8,7 @@ from typing import Any
 import structlog
 
 from bot.clock import DAY, MINUTE
+from bot.llm.budget import Budget
 from bot.mind import SelfStates
 from bot.notifications import Notifier
 from bot.personas.server_personas import ServerPersonas
@@ -42,6 +43,7 @@ class Privacy:
     states: SelfStates
     scheduler: Scheduler
     notifier: Notifier
+    budget: Budget | None = None
 
     def __post_init__(self) -> None:
         self._database, self._posts = self.records.database, self.scenes.admission.posts
@@ -128,7 +130,7 @@ class Privacy:
             await self._ended(ending)  # so that what they still write, such as the tokens that they spent, comes first
             self.scenes.take_out(await self._posts.hide_account(account))
             await self.records.take_back(account=account)
-            await Spending(self._database).disown(account)
+            await (self.budget or Spending(self._database)).disown(account)
             await holdings.erase_relationships(self._database, account)
         for agent in await holdings.agents_of(self._database, account):  # their ids name the member
             await self._erase_person(AccountRemoval(text=agent))

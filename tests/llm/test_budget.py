@@ -7,6 +7,7 @@ from sqlalchemy import select
 from bot.clock import HOUR
 from bot.llm import ModelError, OverBudgetError, Usage, estimate_tokens
 from bot.store import tables
+from bot.store.usage import masked
 from tests.llm.fakes import TAG, ScriptedProvider, ask, says
 
 PROMPT = estimate_tokens("You are Mira.") + estimate_tokens("Hello?")
@@ -158,3 +159,27 @@ async def test_calls_that_write_all_they_may_pass_a_limit_by_one_call_at_most(sc
     provider.may_answer.set()
     await calls
     assert len(provider.asked) == 4
+
+
+@pytest.mark.parametrize("limit", [500, 50_000], ids=["stored ahead", "only under way"])
+async def test_a_call_that_outlasts_an_erasure_stores_nothing_under_the_members_id(
+    scripted, scheduler, database, limit
+):
+    gateway = await scripted(provider := ScriptedProvider(says("Hi", 5, 5)), daily_tokens_per_member=limit)
+    provider.may_answer.clear()
+    call = asyncio.create_task(gateway.write(ask(max_tokens=500), TAG))
+    await provider.busy.wait()
+    await gateway.budget.disown("ana")
+    provider.may_answer.set()
+    await call
+    await scheduler.idle()
+    assert await filed(database) == {masked("ana"): 10}
+    assert spent_limit(await scripted(ScriptedProvider(), daily_tokens_per_member=10)) == "member"
+
+    await gateway.write(ask(), TAG)  # they may go on talking, under their own id
+    await scheduler.idle()
+    assert await filed(database) == {masked("ana"): 10, "ana": 10}
+
+
+async def filed(database):
+    return {row.member: row.input_tokens + row.output_tokens for row in await database.read(select(tables.usage))}
