@@ -2,12 +2,14 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Annotated
 
 from bot.controls.arguments import MAX_NUMBER
 from bot.controls.commands import Caller, Option, command
 from bot.controls.results import Done, RefusalError, Result, refusal_of
 from bot.deliberation import Deferrals
+from bot.events import Room
 from bot.prompts import clip
 from bot.store import WHOLE_SERVER, Choices, Record
 from bot.store.kinds import Deferral
@@ -26,6 +28,11 @@ class WaitingQuestion:
     asker: str
     text: str
     notes: tuple[str, ...]
+    # For a front end with more room than a message has:
+    whole_text: str = ""
+    whole_notes: tuple[str, ...] = ()
+    room: str = ""
+    at: datetime | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +79,7 @@ class DeferredCommands:
     @command("deferred channel", rank="manager")
     async def channel(self, caller: Caller, on: Annotated[bool, Option("No stops the posting")] = True) -> Done:
         """Post each deferred question in this private channel, if all who read here could read its channel."""
-        if on and caller.room.audience.admits(set()) and not caller.room.audience.sealed:
+        if on and not is_private(caller.room):
             raise RefusalError.because("deferred.channel_is_public")
         room_id = caller.room.id if on else None
         await self.choices.change(caller.room.server, WHOLE_SERVER, lambda _: {"deferral_room": room_id})
@@ -94,6 +101,10 @@ class DeferredCommands:
         ]
 
 
+def is_private(room: Room) -> bool:
+    return room.audience.sealed or not room.audience.admits(set())
+
+
 async def _kept_by(keeper: Keeper, caller: Caller, question: Deferral, answer: str) -> Result:
     """The question is answered by now, which a refusal must not hide."""
     try:
@@ -110,4 +121,8 @@ def _shown(question: Record) -> WaitingQuestion:
         asker=details["character"] or details["name"],
         text=clip(question.text, 160),
         notes=tuple(clip(note, 70) for note in details["notes"]),
+        whole_text=question.text,
+        whole_notes=tuple(details["notes"]),
+        room=question.room,
+        at=datetime.fromtimestamp(question.at, UTC),
     )

@@ -23,6 +23,9 @@ class ServerSettings(Result):
     pacing: str
     daily_tokens: int
     operators_tokens: int
+    remembers: bool = True
+    allows_member_traits: bool = True
+    deferral_room: str | None = None
 
 
 @dataclass
@@ -43,6 +46,9 @@ class ServerCommands:
             pacing=chosen.pacing or "normal",
             daily_tokens=self.budget.tokens_for(server),
             operators_tokens=self.settings.daily_tokens_per_server,
+            remembers=self.choices.remembers(server),
+            allows_member_traits=chosen.member_traits is not False,
+            deferral_room=chosen.deferral_room,
         )
 
     @command("server host", rank="manager")
@@ -65,7 +71,7 @@ class ServerCommands:
     ) -> ServerSettings:
         """Limit the tokens that this server uses in a day, within what the operator allows."""
         if tokens > (most := self.settings.daily_tokens_per_server):
-            raise RefusalError.because("server.over_the_operators", most=most)
+            raise RefusalError.because("server.over_the_operators", most=most, option="tokens")
         return await self._set(caller, daily_tokens=tokens)
 
     @command("server reset", rank="manager")

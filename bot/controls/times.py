@@ -81,13 +81,18 @@ class TimeCommands:
     async def checkins(
         self,
         caller: Caller,
-        on: Annotated[bool, Option("Whether personas may ask how things went")],
+        on: Annotated[bool | None, Option("Whether personas may ask how things went; leave it out to see")] = None,
         per_week: Annotated[int, Option("At most this many a week; 2 by default", least=1, most=7)] = 2,
         quiet_from: Annotated[int, Option("Never from this hour; 21 by default", least=0, most=23)] = 21,
         quiet_until: Annotated[int, Option("Until this hour; 9 by default", least=0, most=23)] = 9,
     ) -> Done:
         """Let personas ask you how something went, in the channel where you told them of it."""
         account, server = caller.author.id, caller.room.server
+        if on is None:
+            if not (choice := await self.check_ins.choice_of(account, server)):
+                return Done("time.check_ins_off")
+            chosen = {"per_week": choice.per_week, "quiet_from": choice.quiet_from, "quiet_until": choice.quiet_until}
+            return Done("time.check_ins_are_on", chosen)
         if not on:
             await self.check_ins.opt_out(account, server)
             return Done("time.check_ins_off")

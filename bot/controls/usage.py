@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime
 
 from bot.clock import DAY, Clock
 from bot.controls.commands import Caller, command
@@ -56,6 +57,12 @@ class ServerPeriod(Period):
     by_purpose: Ranking
 
 
+@dataclass(frozen=True, slots=True)
+class Day:
+    date: date  # in UTC
+    spent: Spent
+
+
 @dataclass(frozen=True, kw_only=True)
 class UsageReport(Result):
     code: str = "usage.report"
@@ -67,6 +74,8 @@ class UsageReport(Result):
     server_money: float | None = None
     currency: str = ""
     operators_allowance: int | None = None  # for a server, where its managers have set a lower one
+    own_days: tuple[Day, ...] = ()  # each of the longer period, oldest first
+    server_days: tuple[Day, ...] = ()
 
 
 @dataclass
@@ -90,6 +99,7 @@ class UsageCommands:
         ]
         report = UsageReport(
             own=tuple(own),
+            own_days=self._series(await spending.by_day(periods[DAYS], today, member=caller.author.id)),
             member_allowance=limits.daily_tokens_per_member,
             member_money=limits.daily_cost_per_member,
             currency=self.prices.currency,
@@ -106,10 +116,14 @@ class UsageCommands:
         return replace(
             report,
             server=tuple(servers),
+            server_days=self._series(await spending.by_day(periods[DAYS], today, server=server)),
             server_allowance=allowance,
             operators_allowance=most if allowance < most else None,
             server_money=limits.daily_cost_per_server,
         )
+
+    def _series(self, days: Mapping[int, Sequence[UsageRow]]) -> tuple[Day, ...]:
+        return tuple(Day(datetime.fromtimestamp(day * DAY, UTC).date(), self._sum(rows)) for day, rows in days.items())
 
     def _broken_down(self, days: int, rows: Sequence[UsageRow], names: Mapping[str, str]) -> ServerPeriod:
         return ServerPeriod(

@@ -12,7 +12,7 @@ from bot.dashboard.api import tuning as tuning_api
 from bot.dashboard.errors import HANDLERS
 from bot.dashboard.guards import Guards
 from bot.dashboard.pages import cast as cast_pages
-from bot.dashboard.pages import faces, live, me, tuning
+from bot.dashboard.pages import faces, live, me, moderation, tuning, usage
 from bot.dashboard.pages import tokens as tokens_page
 from bot.dashboard.playground import routes as playground
 from bot.dashboard.site import Site
@@ -32,6 +32,8 @@ PAGES = [
     faces.router,
     live.router,
     me.router,
+    moderation.router,
+    usage.router,
     tuning.router,
     tokens_page.router,
 ]

@@ -13,6 +13,7 @@ from bot.store.database import Database
 
 _row = tables.usage.c
 _COUNTS = ("calls", "input_tokens", "output_tokens", "cached_tokens", "cache_write_tokens")
+_SUMS = [func.sum(_row[name]).cast(BigInteger) for name in _COUNTS]  # PostgreSQL would give decimals
 _MASK = "~"
 
 _Batch = dict[tuple[int | str, ...], tuple[int, ...]]  # the counts, by the table's key
@@ -58,10 +59,18 @@ class Spending:
     async def between(self, first_day: int, last_day: int, *, masks: bool = False, **whose: str) -> list[UsageRow]:
         """Summed over those days, for a `server` or a `member` if one is given. An erased member is "", or masked."""
         keys = [_row[name] for name in UsageRow._fields if name not in _COUNTS]
-        sums = (func.sum(_row[name]).cast(BigInteger) for name in _COUNTS)  # PostgreSQL would give decimals
-        query = select(*keys, *sums).where(_row.day.between(first_day, last_day))
+        query = select(*keys, *_SUMS).where(_row.day.between(first_day, last_day))
         rows = [UsageRow(*row) for row in await self._database.read(query.filter_by(**whose).group_by(*keys))]
         return [row._replace(member="") if row.member.startswith(_MASK) and not masks else row for row in rows]
+
+    async def by_day(self, first_day: int, last_day: int, **whose: str) -> dict[int, list[UsageRow]]:
+        """For each of those days, the sums by purpose and model, which is all that a price depends on."""
+        keys = _row.day, _row.purpose, _row.model
+        query = select(*keys, *_SUMS).where(_row.day.between(first_day, last_day)).filter_by(**whose).group_by(*keys)
+        days: dict[int, list[UsageRow]] = {day: [] for day in range(first_day, last_day + 1)}
+        for day, *rest in await self._database.read(query):
+            days[day].append(UsageRow("", "", "", *rest))
+        return days
 
     async def disown(self, member: str) -> None:
         """Their tokens stay counted under nobody's name, but their last day's under a mask until `unmask_later`."""
