@@ -4,7 +4,9 @@ from zipfile import ZipFile
 import pytest
 from playwright.async_api import expect
 
+from bot.clock import HOUR
 from bot.privacy import exporting
+from bot.store.kinds import Reminder
 from tests.world import ANA, BEN
 
 
@@ -38,7 +40,8 @@ async def test_whoever_has_opted_out_or_is_not_served_can_still_read_the_notice_
 async def test_a_member_adds_finds_forgets_and_erases(web, tab, visit, look):
     world = web.world
     await world.say("Mira, my lantern is called Wick")
-    await world.say("Mira, remind me in 2 hours to feed the cat")
+    due = world.clock.now() + HOUR
+    await world.hearth.scheduler.set_timer(due, Reminder.to(await world.send("hm"), "mira", "feed the cat", due=due))
     await world.command('trait set Mira rhyme "Speaks in couplets."', by=ANA)
     await visit("me", by=ANA)
     await tab.get_by_role("button", name="Remember this").click()
@@ -53,6 +56,8 @@ async def test_a_member_adds_finds_forgets_and_erases(web, tab, visit, look):
     await expect(tab.locator("#check-ins-fold")).to_contain_text("at most 2 times")
     await look("me")
 
+    await tab.get_by_role("button", name="Cancel feed the cat").press("Enter")
+    await expect(tab.locator("#times")).to_contain_text("You have no reminders")
     await tab.get_by_role("button", name="Remove rhyme").press("Enter")
     await expect(tab.locator("#known-mira")).not_to_contain_text("couplets")
     await tab.get_by_label("Search for").fill("lantern")
