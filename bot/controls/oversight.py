@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import Annotated
 
+from bot.agents import answerable_for, is_agent
 from bot.clock import Clock
 from bot.controls.arguments import MAX_NUMBER
 from bot.controls.commands import Caller, Option, command
@@ -11,7 +12,7 @@ from bot.controls.memories import ShownMemory, shown_memory
 from bot.controls.results import Done, RefusalError, Result
 from bot.memory import Memory, Reach
 from bot.personas import Casts, Persona
-from bot.store import WHOLE_SERVER, where
+from bot.store import WHOLE_SERVER, Record, where
 from bot.store.kinds import Remembered
 from bot.venue import Button
 from bot.wording import say
@@ -50,7 +51,8 @@ class OversightCommands:
         names = {one.id: one.name for one in ([persona] if persona else self.casts.of(server))}
         reaches = (Reach(server=server, persona=key, rooms=rooms) for key in names)
         each = [await self.memory.search.find(query, one, limit=FOUND, now=self.clock.now()) for one in reaches]
-        found = [one for one in chain.from_iterable(zip_longest(*each)) if one][:FOUND]  # each one's best first
+        found = [one for one in chain.from_iterable(zip_longest(*each)) if one]  # each one's best first
+        found = [one for one in found if not _is_its_members(caller, one)][:FOUND]
         return OverseenMemories(
             memories=tuple(
                 PlacedMemory(persona=names[one.persona], room=one.room, memory=shown_memory(one)) for one in found
@@ -66,7 +68,8 @@ class OversightCommands:
     ) -> Done:
         """Erase a memory, with the exchange that it came from. The messages stay in the channel."""
         in_reach = where.in_rooms(await self._rooms(caller))
-        if not (found := await self.memory.records.of(Remembered, in_reach, server=caller.room.server, id=number)):
+        found = await self.memory.records.of(Remembered, in_reach, server=caller.room.server, id=number)
+        if not found or _is_its_members(caller, found[0]):
             raise RefusalError.because("memory.not_in_reach")
         await self.memory.forget(found)
         return Done("memory.forgotten")
@@ -76,3 +79,8 @@ class OversightCommands:
             raise RefusalError.because("insight.needs_history")
         rooms = await self.memory.visibility.rooms_where(caller.room.server, caller.looks_after)
         return frozenset({*rooms, caller.room.id, *([WHOLE_SERVER] if caller.moderates_server else [])})
+
+
+def _is_its_members(caller: Caller, memory: Record) -> bool:
+    """An agent has its member's rank, but nothing of theirs."""
+    return is_agent(caller.author.id) and memory.account == answerable_for(caller.author.id)

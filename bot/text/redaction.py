@@ -18,7 +18,7 @@ MOST_CLEAN = 20_000
 
 _KEY = re.compile(
     r"""\b(?: (?:sk|pk|rk)[-_][\w-]{20,} | gh[pousr]_\w{30,} | github_pat_\w{30,} | hf_\w{30,} | xox[a-z]-[\w-]{10,}
-            | (?:AKIA|ASIA)[A-Z0-9]{16}\w* | AIza[\w-]{35,}
+            | (?:AKIA|ASIA)[A-Z0-9]{16}\w* | AIza[\w-]{35,} | hearth_\w{66,}
             | [\w-]{23,40}\.[\w-]{6}\.[\w-]{27,}            # a Discord token
             | eyJ(?:(?!-eyJ)[\w-]){8,}+\.[\w-]{8,}\.[\w-]{8,} )  # a JSON web token
         | -----BEGIN[A-Z ]{0,40}PRIVATE\ KEY-----

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from playwright.async_api import expect
 
-from bot.api import OverBudgetError
+from bot.api import OverBudgetError, redact
 from bot.audience import EVERYONE, Audience, Grant
 from bot.dashboard.tokens import MAX_TOKENS
 from tests.dashboard.programs import MOVE, ROOM, came, program
@@ -14,6 +14,7 @@ from tests.world import ANA, ANAS_DM, ASIDE, ELSEWHERE, GENERAL, OWNER
 async def test_a_token_is_shown_once_outlasts_a_restart_and_stops_when_revoked(web, world):
     client = await program(web, name="<i>Chess</i>")
     secret = client.token["secret"]
+    assert secret[-64:] not in redact(f"try {secret} there")
     await world.restart()
     manager = await web.signed_in()
     page, listed = (await manager.get(f"/rooms/{GENERAL.id}/tokens")).text, await manager.get(f"{ROOM}/tokens")
@@ -61,6 +62,11 @@ async def test_a_token_is_not_its_maker(web, world):
     client = await program(web, "everything")
     await world.command("memory add Mira 'beekeeping'")
     assert "beekeeping" not in (await client.post(f"{ROOM}/commands/memory/list", json={"persona": "Mira"})).text
+    assert "beekeeping" in await world.command("remembered search beekeeping")
+    erasing = {"command": world.answer.buttons[0].command}
+    assert came(await client.post(f"{ROOM}/press", json=erasing)) == (422, "memory.not_in_reach")
+    found = await client.post(f"{ROOM}/commands/remembered/search", json={"query": "beekeeping"})
+    assert found.json()["data"]["memories"] == []
     (file,) = (await client.post(f"{ROOM}/commands/privacy", json={"action": "export"})).json()["files"]
     assert b"beekeeping" not in base64.b64decode(file["data"])
     asked = (await client.post(f"{ROOM}/commands/privacy", json={"action": "erase"})).json()

@@ -19,6 +19,7 @@ from bot.dashboard.tokens import VIA
 from bot.dashboard.visit import Managing, Visit, still_here
 from bot.dashboard.words import WORDS
 from bot.events import DICE, MESSAGE, OPENER
+from bot.prompts.speakers import MARK
 
 MAX_WAIT_SECONDS = 120
 
@@ -88,7 +89,7 @@ def _check(visit: Visit, happening: Happening) -> None:
 def _author(visit: Visit, name: str) -> Author:
     """With no rank and no roles, since anybody may have written the text. Each name is a speaker of its own."""
     account = visit.caller.author.id
-    name = f"{plain_name(name)} {VIA}"
+    name = f"{plain_name(name).removesuffix(MARK)} {VIA}"
     return Author(id=account if is_agent(account) else agent_of(account), name=name, character=name, is_playing=True)
 
 
