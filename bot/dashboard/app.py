@@ -12,7 +12,7 @@ from bot.dashboard.api import tuning as tuning_api
 from bot.dashboard.errors import HANDLERS
 from bot.dashboard.guards import Guards
 from bot.dashboard.pages import cast as cast_pages
-from bot.dashboard.pages import faces, live, me, moderation, tuning, usage
+from bot.dashboard.pages import faces, knowledge, live, me, moderation, stories, tuning, usage
 from bot.dashboard.pages import tokens as tokens_page
 from bot.dashboard.playground import routes as playground
 from bot.dashboard.site import Site
@@ -30,7 +30,9 @@ PAGES = [
     cast_pages.router,
     entering.router,
     faces.router,
+    knowledge.router,
     live.router,
+    stories.router,
     me.router,
     moderation.router,
     usage.router,

@@ -31,6 +31,7 @@ from bot.stories.world.exporting import Exports
 from bot.stories.world.judgements import CHAPTER
 from bot.stories.world.moving import Moves
 from bot.stories.world.recap import Recaps
+from bot.stories.world.witnesses import WitnessCommands
 
 
 @asynccontextmanager
@@ -66,6 +67,7 @@ async def setup(hearth: Hearth) -> AsyncIterator[Parts]:
             whispering,
             PlayerCommands(hearth, characters, stories),
             WorldCommands(hearth, stories, rights, chronicle, chronicler),
+            WitnessCommands(hearth, rights, chronicle),
             recaps,
             Exports(records, chronicle),
             moves,

@@ -57,6 +57,7 @@ TOUR = {
     "continue": ({}, "table.cued"),
     "scene correct": ({"what": "place", "text": "The inn"}, "world.corrected"),
     "scene world": ({}, "world.shown"),
+    "scene who": ({}, "world.witnesses"),
     "scene recap": ({}, "world.recap"),
     "scene export": ({}, "world.exported"),
     "scene style": ({"length": "short"}, "replies.style"),

@@ -43,8 +43,11 @@ export async function finish(result, output) {
   await refresh();
 }
 
+// A page has its own words, in `<template data-for="code">`, for a result whose wording suits only the chat.
+const htmlOf = ({ code, html }) => document.querySelector(`template[data-for="${code}"]`)?.innerHTML ?? html;
+
 function words(result) {
-  return make("div", { className: "prose grow", innerHTML: result.html }); // the server has escaped it
+  return make("div", { className: "prose grow", innerHTML: htmlOf(result) }); // the server has escaped it
 }
 
 function ask(question, buttons) {
@@ -76,7 +79,7 @@ export function showError(form, result) {
   if (!form.isConnected || form.classList.contains("inline")) return notify(result);
   const named = form.elements[result.data.option];
   const field = named?.closest?.(".field") && named;
-  const html = field && result.code === "commands.missing" ? "Fill this in." : result.html;
+  const html = field && result.code === "commands.missing" ? "Fill this in." : htmlOf(result);
   const error = make("div", { className: "error prose", role: "alert", innerHTML: html });
   (field ? field.closest(".field") : form).append(error);
   if (field) {

@@ -40,7 +40,8 @@ class ShownRuling:
     room: str  # empty for the whole server
     is_confined: bool
     question: str
-    answer: str
+    answer: str  # shortened, on one line
+    whole_answer: str
     link: str | None
 
 
@@ -195,5 +196,6 @@ def _shown(ruling: Ruling) -> ShownRuling:
         is_confined=ruling.is_confined,
         question=ruling.question,
         answer=clip(" ".join(ruling.text.split()), LISTED_TOKENS),
+        whole_answer=ruling.text,
         link=ruling.link,
     )

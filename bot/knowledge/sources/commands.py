@@ -23,7 +23,7 @@ from bot.api import (
 from bot.controls.arguments import persona_called
 from bot.events import TERMINAL
 from bot.knowledge.audiences import Audiences, is_open
-from bot.knowledge.finding.finder import Finder, Query
+from bot.knowledge.finding.finder import LIKELY, RELATED, Finder, Query
 from bot.knowledge.kinds import Document
 from bot.knowledge.shelf import Shelf
 from bot.knowledge.sources.adding import add_files
@@ -106,6 +106,8 @@ class KnowledgeCommands:
                 link=found.excerpt.link,
                 standing=found.excerpt.standing,
                 confidence=found.confidence,
+                is_related=found.confidence >= RELATED,
+                is_likely=found.confidence >= LIKELY,
                 text=found.excerpt.text,
             )
             for found in finding.passages

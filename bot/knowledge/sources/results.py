@@ -43,6 +43,8 @@ class Hit:
     link: str | None
     standing: Standing
     confidence: float
+    is_related: bool  # enough for a persona to read it
+    is_likely: bool  # to answer
     text: str
 
 

@@ -31,6 +31,7 @@ class Status(Worded):
     has_note: bool
     note: str | None  # for a game master only, since it may hold the plot
     remembers: bool
+    may_steer: bool  # whether the caller has a game master's rights
 
 
 @dataclass
@@ -110,7 +111,11 @@ class SteeringCommands:
     @command("scene status")
     async def status(self, caller: Caller) -> Status:
         """Who runs the scene, who narrates it, and who is in it."""
-        story, cast = self.rights.going(caller), self.hearth.casts.at(caller.room)
+        if not (story := self.stories.at(caller.room.id)):
+            ended = await self.stories.last_ended(caller.room)
+            may_resume = bool(ended and is_game_master(caller, ended))
+            raise RefusalError.because("table.no_scene", WORDS, has_ended=bool(ended), may_resume=may_resume)
+        cast = self.hearth.casts.at(caller.room)
         notes = await self.hearth.records.of(Note, where.detail("story", story.key), server=story.server, limit=1)
         narrator = cast.personas.get(story.narrator or "")
         return Status(
@@ -124,6 +129,7 @@ class SteeringCommands:
             has_note=bool(notes),
             note=notes[0].text if notes and is_game_master(caller, story) else None,
             remembers=self.hearth.choices.remembers(story.server),
+            may_steer=is_game_master(caller, story),
         )
 
     async def _move(

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from bot.api import Caller, Done, Hearth, Option, Reading, RefusalError, Result, command, where
 from bot.stories.kinds import Story
@@ -12,7 +12,7 @@ from bot.stories.words import WORDS, Worded
 from bot.stories.world.chronicle import MOST_LOOSE, Chronicle, position_of
 from bot.stories.world.chronicler import Chronicler
 from bot.stories.world.kinds import Correction, Topic
-from bot.stories.world.outline import SINGLE, Outline, key_of
+from bot.stories.world.outline import SINGLE, Item, Outline, key_of
 
 NAME_LENGTH, STATE_LENGTH, SUMMARY_LENGTH = 60, 200, 2000
 MOST_CORRECTIONS = 500
@@ -24,6 +24,10 @@ class ItemShown:
     name: str
     state: str
     is_corrected: bool
+
+    @classmethod
+    def of(cls, item: Item) -> Self:
+        return cls(item.topic, item.name, item.state, isinstance(item.origin, Correction))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +56,7 @@ class WorldCommands:
         self.chronicler.wake(story)
         seen = outline.only(may_see)
         return WorldShown(
-            items=tuple(ItemShown(i.topic, i.name, i.state, isinstance(i.origin, Correction)) for i in seen.items),
+            items=tuple(map(ItemShown.of, seen.items)),
             summary=tuple(part.text for part in seen.summary),
             untold=sum(map(may_see, loose)),
             is_kept_up=not self.hearth.gateway.models.is_cautious,

@@ -9,7 +9,6 @@ from functools import cache
 from html import escape
 from pathlib import Path
 from typing import Annotated, Literal
-from zlib import crc32
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -21,6 +20,7 @@ from bot.stories.world.chronicle import Chronicle
 
 PART_BYTES = 8_000_000  # Discord takes 10 MiB
 ENTRY_BYTES = 300  # the most markup around one message
+HUE_STEP = 137  # the golden angle, which keeps a table's colours far apart
 Format = Literal["html", "markdown"]
 
 _PUNCTUATION = re.compile(r"[\\`*_\[\]<>&#|~$@!]|(?<=\w):(?=//)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?=\s|$)", re.I)
@@ -70,7 +70,8 @@ class Exports:
 
 def written(room: str, beats: Sequence[Beat], form: Format) -> str:
     template = _templates().get_template("page.html" if form == "html" else "page.md")
-    return template.render(title=WORDS.say("world.title", room=room), beats=beats, words=WORDS)
+    hues = {name: n * HUE_STEP % 360 for n, name in enumerate(dict.fromkeys(one.speaker for one in beats))}
+    return template.render(title=WORDS.say("world.title", room=room), beats=beats, hues=hues, words=WORDS)
 
 
 def _parts(beats: Sequence[Beat], form: Format) -> Iterator[list[Beat]]:
@@ -118,5 +119,4 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"as_text": _as_text, "as_quote": _as_quote, "as_html": _as_html, "day": _day}
-    environment.filters["hue"] = lambda name: crc32(name.encode()) % 360
     return environment

@@ -1,0 +1,27 @@
+"""Knowledge: what the cast answers from, and what it could not answer."""
+
+from fastapi import APIRouter, Response
+
+from bot.api import HasArchive
+from bot.dashboard.rendering import page
+from bot.dashboard.visit import Moderating
+
+router = APIRouter()
+
+
+@router.get("/rooms/{room}/knowledge")
+async def knowledge(visit: Moderating, question: str = "", containing: str = "") -> Response:
+    is_manager = visit.caller.is_manager
+    return page(
+        visit,
+        "knowledge.html",
+        listing=await visit.run("knowledge list") if is_manager else None,
+        found=await visit.run("knowledge search", question=question) if is_manager and question.strip() else None,
+        unanswered=await visit.run("knowledge gaps"),
+        ruled=await visit.run("ruling list", containing=containing),
+        question=question,
+        containing=containing,
+        is_help_channel=visit.hearth.casts.at(visit.caller.room).mode == "help",
+        can_follow=isinstance(visit.hearth.venue, HasArchive),
+        channels={one.id: f"#{one.name}" for one in visit.member.rooms() if one.name},
+    )
