@@ -1,4 +1,8 @@
-"""The three model calls that turn a message into a trait, with the checks between them. Nothing is kept here."""
+"""The three model calls that turn a message into a trait, with the checks between them. Nothing is kept here.
+
+Tier 1 asks whether it is a request or a complaint, and only a sure request becomes a change: the rest become offers.
+Tier 2 asks which words ask for it, and those must stand verbatim in the message. Tier 3 words the trait.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,9 @@
-"""Retrains the head from the examples: `python -m bot.routing.reflex.training`."""
+"""Retrains the head from the examples: `python -m bot.routing.reflex.training`.
+
+Add lines to the file of their kind in examples/, and run this. It rewrites weights.npz and prints the cross-validation,
+which also sets each threshold to the error rate that kinds.py states. Those scores are optimistic, since the thresholds
+are fitted on them. Then run `pytest -m slow tests/routing/test_reflex.py`.
+"""
 
 import asyncio
 import json
