@@ -21,7 +21,7 @@ from tests.fakes import use_tool
 from tests.privacy.test_nothing_comes_back import PLANTED, parrot
 from tests.world import ANA, ASIDE, BEN, GENERAL, OWNER
 
-SEEDS = range(*map(int, os.environ.get("WITNESS_SEEDS", "0 3").split()))
+SEEDS = range(*map(int, os.environ.get("WITNESS_SEEDS", "0 3").split()))  # "0 40" plays forty evenings
 STEPS = 60
 CAST, PLAYERS = ("mira", "rook", "teller"), (ANA, BEN)
 AFTER_WORK = ("facts", "summary", "thought", "what_happened", "story_so_far")

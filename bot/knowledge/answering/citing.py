@@ -26,6 +26,7 @@ def drawn_on(reply: str, asked: str, passages: Sequence[Found], *, is_likely: bo
     """Those that explain most of its words. One that adds nothing to those before it is left out.
 
     A translation or a paraphrase shares no words with its source, so where they likely answer, the best one counts.
+    Its words cannot tell an "I don't know" from those, so one that lacks the `MARK` is given a source too.
     """
     unexplained, drawn = set(terms(reply)) - set(terms(asked)), list[Found]()
     held = [(one, set(terms(one.excerpt.text))) for one in passages]

@@ -9,7 +9,10 @@ log = structlog.get_logger()
 
 
 async def catch_up(hearth: Hearth) -> None:
-    """A deletion or an edit is passed on as if it had just been heard. A message that cannot be looked up stays."""
+    """A deletion or an edit is passed on as if it had just been heard.
+
+    A message that cannot be looked up stays, as does one in an archived thread.
+    """
     venue, admission = hearth.venue, hearth.engine.scenes.admission
     if not isinstance(venue, FindsMessages):
         return

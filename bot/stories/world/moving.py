@@ -66,6 +66,7 @@ class Moves:
         await hearth.records.alter(goes, lambda one: replace(one, room=new.room))
 
     async def _fit_for(self, story: Story, caller: Caller, there: Room | None) -> Room:
+        """The rooms' readers are compared only here, and not again if they change later."""
         here = self.hearth.venue.room(caller.room.id) or caller.room
         if not there or there.server != here.server or not caller.may_write(there):
             raise RefusalError.because("world.not_yours", WORDS)
