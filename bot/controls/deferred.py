@@ -83,7 +83,7 @@ class DeferredCommands:
             raise RefusalError.because("deferred.channel_is_public")
         room_id = caller.room.id if on else None
         await self.choices.change(caller.room.server, WHOLE_SERVER, lambda _: {"deferral_room": room_id})
-        return Done("deferred.posting_here" if on else "deferred.not_posting")
+        return Done("deferred.posting_here", {"channel": caller.room.name}) if on else Done("deferred.not_posting")
 
     async def _settle(self, caller: Caller, number: int, guidance: str | None) -> Deferral:
         question = next((one for one in await self._waiting(caller) if one.id == number), None)

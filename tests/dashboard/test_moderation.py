@@ -66,6 +66,7 @@ async def test_a_manager_settles_questions_erases_a_memory_and_works_the_switche
     await tab.get_by_text("Choose a channel for questions").press("Enter")
     await tab.get_by_role("button", name="#back-room").press("Enter")
     await expect(tab.locator("#switches")).to_contain_text("also posted in #back-room")
+    await expect(tab.locator("#toasts")).to_contain_text("will be posted in #back-room")
     chosen = world.hearth.choices.own("tavern")
     assert (chosen.memory, chosen.deferral_room) == (False, BACK_ROOM.id)
     await look("moderation-empty")
