@@ -39,7 +39,7 @@ class InsightCommands:
 
     @command("why", menu="Why?")
     async def why(self, caller: Caller, message: MessageLink = None) -> Explanation:
-        """Explain why each persona answered a message here, or kept quiet."""
+        """Explain why each persona answered, or kept quiet."""
         if not caller.may_read_back:  # the gate's reasons can repeat what was said
             raise RefusalError.because("insight.needs_history")
         wanted = message and message_id(message)

@@ -66,7 +66,7 @@ class WhisperCommands:
         persona: Annotated[Persona, Option("Who is to hear it")],
         text: Annotated[str, Option("What you tell them", most=MAX_LENGTH)],
     ) -> WhisperAnswer:
-        """Tell one character something that no other hears. Only you see the answer."""
+        """Tell one character something in private."""
         hearth, account = self._hearth, caller.author.id
         cast = hearth.casts.at(caller.room)
         if persona.id not in cast.personas or hearth.engine.attention.why_closed(cast):
@@ -89,7 +89,7 @@ class WhisperCommands:
         forget: Annotated[int | None, Option("The number of one to take back", least=1, most=2**53 - 1)] = None,
         forget_all: Annotated[bool, Option("Take back all of yours here")] = False,
     ) -> OwnWhispers | Done:
-        """List what you have whispered here, or take it back."""
+        """List or take back your whispers here."""
         own = await self._whispers.by(caller.author.id, caller.room)
         if forget or forget_all:
             if not (doomed := [one for one in own if forget_all or one.id == forget]):
