@@ -2,6 +2,7 @@
 
 Taking all of a prompt for the source of what was written from it would let one deletion wipe a conversation. So a text
 is tied only to the messages whose telling words it repeats, and that tie is handed on word by word.
+Only checksums of the words are kept. The everyday words are English, so in other languages more texts are tied.
 """
 
 import zlib

@@ -1,6 +1,11 @@
 """What the installed product offers to those who build on it. Run as a script, it prints a release's snapshot.
 
 It imports nothing from the tests, so that it can be run against any installed release.
+
+At each release, write and commit these. Never rewrite those of an earlier release.
+
+    uv run python tests/release/offers.py > tests/release/snapshots/$(uv version --short).json
+    uv run python -m tests.store.snapshot    # only if the schema has changed
 """
 
 import ast
