@@ -57,5 +57,5 @@ async def test_no_page_leaves_the_sub_path(web, strays, tab, visit):
         await expect(tab.locator(".tabs [aria-current]")).to_have_text(one.title)
         await tab.wait_for_load_state()
     await tab.get_by_role("button", name="Sign out").click()
-    await expect(tab.get_by_role("heading")).to_have_text("You are not signed in.")
+    await expect(tab.get_by_role("heading", level=1)).to_have_text("You are not signed in.")
     assert strays == []

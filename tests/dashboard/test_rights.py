@@ -92,7 +92,7 @@ def _unhurried(monkeypatch):
 
 
 def test_every_route_has_a_row():
-    assert routes(in_playground=True) - set(NEEDS) == set()
+    assert routes(in_playground=True) == set(NEEDS)
     assert all("{room}" in route for route in needing(*RANKS, "playground"))
 
 
