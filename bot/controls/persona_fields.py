@@ -8,11 +8,10 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from bot.controls.results import RefusalError
-from bot.llm import Request
 from bot.personas import Persona
 from bot.personas.cards.books import MAX_ENTRIES, MAX_PATTERN_SIZE
 from bot.personas.keys import unrolled_size
-from bot.personas.style import TOKENS
+from bot.personas.style import OPEN_LENGTHS
 
 # A list of what is allowed, so that a field which is added later is the operator's until somebody decides otherwise.
 EDITABLE = (
@@ -25,8 +24,6 @@ EDITABLE = (
     *("prompts.reply", "prompts.common_sense", "prompts.domain", "prompts.selection", "prompts.thought"),
     *("style.length", "style.temperature", "style.top_p", "style.frequency_penalty", "style.presence_penalty"),
 )
-# A longer one would raise the token limit of every reply, which is the operator's money.
-LENGTHS = tuple(name for name, tokens in TOKENS.items() if tokens <= Request(system="", messages=()).max_tokens)
 
 
 def editable(persona: Persona) -> dict[str, Any]:
@@ -47,8 +44,8 @@ def read_fields(text: str | None, option: str = "fields") -> dict[str, Any]:
         raise RefusalError.because("editing.not_an_object", option=option)
     if others := [path for path in fields if path not in EDITABLE]:
         raise RefusalError.because("editing.not_editable", option=option, field=others[0][:80])
-    if fields.get("style.length") not in (None, *LENGTHS):
-        raise RefusalError.because("commands.not_a_choice", option="style.length", choices=LENGTHS)
+    if fields.get("style.length") not in (None, *OPEN_LENGTHS):
+        raise RefusalError.because("commands.not_a_choice", option="style.length", choices=OPEN_LENGTHS)
     _check_lorebook(fields.get("lorebook"))
     return fields
 

@@ -5,10 +5,13 @@ from typing import Literal, Self
 from pydantic import Field
 
 from bot.files import FileModel
+from bot.llm import Request
 
 Length = Literal["brief", "short", "medium", "long"]
 # About twice what each asks for, so that a reply ends by itself.
 TOKENS: dict[Length, int] = {"brief": 150, "short": 350, "medium": 800, "long": 1600}
+# Open to a manager, or a stranger's card. A longer one raises every reply's token limit, which is the operator's money.
+OPEN_LENGTHS = tuple(name for name, tokens in TOKENS.items() if tokens <= Request(system="", messages=()).max_tokens)
 
 
 class Style(FileModel):

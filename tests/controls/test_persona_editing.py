@@ -99,6 +99,13 @@ def card_of(**fields):
     return {"spec": "chara_card_v2", "data": {"name": "Odile", **fields}}
 
 
+@pytest.mark.parametrize(("length", "kept"), [("medium", "medium"), ("long", None)])
+async def test_a_managers_card_brings_its_style_but_no_higher_token_limit(world, length, kept):
+    await upload(world, card_of(extensions={"hearthside": {"style": {"length": length, "temperature": 0.4}}}))
+    style = world.hearth.casts.of(GENERAL.server)[-1].style
+    assert (style.length, style.temperature) == (kept, 0.4)
+
+
 async def test_words_that_look_like_secrets_are_kept_whole(world):
     description = "Her hair pin is silver-plated. The password is open-sesame."
     await upload(world, card_of(description=description, creator_notes="Permanent token: 1200"))

@@ -141,6 +141,15 @@ def test_tags_and_unknown_extensions_go_back_out():
     assert (data["tags"], data["extensions"]["elsewhere"]) == (["river"], {"stars": 5})
 
 
+@pytest.mark.parametrize(("length", "kept"), [("brief", "brief"), ("medium", "medium"), ("long", None)])
+def test_a_style_needs_trust_only_where_it_raises_the_token_limit(length, kept):
+    data = write_json_card(Persona(name="Odile", style={"length": length, "temperature": 0.4, "top_p": 0.9}), None)
+    found = read_card(data, "x")
+    assert (found.persona.style.length, found.persona.style.temperature, found.persona.style.top_p) == (kept, 0.4, 0.9)
+    assert any("style.length" in note for note in found.notes) == (kept is None)
+    assert read_card(data, "x", trusted=True).persona.style.length == length
+
+
 def test_a_strangers_card_reaches_nothing_of_the_operators():
     guarded = {
         "id": "mira",

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Response
 
 from bot.api import Persona
 from bot.controls.lorebooks import BookPage
-from bot.controls.persona_fields import LENGTHS, editable
+from bot.controls.persona_fields import editable
 from bot.controls.personas import PersonaDetails
 from bot.controls.reviewing import review_persona
 from bot.dashboard.api.trial import MAX_LINES, MAX_MESSAGE
@@ -16,6 +16,7 @@ from bot.dashboard.denial import DeniedError
 from bot.dashboard.rendering import page
 from bot.dashboard.visit import Here, Managing, Visit
 from bot.personas.schema import Action
+from bot.personas.style import OPEN_LENGTHS
 from bot.personas.templates import read_template, template_names
 
 router = APIRouter()
@@ -87,7 +88,7 @@ async def _shown(visit: Visit, persona_id: str) -> tuple[Persona, PersonaDetails
 
 
 def _editor(visit: Visit, persona: Persona | None, stored: dict[str, object]) -> Response:
-    limits = {"lengths": LENGTHS, "actions": get_args(Action), "most_lines": MAX_LINES, "longest": MAX_MESSAGE}
+    limits = {"lengths": OPEN_LENGTHS, "actions": get_args(Action), "most_lines": MAX_LINES, "longest": MAX_MESSAGE}
     return page(visit, "persona_editor.html", persona=persona, stored=stored, **limits)
 
 

@@ -5,12 +5,13 @@ from pydantic import ValidationError
 from bot.personas.cards.card import STANDARD_FIELDS
 from bot.personas.cards.values import Json, mapping, text, without
 from bot.personas.schema import Persona, is_web_address
+from bot.personas.style import OPEN_LENGTHS
 
 # A list of what is allowed, so that a field which is added later needs trust until somebody decides otherwise.
 _HARMLESS = {
     *("aliases", "avatar", "traits", "interests", "examples", "rejections", "appearance", "domain", "prompts", "mood"),
     *("thermal", "decision_strategy", "adapters", "rules", "context_window_minutes", "min_context_messages"),
-    *("deliberation", "permitted_actions"),
+    *("deliberation", "permitted_actions", "style"),
 }
 _CHAIN = ("decision_strategy", "adapters", "voting_models")  # valid only together
 
@@ -44,6 +45,9 @@ def _harmless(fields: Json, notes: list[str]) -> Json:
     if "ethical" in mapping(fields.get("prompts")):
         withheld.append("prompts.ethical")
         fields = fields | {"prompts": without(fields["prompts"], "ethical")}
+    if mapping(fields.get("style")).get("length") not in (None, *OPEN_LENGTHS):
+        withheld.append("style.length")
+        fields = fields | {"style": without(fields["style"], "length")}
     if withheld:
         notes.append(f"Left out, as only `hearthside persona import --trust` restores them: {', '.join(withheld)}.")
     return without(fields, *withheld)
