@@ -16,7 +16,10 @@ class Grant:
 
 @dataclass(frozen=True, slots=True)
 class Audience:
-    """Grants in order of precedence: the first that matches a reader decides, and no match keeps them out."""
+    """Who can read a room.
+
+    Grants in order of precedence: the first that matches a reader decides, and no match keeps them out.
+    """
 
     grants: tuple[Grant, ...] = ()
     sealed: bool = False  # only some of those granted can read, as in a private thread, so nothing may leave
@@ -49,4 +52,6 @@ def _one_of_each_sort(ids: Set[str], grants: Iterable[Grant]) -> list[str]:
 
 
 PUBLIC = Audience((Grant(True, frozenset({EVERYONE})),))
+"""The audience of a room that everybody on the server can read."""
 PRIVATE = Audience(PUBLIC.grants, sealed=True)
+"""The audience of a DM or a private thread, whose readers are not known."""

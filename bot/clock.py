@@ -12,6 +12,8 @@ Cancel = Callable[[], None]
 
 
 class Clock(Protocol):
+    """Tells the time and sets alarms, so that a test can stand in for it."""
+
     def now(self) -> float:
         """Seconds since the Unix epoch."""
 
@@ -27,7 +29,7 @@ class SystemClock:
 
 
 class ManualClock:
-    """Stands still until it is moved."""
+    """A clock for tests, which stands still until it is moved."""
 
     def __init__(self, start: float) -> None:
         self._now = start

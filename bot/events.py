@@ -30,6 +30,8 @@ class Shown(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Room:
+    """A place where events happen: a channel, a thread or a DM."""
+
     id: str
     server: str  # a DM is a server of its own, so that whatever stops at a server's edge stops there too
     name: str = ""
@@ -46,6 +48,8 @@ class Room:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Author:
+    """Who wrote an event: a person, a bot or a persona."""
+
     id: str  # the account
     name: str
     character: str | None = None  # set where the account speaks through a proxy, or plays somebody
@@ -73,6 +77,8 @@ class Author:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Attachment:
+    """A file that came with a message or a command."""
+
     name: str
     media_type: str
     size: int

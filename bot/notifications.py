@@ -10,6 +10,8 @@ log = structlog.get_logger()
 
 
 class Notification:
+    """The base class of all that the engine tells its listeners."""
+
     __slots__ = ()
 
 

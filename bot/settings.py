@@ -48,6 +48,8 @@ def _default_personas_dir() -> Path:
 
 
 class Settings(BaseSettings):
+    """What the operator sets in the environment or in `.env`."""
+
     model_config = SettingsConfigDict(
         env_ignore_empty=True, allow_inf_nan=False, extra="ignore", frozen=True, str_strip_whitespace=True
     )
@@ -234,7 +236,10 @@ class Settings(BaseSettings):
 
 
 def load_settings(env_file: Path = Path(".env")) -> Settings:
-    """Raise a ConfigError that lists every problem, if there is any."""
+    """Read the settings from the environment and `.env`.
+
+    Raise a ConfigError that lists every problem, if there is any.
+    """
     settings, problems = read_settings(env_file)
     if problems:
         raise ConfigError("\n".join(problems))

@@ -17,24 +17,32 @@ class VenueDownError(VenueError):
 
 @dataclass(frozen=True, slots=True)
 class Face:
+    """The name and picture under which a post appears."""
+
     name: str
     avatar: str | None = None  # a web address, or what `bot.personas.pictures` can read
 
 
 @dataclass(frozen=True, slots=True)
 class File:
+    """A file to send with a post or an answer."""
+
     name: str
     data: bytes
 
 
 @dataclass(frozen=True, slots=True)
 class Button:
+    """A button under a post or an answer, which runs a command."""
+
     label: str
     command: str  # run for whoever presses it, as if they had typed it: "trait undo change=12"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Post:
+    """What the bot asks a venue to show."""
+
     text: str
     face: Face | None = None  # None is the bot's own voice, for notices
     reply_to: str | None = None  # set only where readers could not otherwise tell what is being answered
@@ -46,7 +54,10 @@ class Post:
 
 
 class Venue(Protocol):
-    """Any of the coroutines may raise VenueError."""
+    """What a front end gives the engine, so that it can read rooms and post in them.
+
+    Any of the coroutines may raise VenueError.
+    """
 
     max_length: int  # of a post's text
     seconds_between_edits: float  # of one post; 0 where an edit cannot replace what was shown
@@ -79,6 +90,7 @@ class Venue(Protocol):
 
 
 async def bytes_of(file: Attachment, venue: Venue) -> bytes:
+    """An attachment's contents, fetched through the venue if it does not hold them."""
     return await venue.read(file) if file.data is None else file.data
 
 

@@ -1,35 +1,38 @@
-"""The tables in docs/commands.md are written from the code. To rewrite them, run pytest with REWRITE_DOCS=1."""
+"""The reference pages in docs/ are written from the code. To rewrite them, run this with REWRITE_DOCS=1."""
 
 import os
-import re
 
-from typer.main import get_command
+import pytest
 
-from bot.cli import app
 from bot.files import shipped
+from tests import reference
 
 
-def assert_documented(name, rows):
-    page = shipped("docs") / "commands.md"
-    table = "\n".join([f"<!-- {name} -->", *rows, f"<!-- /{name} -->"])
+def assert_current(name, text):
+    page = shipped("docs") / f"{name}.md"
     if os.environ.get("REWRITE_DOCS"):
-        text = re.sub(f"(?s)<!-- {name} -->.*<!-- /{name} -->", lambda _: table, page.read_text(encoding="utf-8"))
         page.write_text(text, encoding="utf-8")
-    assert table in page.read_text(encoding="utf-8"), __doc__
+    is_current = page.read_text(encoding="utf-8") == text  # apart, or pytest would work out a long diff
+    assert is_current, f"docs/{name}.md is out of date. Run: {reference.REWRITE}"
 
 
-def leaves(command, path):
-    if not getattr(command, "commands", None):
-        yield f"| `{path}` | {command.help.splitlines()[0]} |"
-    for name, child in getattr(command, "commands", {}).items():
-        yield from leaves(child, f"{path} {name}")
+async def test_the_page_of_slash_commands_is_current(world):
+    assert_current("commands", reference.slash_commands(world.hearth.controls.commands.values()))
 
 
-async def test_every_slash_command_is_in_the_reference(world):
-    commands = sorted(world.hearth.controls.commands.values(), key=lambda one: one.path.split()[0])
-    rows = (f"| `{one.usage}` | {one.rank} | {one.help} |" for one in commands)
-    assert_documented("commands", ["| Command | Who | What it does |", "|---|---|---|", *rows])
+@pytest.mark.parametrize("name", ["command-line", "settings", "fields", "api"])
+def test_each_other_page_is_current(name):
+    assert_current(name, getattr(reference, name.replace("-", "_"))())
 
 
-def test_every_shell_command_is_in_the_reference():
-    assert_documented("cli", ["| Command | What it does |", "|---|---|", *leaves(get_command(app), "hearthside")])
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("# LOG_TEXT=false", "", "has LOG_TEXT"),
+        ("# LOG_TEXT=false", "# LOG_TEXT=false\n# LOG_COLOUR=", "has LOG_COLOUR"),
+        ("# LOG_TEXT=false", "\n# LOG_TEXT=false", "does not explain LOG_TEXT"),
+    ],
+)
+def test_a_setting_cannot_go_unexplained_or_be_made_up(old, new, complaint):
+    with pytest.raises(ValueError, match=complaint):
+        reference.settings(shipped(".env.example").read_text(encoding="utf-8").replace(old, new))

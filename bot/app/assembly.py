@@ -94,7 +94,10 @@ async def open_hearth(
     *,
     extensions: Iterable[Extension] = (),
 ) -> AsyncIterator[Hearth]:
-    """`providers` stand in for the built-in ones. `extensions` are added to those that are installed."""
+    """Build a bot on a venue, and close it when the `async with` ends.
+
+    `providers` stand in for the built-in ones. `extensions` are added to those that are installed.
+    """
     settings, registry, notifier = config.settings, Registry(), Notifier()
     check_names(config.library, config.models, extensions := find_extensions(extensions))
     async with AsyncExitStack() as stack:

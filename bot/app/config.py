@@ -15,6 +15,8 @@ from bot.tools.mcp import Server, load_servers
 
 @dataclass(frozen=True, slots=True)
 class Config:
+    """The settings, personas, models and MCP servers, read and checked."""
+
     settings: Settings
     library: Library
     models: Models
@@ -22,7 +24,7 @@ class Config:
 
 
 def load_config(settings: Settings) -> Config:
-    """Check all that can be checked without connecting to anything."""
+    """Read the files that the settings point to, and check all that needs no connection."""
     library, models = load_library(settings), choose_models(settings)
     check_prices(settings, library, models)
     return Config(settings, library, models, load_servers(settings.data_dir))

@@ -29,7 +29,10 @@ FrontEnd = Callable[[Config], Coroutine[Any, Any, None]]
 
 @dataclass(frozen=True, kw_only=True)
 class Extension(Parts):
-    """Files and settings call its adapters, providers and front ends `NAME.KEY`, and all of its tools `NAME`."""
+    """A package that adds to the bot.
+
+    Files and settings call its adapters, providers and front ends `NAME.KEY`, and all of its tools `NAME`.
+    """
 
     name: str
     adapters: Mapping[str, Adapter] = field(default_factory=dict)

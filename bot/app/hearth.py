@@ -22,6 +22,8 @@ from bot.venue import Venue
 
 @dataclass(kw_only=True)
 class Hearth:
+    """A running bot, with all of its parts."""
+
     settings: Settings
     engine: Engine
     controls: Controls

@@ -19,6 +19,8 @@ from bot.tools import Tool
 
 @dataclass(frozen=True, kw_only=True)
 class Parts:
+    """What an extension adds to the bot: tools, commands, directors and hooks."""
+
     tools: Iterable[Tool] = ()
     commands: Sequence[object] = ()  # objects with methods under @command
     wrappers: Mapping[str, Wrapper] = field(default_factory=dict)  # by the path of another part's command

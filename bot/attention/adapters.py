@@ -31,6 +31,8 @@ _JOINING_IN = ("thermal", "heuristic", "llm", "vote")
 
 
 class Opinion(NamedTuple):
+    """An adapter's verdict on whether a persona speaks, with its reason."""
+
     verdict: Verdict
     reason: str
     is_prompted: bool = True  # False where it would be joining in unasked
@@ -168,6 +170,7 @@ def _is_left_alone(cue: Cue) -> bool:
 
 
 Adapter = Callable[[Cue, Persona], Opinion | None]
+"""Gives an opinion on whether a persona speaks, or None to leave it to the next adapter."""
 
 ADAPTERS: dict[str, Adapter] = {
     "rules": rules,

@@ -14,18 +14,25 @@ log = structlog.get_logger()
 
 
 class Direction(NamedTuple):
+    """A director's word on who answers a message."""
+
     opinions: Mapping[str, Opinion]  # by persona id; whoever has none goes by their own chain
     is_addressed: bool = True  # False where the author did not turn to the cast, and so gets no notice of a failure
     is_fiction: bool = False  # the message is a part of a story, so it asks for no change of trait
 
 
 class Settlement(NamedTuple):
+    """A director's choice of one speaker or none, with its reason."""
+
     speaker: str | None  # a persona's id
     reason: str
 
 
 class Director:
-    """A closed room and a persona's own rules come first. The post of a speaker that it chose calls on nobody."""
+    """Decides who speaks in a room, ahead of the personas' adapters.
+
+    A closed room and a persona's own rules come first. The post of a speaker that it chose calls on nobody.
+    """
 
     name: str  # which /why gives in place of an adapter's
 

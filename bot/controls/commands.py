@@ -17,6 +17,8 @@ F = TypeVar("F", bound=Callable[..., Awaitable[Any]])
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Caller:
+    """Who gave a command, in which room, and with what rights."""
+
     author: Author
     room: Room
     may_moderate: bool = False  # may remove other people's messages here

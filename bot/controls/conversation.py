@@ -28,6 +28,7 @@ MessageLink = Annotated[str | None, Option("A message's link or id; by default t
 
 
 def message_id(link: str) -> str:
+    """The id in a link to a message. A bare id is returned as it is."""
     return re.split("[/-]", link.rstrip("/"))[-1]
 
 

@@ -8,6 +8,8 @@ from bot.events import Room
 
 
 class Member(Protocol):
+    """Somebody on a server, with the rooms that they can use and their rights in each."""
+
     def rooms(self) -> Sequence[Room]:
         """Those that they can read and give commands in, in the venue's own order."""
 
@@ -17,5 +19,7 @@ class Member(Protocol):
 
 @runtime_checkable
 class KnowsMembers(Protocol):
+    """What a venue may add, so that the dashboard can look a member up."""
+
     async def member(self, server: str, account: str, *, max_age: float = 0) -> Member | None:
         """With roles that are at most `max_age` seconds old. None if they are no member. May raise VenueError."""

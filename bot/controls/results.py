@@ -59,23 +59,23 @@ class _Brief(Result):
 
 
 class Done(_Brief):
-    """It was carried out."""
+    """The result of a command that was carried out."""
 
 
 class Question(_Brief):
-    """Nothing is done until the caller presses one of the buttons."""
+    """The result of a command that does nothing until the caller presses one of the buttons."""
 
     outcome = "question"
 
 
 class Refusal(_Brief):
-    """It was not carried out, and asking again in the same way will not help."""
+    """The result of a command that was not carried out. Asking again in the same way will not help."""
 
     outcome = "refused"
 
 
 class Failure(_Brief):
-    """Something that it needed was not working. It may work later."""
+    """The result of a command that needed something which was not working. It may work later."""
 
     outcome = "failed"
 
@@ -96,6 +96,7 @@ def result_of(returned: Result | Answer) -> Result:
 
 
 def render(result: Result, *, markdown: bool = True) -> Answer:
+    """Put a command's result into words."""
     try:
         text = result.catalogue.fill(result.code, result.as_data(), markdown=markdown)
     except Exception:  # an extension's entry may be missing or wrong, and the caller still needs an answer

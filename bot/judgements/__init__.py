@@ -20,3 +20,4 @@ JUDGEMENTS: tuple[Judgement[Any, Any], ...] = (
     *(THOUGHT, BLIND_JUDGE),
     CHECKUP,
 )
+"""The built-in judgements, which `hearthside eval` scores."""

@@ -31,6 +31,8 @@ class Like:
 
 @dataclass(frozen=True)
 class Example(Generic[C]):
+    """A case with its right answer, on which a judgement is scored."""
+
     case: C
     expected: Mapping[str, object]  # the fields of the answer that matter, with their right values
     label: str = ""  # the case in a line

@@ -18,7 +18,10 @@ EXAMPLE_PERSONA = Persona(name="Mira", description="An astronomer.", domain=Doma
 
 
 def labelled(name: str, case_of: Callable[[Any], C], folder: Path = FOLDER) -> list[Example[C]]:
-    """An expected value that is a mapping describes a `Like`."""
+    """Read a judgement's examples from a file.
+
+    An expected value that is a mapping describes a `Like`.
+    """
     return [
         Example(case_of(case), {field: _wanted(value) for field, value in group["expect"].items()}, _label(case))
         for group in YAML(typ="safe").load(folder / f"{name}.yaml")

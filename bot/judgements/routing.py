@@ -14,11 +14,14 @@ from bot.judgements.search_query import QUERY_TOKENS, SearchQuery, asking_for_qu
 from bot.llm import Request
 from bot.prompts import Chat, render
 
-DISTRESS, GOODBYE, REQUEST = "distress", "goodbye", "request"
+DISTRESS = "distress"
+"""The intent of a message whose author may be in danger."""
+GOODBYE, REQUEST = "goodbye", "request"
 _NOTICED = (DISTRESS, GOODBYE, "voice", "image_self", "image_other")
 
 
-class Level(StrEnum):
+# The route that a message is classed under, or an attempt at manipulation.
+class Level(StrEnum):  # a docstring would be sent to the model, in the classifier's schema
     SIMPLE = "SIMPLE"
     COMPLEX_LOW = "COMPLEX_LOW"
     COMPLEX_MID = "COMPLEX_MID"

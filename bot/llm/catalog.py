@@ -34,63 +34,63 @@ def _pattern(pattern: str) -> str:
 
 
 class Quirks(FileModel):
-    """The defaults suit an unknown model on a compatible server."""
+    """What a model can do. These defaults are for an unknown model, and a known one has its own."""
 
     api: Literal["chat", "responses"] = "chat"
     """Which of OpenAI's APIs to speak. A server at OPENAI_BASE_URL gets Chat Completions, unless quirks.yaml says."""
     token_parameter: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     """The name under which the output limit is sent."""
     context: int | None = Field(default=None, ge=500, le=100_000_000)
-    """Tokens of prompt and reply together. Given only where it is small enough to matter."""
+    """The most tokens of prompt and reply together. Give it only if it is small enough to matter."""
     reply_tokens: Tokens | None = None
-    """A cap on prose, whatever a request asks for. A structured answer has to reach its end."""
+    """The most tokens in a reply, whatever is asked for. It does not cut a judgement short."""
     reasoning_tokens: int = Field(default=2000, ge=0, le=1_000_000)
-    """Added to the output limit, which hidden reasoning counts against."""
+    """Tokens added to the output limit, to leave room for the model's hidden reasoning."""
     reasoning_effort: Literal["default", "none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = None
-    """How hard it thinks. With `default`, nothing is sent."""
+    """How hard it thinks. With `default`, that is left to its server."""
     stop_thinking: Literal["effort", "switch", "never"] = "effort"
     """How a judgement is kept from thinking: by an effort of none, by `thinking: disabled`, or not at all."""
     echo_reasoning: bool = False
-    """Beside tools, it wants `reasoning_content` on every earlier message of its own."""
+    """Whether, when it has tools, it needs `reasoning_content` on every earlier message of its own."""
     temperature: Annotated[bool, BeforeValidator(_no_number)] = True
-    """It takes a temperature."""
+    """Whether it takes a temperature."""
     without_sampling: tuple[str, ...] = ()
     """Sampling settings that it is not sent, such as top_p. One that takes no temperature is sent none."""
     images: bool = True
-    """It sees pictures."""
+    """Whether it sees pictures."""
     tools: bool = True
-    """It calls tools."""
+    """Whether it can call tools."""
     without_tools: tuple[str, ...] = ()
     """Tools that it is not offered, by name."""
     tool_choice: bool = True
-    """It obeys when told to call no more tools. If not, they are taken away."""
+    """Whether it obeys when told to call no more tools. If not, they are taken away."""
     user_after_tools: bool = True
-    """A user's message may follow a tool's result. If not, its text ends that result."""
+    """Whether a user's message may follow a tool's result. If not, its text is added to that result."""
     stream_options: bool = True
-    """It can be asked to count tokens while it streams."""
+    """Whether it can be asked to count tokens while it streams."""
     cuts_prompts: bool = True
-    """It may cut a long prompt in silence, which a low count of tokens then gives away."""
+    """Whether its server may cut a long prompt without saying so. If so, the bot watches its token counts."""
     cache_marks: bool = False
-    """It caches a prompt only up to a mark, and charges for doing so."""
+    """Whether it caches a prompt only up to a mark, and charges for doing so."""
     forms: Literal["schema", "json", "prompt"] = "schema"
     """How a structured answer is asked for: by its schema, as any JSON object, or in the prompt alone."""
     plain_roles: bool = False
-    """It takes only a user and an assistant, in turn."""
+    """Whether it takes only user and assistant messages, in turn."""
     longest_prompt: int | None = Field(default=None, ge=300, le=100_000_000)
     """A longer prompt is trimmed to this many tokens."""
     longest_output: Tokens | None = None
     """A cap on the output limit, reasoning included."""
     needs_examples: bool = True
-    """It is shown the gate's worked examples, which double that prompt."""
+    """Whether it is shown the gate's worked examples, which double that prompt."""
     weak: bool = False
-    """A poor judge. As the utility model, it turns the cautious policy on."""
+    """Whether it is a poor judge. As the utility model, a weak one turns the cautious policy on."""
     extra_body: Annotated[dict[str, Any], AfterValidator(_further_fields)] = Field(default={})
     """Further fields for each request, such as top_p. Where the bot sends the same field, its own value stands."""
 
 
 class QuirksFile(FileModel):
     models: dict[Annotated[str, AfterValidator(_pattern)], Quirks] = Field(default={})
-    """By model, written as in CHAT_MODEL, with * for anything. All that match apply, and a later one overrides."""
+    """Each model, named as in CHAT_MODEL, with * for anything. All that match apply, and a later one wins."""
 
     def over(self, quirks: Quirks, spec: str) -> Quirks:
         for pattern, own in self.models.items():

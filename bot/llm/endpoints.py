@@ -34,14 +34,14 @@ def _variable(name: str) -> str:
 
 class EndpointForm(FileModel):
     url: Annotated[str, AfterValidator(_address)]
-    """Its base URL, which usually ends in /v1."""
+    """The server's base URL, which usually ends in /v1."""
     key_variable: Annotated[str, AfterValidator(_variable)] | None = None
     """The variable, in the environment or .env, that holds its key."""
 
 
 class EndpointsFile(FileModel):
     endpoints: dict[Annotated[str, AfterValidator(_name)], EndpointForm] = Field(default={})
-    """By the name that stands before the colon in a model, as in groq:NAME."""
+    """Each server, under a name of your choice. The models of one called groq are written groq:NAME."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,14 +40,17 @@ MAX_ADAPTATIONS = 6  # in one call
 
 @dataclass(frozen=True, slots=True)
 class ModelFailed(Notification):
-    """One attempt at a call, which a retry may yet make good."""
+    """The notification that one attempt at a call failed. A retry may yet make it good."""
 
     model: str
     purpose: str
 
 
 class Gateway:
-    """`write` and `judge` raise ModelError, or one of its kinds, when no usable answer comes."""
+    """The way to call a model, with budgets, retries and fallbacks.
+
+    `write` and `judge` raise ModelError, or one of its kinds, when no usable answer comes.
+    """
 
     def __init__(
         self,

@@ -17,12 +17,16 @@ A provider also calls it with the same text again, to show that a model that is 
 
 @dataclass(frozen=True, slots=True)
 class Image:
+    """A picture for a model to look at."""
+
     media_type: str
     data: bytes
 
 
 @dataclass(frozen=True, slots=True)
 class ToolSpec:
+    """A tool's name, description and parameters, as a model is shown them."""
+
     name: str
     description: str
     parameters: Mapping[str, Any]  # a JSON Schema
@@ -30,6 +34,8 @@ class ToolSpec:
 
 @dataclass(frozen=True, slots=True)
 class ToolCall:
+    """A model's request to use a tool."""
+
     id: str
     name: str
     arguments: str  # JSON as the model wrote it, so possibly invalid
@@ -37,6 +43,8 @@ class ToolCall:
 
 @dataclass(frozen=True, slots=True)
 class ToolResult:
+    """What a tool gave back, for the model to read."""
+
     call_id: str
     text: str
     failed: bool = False
@@ -44,6 +52,8 @@ class ToolResult:
 
 @dataclass(frozen=True, slots=True)
 class Message:
+    """One message in a conversation with a model."""
+
     role: Literal["user", "assistant"]
     text: str = ""
     images: tuple[Image, ...] = ()
@@ -55,7 +65,10 @@ class Message:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Request:
-    """Roles alternate, starting and ending with the user."""
+    """What is sent to a model.
+
+    Roles alternate, starting and ending with the user.
+    """
 
     system: str  # the same from turn to turn, so that providers can cache it
     context: str = ""  # the rest of the instructions, which change; the built-in providers put it after the messages
@@ -80,6 +93,8 @@ class Request:
 
 @dataclass(slots=True)
 class Usage:
+    """The tokens that a call to a model used."""
+
     input_tokens: int = 0
     output_tokens: int = 0
     cached_tokens: int = 0  # of the input, read from the provider's cache
@@ -106,6 +121,8 @@ class Bill(Usage):
 
 @dataclass(frozen=True, slots=True)
 class Completion:
+    """A model's answer, with the tokens that it used."""
+
     message: Message
     usage: Usage  # zero where the server did not say
     ran_out: bool = False  # it stopped at the output limit
@@ -121,7 +138,7 @@ class Attempts:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Tag:
-    """Whom a call is for, and why."""
+    """Whom a call to a model is for, and why."""
 
     server: str
     member: str
@@ -140,5 +157,8 @@ class Tag:
 
 
 def estimate_tokens(text: str) -> int:
-    """A little high for English, and about right for scripts that take several bytes a letter."""
+    """Guess how many tokens a text takes.
+
+    A little high for English, and about right for scripts that take several bytes a letter.
+    """
     return (len(text.encode(errors="replace")) * 3 + 9) // 10

@@ -20,6 +20,8 @@ _HOSTED = ("openai", "anthropic")  # where both have a key, the first supplies t
 
 @dataclass(frozen=True, slots=True)
 class Model:
+    """A model's provider and name, with what is known about it."""
+
     provider: str
     name: str
     quirks: Quirks = field(default_factory=Quirks, compare=False)

@@ -13,15 +13,15 @@ from bot.store.usage import UsageRow
 
 class Price(FileModel):
     input: float = Field(default=0, ge=0)
-    """For a million tokens read."""
+    """The price of a million tokens that the model reads."""
     output: float = Field(default=0, ge=0)
-    """For a million tokens written."""
+    """The price of a million tokens that it writes."""
     each: float = Field(default=0, ge=0)
-    """For one picture, one character of speech, or one call."""
+    """The price of one picture, one character spoken, one second transcribed, or one call."""
     cached: float | None = Field(default=None, ge=0)
-    """For a million tokens read from a cache. By default, as `input`."""
+    """The price of a million tokens read from a cache. By default it is that of `input`."""
     cache_write: float | None = Field(default=None, ge=0)
-    """For a million tokens read and put in a cache. By default, as `input`."""
+    """The price of a million tokens read and put in a cache. By default it is that of `input`."""
 
     def of(self, calls: int, input_tokens: int, output_tokens: int, cached: int = 0, cache_writes: int = 0) -> float:
         """The last two are parts of `input_tokens`."""
@@ -36,8 +36,9 @@ class Price(FileModel):
 
 class Prices(FileModel):
     currency: str = "USD"
+    """The currency of these prices, and of the DAILY_COST limits."""
     models: dict[str, Price] = Field(default={})
-    """By model, written as in CHAT_MODEL."""
+    """Each model's prices, under its name as CHAT_MODEL has it."""
 
     def cost_of(self, row: UsageRow) -> float | None:
         """None if its model has no price."""

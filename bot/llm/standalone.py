@@ -18,7 +18,10 @@ GRACE_SECONDS = 5
 
 @asynccontextmanager
 async def open_models(settings: Settings, providers: Mapping[str, Provider] | None = None) -> AsyncIterator[Gateway]:
-    """It counts its tokens in a database of its own, and never touches the bot's. May raise ConfigError."""
+    """Open a gateway to the models with no bot around it.
+
+    It counts its tokens in a database of its own, and never touches the bot's. May raise ConfigError.
+    """
     models = choose_models(settings)
     with TemporaryDirectory() as folder:
         async with open_database(None, Path(folder)) as database:

@@ -37,6 +37,8 @@ class Reach:
 
 
 class Visibility:
+    """Works out which rooms' memories may be used in a given room."""
+
     def __init__(self, database: Database, venue: Venue) -> None:
         self._places = Places(database)
         self._venue = venue

@@ -11,7 +11,10 @@ from bot.text.redaction import without_keys
 
 
 def configure_logs(level: str, *, as_json: bool = False, with_text: bool = False, keys: Iterable[str] = ()) -> None:
-    """A field named `text` holds people's words, and is left out unless `with_text`. No line ever shows a key."""
+    """Set up the logs, as text or as JSON.
+
+    A field named `text` holds people's words, and is left out unless `with_text`. No line ever shows a key.
+    """
     known = list(keys)
 
     def drop_text(_logger: object, _method: str, fields: EventDict) -> EventDict:

@@ -63,6 +63,8 @@ class Cast:
 
 
 class Casts:
+    """Gives the cast of each room: the personas that may speak there."""
+
     def __init__(self, library: Library, choices: Choices, server_personas: ServerPersonas) -> None:
         self.library = library
         self.server_personas = server_personas

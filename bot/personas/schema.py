@@ -142,6 +142,8 @@ MODEL_FIELDS = ("chat_model", "gating_model", "voting_models")
 
 
 class Persona(FileModel):
+    """One character of the cast."""
+
     name: Name
     """What it answers to. A name calls it wherever it is said, so avoid everyday words."""
     id: str = ""

@@ -15,6 +15,8 @@ OPEN_LENGTHS = tuple(name for name, tokens in TOKENS.items() if tokens <= Reques
 
 
 class Style(FileModel):
+    """How long a reply is, and how freely its words are picked."""
+
     length: Length | None = None
     """A sentence or two (brief), one paragraph (short), two or three (medium), or four to six (long). The token limits
     are 150, 350, 800 and 1,600. With no length, or while tools are on offer, the limit is at least 1,000."""

@@ -29,6 +29,7 @@ _VOICES_OF_THE_PROMPT = (
 
 
 def label(author: Author, cast: Iterable[Persona]) -> str:
+    """The name under which an author appears in a prompt, which no member can use to pass for a persona."""
     if author.persona:
         return " ".join(author.label.replace(":", " ").split())
     name, readings = plain_name(author.label), _readings(author.label)
@@ -56,7 +57,10 @@ def look_alike(name: str, other: str) -> bool:
 
 @lru_cache(maxsize=CACHED_NAMES)
 def plain_name(name: str) -> str:
-    """A member's name without hidden characters or framing, and marked if it could be taken for the prompt's voice."""
+    """A person's name, made safe to stand in a prompt.
+
+    A member's name without hidden characters or framing, and marked if it could be taken for the prompt's voice.
+    """
     plain = " ".join(_FRAMING.sub(" ", redact(_INVISIBLE.sub("", name))).split()) or NAMELESS
     passes_for_prompt = not _readings(name).isdisjoint(map(_look, _VOICES_OF_THE_PROMPT))
     announces_a_secret = bool(find_secrets(f"{plain}: 0000"))  # or the first word after "Token:" would be masked

@@ -17,7 +17,10 @@ def render(template: str, /, **values: object) -> str:
 
 
 def render_from(folder: Path, template: str, /, **values: object) -> str:
-    """For a package that has a folder of templates of its own. They may include ours."""
+    """Fill in a prompt's template.
+
+    For a package that has a folder of templates of its own. They may include ours.
+    """
     return _environment(folder).get_template(f"{template}.md").render(values).strip()
 
 

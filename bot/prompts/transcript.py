@@ -105,7 +105,10 @@ def sketch(persona: Persona, tokens: int) -> str:
 
 
 def clip(text: str, tokens: int) -> str:
-    """Cut from the middle, since a long message tends to open with its subject and close with its question."""
+    """Shorten a text to a limit.
+
+    Cut from the middle, since a long message tends to open with its subject and close with its question.
+    """
     if (size := estimate_tokens(text)) <= tokens:
         return text
     half = max(len(text) * (tokens - 3) // size // 2, 1)

@@ -11,7 +11,10 @@ from bot.venue import FindsMessages, VenueError
 
 @dataclass(frozen=True, slots=True)
 class RoomChanged(Notification):
-    """It holds no words, so it is told of every room and author, whether or not the cast listens to them."""
+    """A room's messages, pins or title have changed.
+
+    It holds no words, so it is told of every room and author, whether or not the cast listens to them.
+    """
 
     room: str
     parent: str | None
@@ -25,6 +28,8 @@ class Connected(Notification):
 
 
 class Written(NamedTuple):
+    """A message from a room's archive, and whether it is official."""
+
     event: Event
     is_official: bool  # by the staff; or by a bot, if it is pinned or where only the staff can write
     edited_at: float = 0
@@ -37,7 +42,10 @@ class Threads(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Stretch:
-    """A room's latest messages. They have not passed the admission."""
+    """A room's latest messages, as its archive gives them.
+
+    They have not passed the admission.
+    """
 
     messages: Sequence[Written] = ()  # oldest first
     is_whole: bool = True  # there are no earlier ones
@@ -45,7 +53,10 @@ class Stretch:
 
 
 class Archive(Protocol):
-    """Any of the coroutines may raise VenueError."""
+    """Reads a room's past messages in full.
+
+    Any of the coroutines may raise VenueError.
+    """
 
     async def look_up(self, server: str, room_id: str) -> Room | None:
         """As `Venue.room`, for archived threads too. None if that server certainly has no such room."""
@@ -75,7 +86,10 @@ class Heard(Notification):
 
 @dataclass(frozen=True, slots=True)
 class Unheard(Notification):
-    """These no longer stand in a window as they did. `Erased` follows an edit or a deletion, once the store knows."""
+    """Messages have left a room's window, or have changed in it.
+
+    These no longer stand in a window as they did. `Erased` follows an edit or a deletion, once the store knows.
+    """
 
     room: str
     events: Collection[str]

@@ -29,6 +29,8 @@ LIVE_SECONDS = 60 * MINUTE  # a conversation is over after so long a silence
 
 
 class Scenes(Sight):
+    """The recent events of every room, as each persona may see them."""
+
     def __init__(
         self, venue: Venue, admission: Admission, scheduler: Scheduler, retracted: Retracted, veils: Sequence[Veil]
     ) -> None:

@@ -14,7 +14,10 @@ from bot.wording import WordedError
 
 @dataclass
 class Amending:
-    """It asks for nobody's rights. Each method may raise VenueError, or a WordedError that tells a member why not."""
+    """Rewrites or removes a persona's post, together with what is remembered of it.
+
+    It asks for nobody's rights. Each method may raise VenueError, or a WordedError that tells a member why not.
+    """
 
     venue: Venue
     casts: Casts

@@ -17,7 +17,8 @@ log = structlog.get_logger()
 Mode = Literal["off", "mention", "normal", "always", "help"]
 Pace = Literal["quiet", "lively"]
 
-WHOLE_SERVER = ""  # in place of a room's id
+WHOLE_SERVER = ""
+"""Stands in place of a room's id, for what holds on a whole server."""
 
 
 class Chosen(BaseModel):

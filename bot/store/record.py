@@ -23,6 +23,8 @@ class Source(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
+    """One stored item, with the server, room, persona and account that it belongs to."""
+
     kind: str
     server: str
     room: str

@@ -30,7 +30,10 @@ _NEWEST_FIRST = select(tables.records).order_by(_record.id.desc())
 
 
 class Records:
-    """A write raises ValueError if its kind forbids it, and OutdatedError if its words were taken back meanwhile."""
+    """Keeps, finds and erases records.
+
+    A write raises ValueError if its kind forbids it, and OutdatedError if its words were taken back meanwhile.
+    """
 
     def __init__(self, database: Database) -> None:
         self.database = database

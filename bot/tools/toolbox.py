@@ -57,6 +57,8 @@ class Use:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Tool:
+    """Something that a persona can call while it writes a reply."""
+
     spec: ToolSpec
     run: Callable[[Use, str], Awaitable[str]]  # takes the arguments as JSON
     groups: tuple[str, ...] = ()  # further names by which a persona may list it

@@ -20,6 +20,8 @@ class Decided(Notification):
 
 @dataclass(frozen=True, slots=True)
 class Routed(Notification):
+    """A message has been given its route."""
+
     event: Event
     route: Route
 
@@ -45,12 +47,16 @@ class Answered(Notification):
 
 @dataclass(frozen=True, slots=True)
 class Failed(Notification):
+    """A turn ended in an error."""
+
     event: Event
     error: Exception
 
 
 @dataclass(frozen=True, slots=True)
 class Cancelled(Notification):
+    """A turn was called off, for the reason given."""
+
     event: Event
     why: str
 

@@ -11,7 +11,10 @@ R = TypeVar("R", bound=Record)
 
 
 class Reading:
-    """Whoever puts people's words into a prompt adds them here, so that what is written can name its sources."""
+    """The messages and records that went into a prompt.
+
+    Whoever puts people's words into a prompt adds them here, so that what is written can name its sources.
+    """
 
     def __init__(self, retracted: Retracted | None = None) -> None:
         self.retracted = retracted or Retracted()

@@ -13,12 +13,16 @@ from bot.llm import Bill
 
 
 class Verdict(StrEnum):
+    """Whether a persona speaks, keeps silent, or leaves it to the gate."""
+
     SPEAK = "speak"
     SILENT = "silent"
     ASK = "ask"  # the gate has yet to say
 
 
 class Decision(NamedTuple):
+    """Whether one persona speaks, which adapter said so, and why."""
+
     persona: str
     verdict: Verdict
     adapter: str

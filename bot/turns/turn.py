@@ -53,6 +53,8 @@ class _Frozen:
 
 
 class Turn(_Frozen):
+    """A message that is being answered, with all that is known about it."""
+
     @cached_property
     def said(self) -> Event:
         """The author's own words."""

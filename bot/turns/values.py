@@ -33,6 +33,8 @@ class LocalVerdict:
 
 @dataclass(frozen=True, slots=True)
 class Route:
+    """How a message is to be answered, and what it asks for."""
+
     level: Level
     intents: tuple[str, ...] = ()
     is_small_talk: bool = False  # settled by the reflex, so no classifier was asked
@@ -52,6 +54,8 @@ class Route:
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """What a persona has written, with its files and citations."""
+
     text: str
     route: Route | None = None  # None for words that were already written
     outcome: Outcome = "answered"

@@ -9,6 +9,8 @@ from bot.settings import Settings
 
 
 class Provider(Protocol):
+    """Calls the models of one kind of server."""
+
     async def prepare(self, model: Model) -> None:
         """Load what the model needs, or raise ConfigError. Never a paid call."""
 

@@ -43,6 +43,7 @@ class Server(FileModel):
     command: str = Field(default="", repr=False)
     """The program to start, for a server that speaks over stdio."""
     args: tuple[str, ...] = Field(default=(), repr=False)
+    """The program's arguments."""
     env: dict[str, str] = Field(default={}, repr=False)
     """The program's variables. ${NAME} comes from the environment or .env."""
     env_file: str | None = Field(default=None, repr=False)
@@ -52,7 +53,7 @@ class Server(FileModel):
     url: Annotated[str, AfterValidator(_address)] | None = Field(default=None, repr=False)
     """The address of a server that speaks streamable HTTP."""
     headers: dict[str, str] = Field(default={}, repr=False)
-    """Sent with each request. ${NAME} comes from the environment or .env."""
+    """The headers to send with each request. ${NAME} comes from the environment or .env."""
     roles: tuple[Annotated[str, AfterValidator(_role)], ...] = ("managers",)
     """Whose messages may trigger its tools: role ids, managers, or everyone."""
     seconds: float = Field(default=20, ge=1, le=60)
@@ -82,4 +83,4 @@ class Server(FileModel):
 
 class McpFile(FileModel):
     servers: dict[Annotated[str, AfterValidator(_name)], Server] = Field(default={})
-    """By the name under which a persona's `tools` may list each."""
+    """Each server, under the name by which a persona's `tools` may list it."""
