@@ -32,6 +32,16 @@ class Extension(Parts):
     """A package that adds to the bot.
 
     Files and settings call its adapters, providers and front ends `NAME.KEY`, and all of its tools `NAME`.
+
+    It takes every keyword of Parts, and these:
+
+    adapters: by key, a plain `function(cue, persona)` that gives an Opinion or None. It runs for every message, so it
+        must not wait.
+    providers: by key, a Provider. A request with a `form` wants JSON of that shape.
+    front_ends: by key, an async `function(config)` that opens a hearth on its own Venue, and runs until it is done.
+    judgements: each a Judgement with labelled `examples`, which `hearthside eval NAME.KEY` scores by its name.
+    setup: a `function(hearth)` that gives more Parts, or an async context manager that yields them and stays open
+        until the bot stops. `hearthside check` runs it on an empty database.
     """
 
     name: str

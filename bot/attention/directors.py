@@ -31,7 +31,8 @@ class Settlement(NamedTuple):
 class Director:
     """Decides who speaks in a room, ahead of the personas' adapters.
 
-    A closed room and a persona's own rules come first. The post of a speaker that it chose calls on nobody.
+    A closed room and a persona's own rules come first. The post of a speaker that it chose calls on nobody, unless
+    `called_by` says so. Its opinions are free of heat and of the limits on joining in, and the author's allowance pays.
     """
 
     name: str  # which /why gives in place of an adapter's

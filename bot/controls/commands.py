@@ -122,7 +122,14 @@ class Command:
 def command(
     path: str, *, rank: Rank = "anyone", needs: Needs = "service", menu: str | None = None, prefill: str | None = None
 ) -> Callable[[F], F]:
-    """Mark an async method `(self, caller, ...) -> Result`. Its docstring is its help, of 100 characters at most."""
+    """Mark an async method `(self, caller, ...) -> Result`. Its docstring is its help, of 100 characters at most.
+
+    Annotate each parameter with an Option. `rank` says who may run it, and `needs="consent"` refuses members who have
+    opted out. `menu` also puts it in a message's menu, and passes that message's id as `message`.
+
+    Long work calls `caller.progress(text)`. Discord shows the latest text every two seconds, and sends the answer by DM
+    if the work takes over 15 minutes.
+    """
 
     def mark(method: F) -> F:
         vars(method)["command"] = {"path": path, "rank": rank, "needs": needs, "menu": menu, "prefill": prefill}

@@ -49,7 +49,10 @@ def _fits(wanted: object, value: object) -> bool:
 
 @dataclass(frozen=True)
 class Judgement(Generic[C, A]):
-    """A question about a case, which is plain data. It needs a gateway to be asked, and nothing else."""
+    """A question about a case, which is plain data. It needs a gateway to be asked, and nothing else.
+
+    In a turn, call `ask(hearth.gateway, case, turn.tag("purpose"))`. Outside one, `open_models` gives a gateway.
+    """
 
     name: str
     request: Callable[[C, int], Request]  # pure: from the case, and the tokens that the prompt may take

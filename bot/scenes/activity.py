@@ -71,7 +71,11 @@ class Archive(Protocol):
 
 @runtime_checkable
 class HasArchive(FindsMessages, Protocol):
-    """A venue whose rooms can be read again in full."""
+    """A venue whose rooms can be read again in full.
+
+    To keep a copy of a room, subscribe to RoomChanged and Connected on `hearth.activity`. Read the room from the
+    `archive`, and pass its events through `hearth.engine.scenes.admission.sift`.
+    """
 
     @property
     def archive(self) -> Archive: ...

@@ -17,6 +17,8 @@ class Amending:
     """Rewrites or removes a persona's post, together with what is remembered of it.
 
     It asks for nobody's rights. Each method may raise VenueError, or a WordedError that tells a member why not.
+
+    Get a post with `hearth.amending.post`, and change it with `amend`. Older posts need a venue that FindsMessages.
     """
 
     venue: Venue

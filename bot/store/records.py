@@ -33,6 +33,8 @@ class Records:
     """Keeps, finds and erases records.
 
     A write raises ValueError if its kind forbids it, and OutdatedError if its words were taken back meanwhile.
+
+    To remove one, call `erase(where.equal(id=record.id))`.
     """
 
     def __init__(self, database: Database) -> None:

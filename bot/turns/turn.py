@@ -53,7 +53,20 @@ class _Frozen:
 
 
 class Turn(_Frozen):
-    """A message that is being answered, with all that is known about it."""
+    """A message that is being answered, with all that is known about it.
+
+    Any part can add a line to `/why` with `turn.trace.add(notes=("…",))`. Everybody in the room can read it, and it is
+    stored with the decision, so keep members' words out of it.
+
+    A source of context can add to these parts of `turn.outbox`:
+
+    styles: a Style, which sets the reply's length and sampling over the persona's own. A later one wins.
+    preludes: a Prelude, to tell of the messages that do not fit in the prompt.
+    finishers: a plain `function(reply)` that gives the Reply to post, such as `reply.citing("the almanac")`. It is not
+        called for a discarded draft or a rejection.
+    voices: lines that a persona writes for others are cut. `voices[name] = True` lets it speak for that name, and
+        False adds a name to cut.
+    """
 
     @cached_property
     def said(self) -> Event:

@@ -21,6 +21,9 @@ class Catalogue:
 
     What the folder lacks comes from the built-in one, and what a language lacks from English. A file is read when it is
     first needed.
+
+    An entry may use `<b>…</b>`, `say(code, …)` for another entry, and the filters `listed`, `literal` (for people's
+    words) and `plural(one=…, other=…)`, whose rules are in the language's grammar.toml. Only English is built in.
     """
 
     def __init__(self, folder: Path, language: str = ENGLISH) -> None:
