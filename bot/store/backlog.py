@@ -40,17 +40,16 @@ class Backlog:
             await self._list(rows, until)
         return bool(until)
 
-    async def list_matching(self, words: Collection[str], condition: Condition, limit: int) -> bool:
-        """Out of turn: those that have most of these letters in a row. Return whether there were any."""
+    async def list_matching(self, words: Collection[str], condition: Condition, limit: int) -> None:
+        """Out of turn: those that have most of these letters in a row."""
         if not (words and (until := await self.until())):
-            return False
+            return
         like = _record.text.like if self._database.engine.dialect.name == "sqlite" else _record.text.ilike
         matches = [like(f"%{word}%") for word in words]
         score = reduce(add, (case((match, 1), else_=0) for match in matches))
         query = _unlisted(until, condition, or_(*matches)).order_by(score.desc(), _record.id.desc())
         if rows := await self._database.read(query.limit(limit)):
             await self._list(rows, until)
-        return bool(rows)
 
     async def _list(self, rows: Rows, until: int) -> None:
         postings = await asyncio.to_thread(postings_of, map(record_in, rows))

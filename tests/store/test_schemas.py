@@ -5,7 +5,12 @@ import pytest
 from pydantic import SecretStr
 
 from bot.clock import DAY
-from bot.store import open_database
+from bot.llm.embedder import Embedder
+from bot.memory import Reach, Search
+from bot.memory.search.ranking import Ranking
+from bot.store import Records, open_database
+from bot.store.backlog import Backlog
+from bot.store.index import Index
 from tests.privacy.test_privacy import ZELDA
 from tests.store.snapshot import SCHEMAS, SECRET_KEY, restore
 from tests.world import BEN, ELSEWHERE, World
@@ -43,3 +48,20 @@ async def test_a_database_of_each_released_schema_opens_whole_and_works(snapshot
         assert any("feed the axolotl" in call.prompt for call in world.model.asked("reply"))
     finally:
         await world.stop()
+
+
+@pytest.mark.parametrize(("reader", "step"), [(Index, "latest"), (Ranking, "read_postings")])
+async def test_an_old_memory_is_found_though_the_index_is_finished_in_mid_search(reader, step, tmp_path, monkeypatch):
+    restore(min(SCHEMAS.glob("*.sql")), tmp_path)
+    async with open_database(None, tmp_path) as database:
+        read = getattr(reader, step)
+
+        async def read_just_before_the_end(*arguments):
+            found = await read(*arguments)
+            await Backlog(database).list_newest(1000)
+            return found
+
+        monkeypatch.setattr(reader, step, read_just_before_the_end)
+        reach = Reach(server="tavern", persona="rook", rooms=None)
+        found = await Search(Records(database), Embedder("none")).find("greyhound", reach, limit=5, now=0)
+    assert any("Biscuit" in one.text for one in found)

@@ -73,7 +73,8 @@ class Search:
         """The best first, leaving out the events in `without`. Unless `loosely`, only those that are relevant."""
         query = redact(query)  # now, since a key is known by its capitals, which a question loses
         index = Index(self._database, Scope(shelf_of(reach.server, reach.persona), reach.rooms, reach.account))
-        if not (speakers := await index.latest([EVERY, *name_tokens(query)])) and not await self._backlog.until():
+        has_backlog = bool(await self._backlog.until())  # first, since it may be listed while the index is read
+        if not (speakers := await index.latest([EVERY, *name_tokens(query)])) and not has_backlog:
             return []
         people, persona = (
             {str(one.get("speaker", "")).casefold() for one in speakers if bool(one.get("to")) is is_reply}
@@ -81,7 +82,8 @@ class Search:
         )
         question = read_question(query, now, people=people, persona={reach.persona.casefold(), *persona})
         held = self.vectors.held(index.scope)
-        if not (ranking := await self._ranking(index, reach, question, asker, held, loosely=loosely)):
+        ranking = await self._ranking(index, reach, question, asker, held, loosely=loosely, has_backlog=has_backlog)
+        if not ranking:
             return []
         count = READ_PER_RESULT * max(limit, 5) + len(without)
         runs = await index.around(ids) if (ids := await ranking.promising(count)) else []
@@ -99,6 +101,7 @@ class Search:
         held: dict[int, bytes],
         *,
         loosely: bool,
+        has_backlog: bool,
     ) -> "Ranking | None":
         """With all that the index has to say, or None if it lists nothing in reach."""
         await self._load_numpy()
@@ -108,7 +111,8 @@ class Search:
 
         ranking = Ranking(question, asker, loosely, Postings(index))
         await ranking.read_postings()
-        if await self._backlog.list_matching(_scarce(question, ranking.postings.counts), reach.condition, PLENTY):
+        if has_backlog:
+            await self._backlog.list_matching(_scarce(question, ranking.postings.counts), reach.condition, PLENTY)
             await ranking.read_postings()
         if EVERY not in ranking.postings.counts:
             return None
