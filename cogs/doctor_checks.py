@@ -24,7 +24,7 @@ TWO_FACTOR = (
 async def examine_discord(settings: Settings) -> AsyncIterator[CheckResult]:
     if not settings.discord_token:
         yield CheckResult(
-            "note", "Token", "DISCORD_TOKEN is empty, so the terminal only. `hearthside init` has the steps."
+            "note", "Token", "DISCORD_TOKEN is empty, so the bot cannot join Discord. `hearthside init` has the steps."
         )
         return
     token = settings.discord_token.get_secret_value()

@@ -63,7 +63,7 @@ Answers are private, and an option in [brackets] may be left out. A *manager* ha
 *moderator* has that or Manage Messages, though by default Discord lists a moderator's commands only for those with
 Manage Messages. Everybody manages their own DM.
 
-In the terminal, give values in order or as `name=value`, with quotes around several words:
+In the terminal, give values in order, or as `name:value` or `name=value`, with quotes around several words:
 `/persona nickname Bettany "Aunt B"`. `/quit` leaves. Discord does not show options marked *for programs*."""
 
 RANKS = {"anyone": "", "moderator": "**Moderators only.**", "manager": "**Managers only.**"}

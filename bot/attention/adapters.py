@@ -197,7 +197,7 @@ def decide(cue: Cue, persona: Persona, added: Mapping[str, Adapter] = ADAPTERS) 
                 return Decision(persona.id, verdict, name, reason, temperature, threshold, is_prompted, is_likely)
         except Exception:
             log.exception("adapter.failed", adapter=name)
-    return Decision(persona.id, Verdict.SILENT, "default", "no adapter saw a reason to speak", temperature, threshold)
+    return Decision(persona.id, Verdict.SILENT, "default", "nothing gave it a reason to speak", temperature, threshold)
 
 
 def decide_as_directed(cue: Cue, persona: Persona, director: str, opinion: Opinion) -> Decision:

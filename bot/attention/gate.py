@@ -70,7 +70,7 @@ class Gate:
         if votes * 2 <= len(choices):
             return Ruling(None, "the models did not agree")
         choice = next(choice for choice in choices if choice.speaker == winner)
-        reason = turn.as_reason(choice.reason) or "the gate decided so"
+        reason = turn.as_reason(choice.reason) or "the model decided so"
         return Ruling(
             ids.get(winner or ""),
             reason if len(voters) == 1 else f"{votes} of {len(choices)} agreed: {reason}",
@@ -94,7 +94,7 @@ class Gate:
             log.warning("gate.failed", cause=repr(error))
             return None
         if choice.confidence == "low" and not choice.speaker:
-            return Choice(speaker=None, confidence="low", reason=f"the gate was unsure: {choice.reason}")
+            return Choice(speaker=None, confidence="low", reason=f"the model was unsure: {choice.reason}")
         return choice
 
 

@@ -18,7 +18,9 @@ def take_turns(decisions: Sequence[Decision], called: Sequence[str]) -> list[Dec
     named = [decision for key in called for decision in willing if decision.persona == key]
     speakers = named[:MAX_NAMED] or [max(willing, key=lambda decision: decision.temperature)]
     others = (
-        one if one.verdict is Verdict.SILENT else one._replace(verdict=Verdict.SILENT, reason="another speaks instead")
+        one
+        if one.verdict is Verdict.SILENT
+        else one._replace(verdict=Verdict.SILENT, reason="another persona speaks instead")
         for one in decisions
         if one not in speakers
     )
@@ -31,7 +33,7 @@ def after_the_gate(decisions: Sequence[Decision], chosen: str | None, adapter: s
         if one.persona == chosen:
             yield one._replace(verdict=Verdict.SPEAK, adapter=adapter, reason=reason)
         elif one.verdict is Verdict.ASK:
-            why = "another speaks instead" if chosen else reason
+            why = "another persona speaks instead" if chosen else reason
             yield one._replace(verdict=Verdict.SILENT, adapter=adapter, reason=why)
         else:
             yield one

@@ -33,8 +33,12 @@ class Pacing:
             return "somebody spoke unprompted only a short while ago" + note
         lines = max(self._lines_since, waited / (SECONDS_A_LINE_IF_OVERDUE if is_overdue else SECONDS_A_LINE))
         if not limits.unprompted_share or (lines + 1) * limits.unprompted_share * rate < 1:
-            return "the cast has had its share of the lines" + note
-        return None if self._has_room(self._gate_calls, now) else "this hour's gate calls are used up"
+            return "the cast has had its share of the conversation for now" + note
+        return (
+            None
+            if self._has_room(self._gate_calls, now)
+            else "the model has been asked who should join in as often as an hour allows"
+        )
 
     def may_ask_of_follow_up(self) -> bool:
         return self._follow_up_calls < self._settings.follow_up_gate_calls

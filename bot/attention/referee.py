@@ -34,7 +34,7 @@ class Referee:
                 ruling = await self._carry_out(ruling, turn, asking, state)
         if not (ruling or self.gate or turn.is_prompted or first.is_likely):
             ruling, adapter = who_joins_in(turn.said, asking, cast), "heuristic"
-        ruling = ruling or _by_likelihood(first, "with no gate to ask")
+        ruling = ruling or _by_likelihood(first, "with no model to ask")
         if turn.room.is_dm and first.adapter == MAY_BE_NAMED and not ruling.speaker:
             ruling = Ruling(first.persona, "nobody else was brought into this private conversation")
         decisions = list(after_the_gate(turn.decisions, ruling.speaker, adapter, ruling.reason))
@@ -54,7 +54,7 @@ class Referee:
             pacing.count_follow_up_call()
         elif first.adapter == MAY_BE_NAMED:
             if not pacing.may_ask_of_name(now):
-                return _by_likelihood(first, "with this hour's gate calls used up")
+                return _by_likelihood(first, "with this hour's questions to the model used up")
             pacing.count_name_call(now)
         elif self.gate and not turn.is_prompted:
             pacing.count_gate_call(now)
@@ -69,7 +69,11 @@ class Referee:
             return ruling
         if self.scenes.worries.about(turn.said.author.id, self.clock.now()):
             is_leaving = not ruling.speaker and (ruling.is_goodbye or ruling.reaction)
-            return Ruling(asking[0].persona, "a nod would not be enough just now") if is_leaving else ruling
+            return (
+                Ruling(asking[0].persona, "this member may need more than a reaction just now")
+                if is_leaving
+                else ruling
+            )
         if ruling.is_goodbye:
             state.part(turn.said)
         if ruling.reaction and not ruling.speaker:
@@ -82,5 +86,5 @@ class Referee:
 
 def _by_likelihood(asking: Decision, why: str) -> Ruling:
     if asking.is_likely:
-        return Ruling(asking.persona, f"{why}, it is probably meant for it")
-    return Ruling(None, f"{why}, it is probably not meant for it")
+        return Ruling(asking.persona, f"{why}, the message is probably meant for it")
+    return Ruling(None, f"{why}, the message is probably not meant for it")

@@ -16,7 +16,9 @@ db = typer.Typer(help="Back the database up, or move it to PostgreSQL.", no_args
 
 @db.command()
 def backup(
-    file: Annotated[Path | None, typer.Argument(help="By default, a dated file in DATA_DIR.")] = None,
+    file: Annotated[
+        Path | None, typer.Argument(help="Where to write the copy. By default, a dated file in DATA_DIR.")
+    ] = None,
 ) -> None:
     """Copy the SQLite database to a new file. It is safe while the bot runs."""
     from bot.store.copying import back_up
@@ -32,7 +34,7 @@ def backup(
 def copy(url: Annotated[str, typer.Argument(help="postgresql://user:password@host/name")]) -> None:
     """Copy the SQLite database into an empty PostgreSQL one, all or nothing. Stop the bot first."""
     with started() as settings:
-        _sqlite_file(settings, "Leave it empty until the copy is made.")
+        _sqlite_file(settings, "Leave DATABASE_URL empty until the copy is made.")
         counts = asyncio.run(_copy(settings, url))
         typer.echo("\n".join(f"{count:>9} {table}" for table, count in counts.items()))
         typer.echo(f"Copied. Set DATABASE_URL to that address, and start the bot.\n{_about_the_key(settings)}")

@@ -34,7 +34,7 @@ async def _list(settings: Settings, limit: int, server: str | None, *, as_json: 
             typer.echo(json.dumps(record.columns()))
         else:
             when = datetime.fromtimestamp(record.at, UTC)
-            typer.echo(f"{when:%Y-%m-%d %H:%M:%S} UTC, server {record.server}, room {record.room}")
+            typer.echo(f"{when:%Y-%m-%d %H:%M:%S} UTC, server {record.server}, channel {record.room}")
             typer.echo(indent(explain_trace(Trace.from_json(record.details), {}), "  "))
     if not records:
         typer.echo("No persona has answered anything yet.", err=True)

@@ -33,7 +33,7 @@ async def examine_models(settings: Settings) -> AsyncIterator[CheckResult]:
                 yield result
             if learned := gateway.learned_about(model):
                 entry = f"{json.dumps(str(model))}: {json.dumps(learned)}"
-                advice = f"It objected at first. To save those tries, add to `models:` in quirks.yaml: {entry}"
+                advice = f"It refused at first. To skip those tries, add to `models:` in quirks.yaml: {entry}"
                 yield CheckResult("note", f"Model {model}", advice)
         if models.embedding:
             yield await _examine_embedder(models.embedding, settings)
@@ -46,7 +46,7 @@ async def _examine_embedder(model: Model, settings: Settings) -> CheckResult:
         try:
             (vector,) = await embedder.embed(["hello"])
         except ModelError as error:
-            return CheckResult("FAIL", subject, f"No vectors ({_cause(error)}). {_remedy(model)}")
+            return CheckResult("FAIL", subject, f"It gave no vectors ({_cause(error)}). {_remedy(model)}")
     return CheckResult("ok", subject, f"gives vectors of {len(vector)} numbers")
 
 

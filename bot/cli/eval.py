@@ -20,13 +20,14 @@ if TYPE_CHECKING:
 
 def evaluate(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="JUDGEMENT", help="Such as gate or tier-1. By default, all.")
+        list[str] | None,
+        typer.Argument(metavar="JUDGEMENT", help="What to score, such as gate (who speaks). By default, all."),
     ] = None,
     model: Annotated[
         str | None, typer.Option(metavar="SPEC", help="Written as in UTILITY_MODEL, which is the default.")
     ] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="The most examples for each judgement.")] = None,
-    at_once: Annotated[int, typer.Option(min=1, help="How many examples to have in flight.")] = 4,
+    at_once: Annotated[int, typer.Option(min=1, help="How many examples to send to the model at once.")] = 4,
     as_json: Annotated[bool, typer.Option("--json", help="The scorecard with every answer, as JSON.")] = False,
 ) -> None:
     """Score a model on the bot's judgements, with cost and advice. All of them take about 300,000 tokens."""

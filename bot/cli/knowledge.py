@@ -34,7 +34,9 @@ Server = Annotated[str, typer.Option(help="A server's id. By default the termina
 def add(
     paths: Annotated[list[Path], typer.Argument(help="Files and folders.")],
     server: Server = TERMINAL,
-    room: Annotated[str, typer.Option(help="A channel's id, for its audience. By default the whole server.")] = "",
+    room: Annotated[
+        str, typer.Option(help="A channel's id: only its readers get answers. By default, everybody.")
+    ] = "",
     names: Annotated[
         list[str] | None, typer.Option("--persona", help="Only this persona knows them. It may be given again.")
     ] = None,
@@ -61,16 +63,16 @@ def search(
         bool, typer.Option("--json", help="Read question and history, and write documents and confidence, as JSON.")
     ] = False,
 ) -> None:
-    """For each line of standard input, list the passages that answer it, from all of a server's rooms."""
+    """For each line of standard input, list the passages that answer it, from all of a server's channels."""
     with started() as settings:
         asyncio.run(_search(settings, server, name and persona_id(settings, name), limit, as_json=as_json))
 
 
 @knowledge.command()
 def remove(
-    name: Annotated[str, typer.Argument(help="As it is listed.")],
+    name: Annotated[str, typer.Argument(help="The document, as `knowledge list` names it.")],
     server: Server = TERMINAL,
-    room: Annotated[str | None, typer.Option(help="A channel's id. By default it goes from every room.")] = None,
+    room: Annotated[str | None, typer.Option(help="A channel's id. By default it goes from every channel.")] = None,
 ) -> None:
     """Remove the documents of this name, and print how many."""
     with started() as settings:
@@ -131,7 +133,7 @@ async def _add(settings: Settings, manuscripts: "list[Manuscript]", room: Room, 
 async def _list(settings: Settings, server: str) -> None:
     async with _shelf(settings) as shelf:
         for one in (documents := await shelf.documents(server)):
-            audience = f"room {one.room}" if one.room else "the whole server"
+            audience = f"channel {one.room}" if one.room else "the whole server"
             known_by = f", for {', '.join(one.personas)}" if one.personas else ""
             typer.echo(f"{one.name}  (passages: {await shelf.size_of(one)}; {audience}{known_by})")
     if not documents:

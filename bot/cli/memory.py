@@ -52,7 +52,7 @@ def import_log(
 @memory.command()
 def search(
     name: PersonaName,
-    server: Annotated[str, typer.Option(help="A server's id. All of its rooms are searched.")] = TERMINAL,
+    server: Annotated[str, typer.Option(help="A server's id. All of its channels are searched.")] = TERMINAL,
     limit: Annotated[int, typer.Option(min=1, max=1000, help="How many memories for each query.")] = 10,
     as_json: Annotated[bool, typer.Option("--json", help="For each query, an array of the messages' ids.")] = False,
 ) -> None:

@@ -29,8 +29,8 @@ def replay(
     logs: Annotated[
         list[Path], typer.Argument(help="JSON Lines of id, ts, author and text, or DiscordChatExporter JSON.")
     ],
-    profile: Annotated[list[str] | None, typer.Option(help="A thermal profile to try. Repeat it to compare.")] = None,
-    model: Annotated[bool, typer.Option(help="Ask the utility model at the gate, which costs tokens.")] = True,
+    profile: Annotated[list[str] | None, typer.Option(help="A profile to try. Repeat it to compare.")] = None,
+    model: Annotated[bool, typer.Option(help="Ask the utility model who should speak, which costs tokens.")] = True,
     as_each: Annotated[
         bool, typer.Option("--as-each", help="Let each author of ten lines stand for a persona.")
     ] = False,
@@ -113,10 +113,10 @@ def _report(log: Path, result: "Replayed") -> str:
         gated = sum(pair[1] == persona.id and pair not in result.spoke for pair in result.asked)
         reasons = ", ".join(f"{count} by {adapter}" for adapter, count in why.most_common())
         spoke = f"speaks on {why.total()} ({why.total() / total:.1%}){': ' if reasons else ''}{reasons}"
-        lines.append(f"  {persona.name} {spoke}; reaches the gate on {gated} more")
+        lines.append(f"  {persona.name} {spoke}; the model would be asked about {gated} more")
     turns = len({event for event, _ in result.spoke})
     lines.append(
-        f"  Calls: {result.gate_calls} to the gate, {len(result.spoke)} replies, and up to {2 * turns} to judge them"
+        f"  Calls: {result.gate_calls} on who speaks, {len(result.spoke)} replies, and up to {2 * turns} to judge them"
     )
     return "\n".join(lines)
 

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 
 
 def route(
-    no_model: Annotated[bool, typer.Option("--no-model", help="Ask only the reflex, which needs no key.")] = False,
+    no_model: Annotated[
+        bool, typer.Option("--no-model", help="Use only the built-in classifier (the reflex), which needs no key.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object for each line.")] = False,
 ) -> None:
     """For each line of standard input, show its route, and whether it asks a persona to behave differently."""

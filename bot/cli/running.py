@@ -67,7 +67,7 @@ def run(
 
 def chat(
     name: Annotated[str, typer.Option("--as", help="The name that the cast knows you by.")] = "Guest",
-    room: Annotated[bool, typer.Option("--room", help="Be several people in a room: type `name: text`.")] = False,
+    room: Annotated[bool, typer.Option("--room", help="Be several people in a channel: type `name: text`.")] = False,
 ) -> None:
     """Talk to the cast in this terminal. Piped lines are answered one by one."""
     with started() as settings, suppress(KeyboardInterrupt):
@@ -79,7 +79,7 @@ def chat(
 
 def web(
     port: Annotated[
-        int | None, typer.Option(min=1, max=65535, help="By default 4327, or any if that is taken.")
+        int | None, typer.Option(min=1, max=65535, help="The port. By default 4327, or any free one if that is taken.")
     ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the link.")] = False,
 ) -> None:

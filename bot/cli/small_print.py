@@ -10,7 +10,8 @@ from bot.wording import say
 
 
 class SmallPrint:
-    def __init__(self, notifier: Notifier, casts: Casts) -> None:
+    def __init__(self, notifier: Notifier, casts: Casts, *, is_cautious: bool = False) -> None:
+        self._is_cautious = is_cautious
         self._casts = casts
         self._watched = ""
         self._decisions: list[Decision] = []
@@ -32,7 +33,9 @@ class SmallPrint:
         if event.room.is_dm:  # every line is answered there, so heat decides nothing
             shown = []
         heat = [(cast[one.persona].name, one.temperature, feel(one.temperature)) for one in shown]
-        return say("common.small_print", route=self._route, is_silent=not speakers, heat=heat)
+        return say(
+            "common.small_print", route=self._route, is_silent=not speakers, heat=heat, is_cautious=self._is_cautious
+        )
 
     def _note(self, news: Decided | Routed) -> None:
         if news.event.id != self._watched:

@@ -34,7 +34,8 @@ async def converse(config: Config, name: str, *, is_shared: bool = False) -> Non
             venue.hint(say("common.terminal_greeting", names=[persona.name for persona in hearth.casts.at(room)]))
             if is_shared:
                 venue.hint(say("common.terminal_room", name=name))
-            read_line, small_print = line_reader(), SmallPrint(hearth.notifier, hearth.casts)
+            read_line = line_reader()
+            small_print = SmallPrint(hearth.notifier, hearth.casts, is_cautious=config.models.is_cautious)
             while (line := await read_line(f"{author.name}: ")) is not None:
                 named = _SPEAKER.fullmatch(line) if is_shared else None
                 if named and not any(persona.is_called(named[1]) for persona in hearth.casts.at(room)):

@@ -24,6 +24,7 @@ SECONDS_BETWEEN_PROGRESS = 2
 
 _CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _BOLD = re.compile(r"\*\*([^*\n]+)\*\*")  # the bot's own notes are worded for Discord
+_MENTION = re.compile(r"<@terminal:([^<>\n]+)>")
 
 
 class TerminalVenue:
@@ -44,7 +45,7 @@ class TerminalVenue:
 
     def tell(self, result: Result) -> None:
         answer = render(result, markdown=False)
-        self._out.print(Text(_CONTROL_CODES.sub("", answer.text)))
+        self._out.print(Text(_CONTROL_CODES.sub("", _with_names(answer.text))))
         self._hand_over(answer.files, answer.buttons)
 
     def hint(self, text: str) -> None:
@@ -72,7 +73,7 @@ class TerminalVenue:
         if post.face:
             self._out.print(Text.assemble((f"{post.face.name}: ", "bold cyan"), _CONTROL_CODES.sub("", post.text)))
         else:
-            self.hint(_BOLD.sub(r"\1", post.text))
+            self.hint(_BOLD.sub(r"\1", _with_names(post.text)))
         if post.footnote:
             self.hint(post.footnote)
         self._hand_over(post.files, post.buttons)
@@ -108,3 +109,10 @@ class TerminalVenue:
             known = (key for key, command in self.buttons.items() if command == button.command)
             self.buttons[key := next(known, f"/{len(self.buttons) + 1}")] = button.command
             self.hint(say("common.terminal_button", label=button.label, key=key))
+
+
+def _with_names(text: str) -> str:
+    """Mentions of people and channels, as Discord would show them."""
+    for room in (ROOM, SHARED_ROOM):
+        text = text.replace(f"<#{room.id}>", f"#{room.name}")
+    return _MENTION.sub(r"@\1", text)

@@ -21,7 +21,7 @@ traits = typer.Typer(help="Tools for the traits that personas learn.", no_args_i
 
 @traits.command()
 def score(
-    at_once: Annotated[int, typer.Option(min=1, help="How many examples to have in flight.")] = 4,
+    at_once: Annotated[int, typer.Option(min=1, help="How many examples to send to the model at once.")] = 4,
     as_json: Annotated[bool, typer.Option("--json", help="Every outcome, one JSON object a line.")] = False,
 ) -> None:
     """Score UTILITY_MODEL on requests and near misses. Takes about 200,000 tokens, and changes no trait."""
@@ -66,7 +66,7 @@ def report(outcomes: Sequence["Outcome"]) -> str:
     for title, some in (("All examples", outcomes), ("Defining", defining)):
         lines += ["", f"{title:<18}{'False changes':<20}Missed requests"]
         for label, verdicts in (
-            ("Tier 1 alone", [(one.example.is_request, one.alone) for one in some]),
+            ("First step only", [(one.example.is_request, one.alone) for one in some]),
             ("Every step", [(one.example.is_request, one.guarded) for one in some]),
         ):
             false = _share([found for is_request, found in verdicts if not is_request])

@@ -28,7 +28,9 @@ def arguments_for(
         if value is not None and (may_be_empty or str(value).strip()):
             given[parameter] = value
         elif parameter.is_required:
-            raise RefusalError.because("commands.missing", option=parameter.name, usage=command.usage)
+            raise RefusalError.because(
+                "commands.missing", option=parameter.name, help=parameter.option.help, usage=command.usage
+            )
     # Read last, since a value that is left out shifts the rest into the wrong places.
     return {parameter.name: _read(parameter, value, personas) for parameter, value in given.items()}
 

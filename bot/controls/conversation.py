@@ -47,7 +47,7 @@ class ConversationCommands:
 
     @command("stop")
     async def stop(self, caller: Caller) -> Done:
-        """Cancel the answer that is being written for you."""
+        """Cancel the reply that is being written for you."""
         if not (turns := self.engine.turns.of(caller.room.id)):
             raise RefusalError.because("conversation.nobody_writing")
         own = [one for one in turns if caller.is_moderator or one.event.author.id == caller.author.id]
@@ -59,7 +59,7 @@ class ConversationCommands:
 
     @command("reroll", menu="Reroll")
     async def reroll(self, caller: Caller, message: MessageLink = None) -> Done:
-        """Replace a persona's answer to you with a fresh one."""
+        """Replace a persona's reply to you with a fresh one."""
         await self._rerolls.afresh(caller.room, await self._own_reply(caller, message), caller.author)
         return Done("conversation.rerolling")
 
@@ -68,9 +68,9 @@ class ConversationCommands:
         self,
         caller: Caller,
         message: MessageLink = None,
-        to: Annotated[Literal["previous", "next"], Option("Which way to step")] = "previous",
+        to: Annotated[Literal["previous", "next"], Option("Which version to show")] = "previous",
     ) -> Done:
-        """Step among a rerolled reply's versions."""
+        """Show an earlier or later version of a reply that was rerolled."""
         post_id = message and await self._rerolls.versions.present_post(caller.room.server, message_id(message))
         reply = await self._own_reply(caller, post_id)
         number, count = await self._rerolls.step(caller.room, reply, caller.author, 1 if to == "next" else -1)
@@ -78,7 +78,7 @@ class ConversationCommands:
 
     @command("delete", menu="Delete persona post")
     async def delete(self, caller: Caller, message: MessageLink = None) -> Done:
-        """Remove an answer to you, and the memory of it."""
+        """Delete a persona's reply to you, and its memory of that reply."""
         await self._rerolls.remove(caller.room, (await self._own_reply(caller, message)).posts)
         return Done("conversation.deleted")
 

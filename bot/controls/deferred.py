@@ -77,7 +77,9 @@ class DeferredCommands:
         return Done("deferred.dismissed")
 
     @command("deferred channel", rank="manager")
-    async def channel(self, caller: Caller, on: Annotated[bool, Option("No stops the posting")] = True) -> Done:
+    async def channel(
+        self, caller: Caller, on: Annotated[bool, Option("False stops posting them here")] = True
+    ) -> Done:
         """Post each deferred question in this private channel, if all who read here could read its channel."""
         if on and not is_private(caller.room):
             raise RefusalError.because("deferred.channel_is_public")

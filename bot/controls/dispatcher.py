@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import structlog
 
 from bot.controls.arguments import arguments_for
-from bot.controls.commands import Caller, Command, command, commands_of
+from bot.controls.commands import Caller, Command, Option, command, commands_of
 from bot.controls.naming import check_fits
-from bot.controls.results import Answer, Failure, Refusal, RefusalError, Result, refusal_of, render, result_of
+from bot.controls.results import Answer, Done, Failure, Refusal, RefusalError, Result, refusal_of, render, result_of
 from bot.llm import ModelError, OverBudgetError
 from bot.personas import Casts, Persona
 from bot.personas.names import fold
@@ -22,7 +22,7 @@ from bot.wording import WordedError
 
 log = structlog.get_logger()
 
-_WORD = re.compile(r"""(?:(\w+)=)?(?:"([^"]*)"|“([^”]*)”|(\S+))""")
+_VALUE = r"""(?:"([^"]*)"|“([^”]*)”|(\S+))"""
 
 Wrapper = Callable[[Caller], AbstractAsyncContextManager[Caller]]
 """Yields the caller that the command is to see, or raises RefusalError."""
@@ -91,20 +91,24 @@ class Controls:
         return render(await self.execute(caller, path, values))
 
     def parse(self, line: str) -> tuple[Command, dict[str, str]]:
-        """Read `trait set Mira rhyme "Speaks in couplets" strength=0.9`, or raise RefusalError."""
+        """Read `trait set Mira rhyme "Speaks in couplets" strength=0.9`, or raise RefusalError.
+
+        An option may also be named as Discord shows it: `strength:0.9`.
+        """
         line = " ".join(line.lstrip("/").split())
         found = next((one for path, one in self.commands.items() if f"{line.lower()} ".startswith(f"{path} ")), None)
         if not found:
             near = [one.usage for path, one in self.commands.items() if path.split()[0] == line.split(" ")[0]]
             raise RefusalError.because("commands.incomplete" if near else "commands.unknown", usages=near)
-        names = [parameter.name for parameter in found.parameters]
+        names = "|".join(parameter.name for parameter in found.parameters) or "(?!)"
         values, bare = {}, []
-        for word in _WORD.finditer(line[len(found.path) :]):
-            text = word[2] or word[3] or word[4] or ""
-            if word[1] in names:
-                values[word[1]] = text
+        for word in re.finditer(rf"(?:({names})(?:=|: ?)|(\w+=))?{_VALUE}", line[len(found.path) :]):
+            name, other_name, *quoted = word.groups()
+            text = "".join(filter(None, quoted))
+            if name:
+                values[name] = text
             else:
-                bare.append(word[0] if word[1] else text)
+                bare.append(word[0] if other_name else text)
         unnamed = [one.name for one in found.parameters if one.name not in values and not one.option.for_programs]
         if len(bare) > len(unnamed):
             raise RefusalError.because("commands.needs_quotes", usage=found.usage)
@@ -130,8 +134,12 @@ class Controls:
         return [text for text in fitting if fold(str(values.get(name) or "")) in fold(text)]
 
     @command("help")
-    async def help(self, caller: Caller) -> Help:
+    async def help(
+        self, caller: Caller, command: Annotated[str, Option("A command to explain, such as memory", most=100)] = ""
+    ) -> Help | Done:
         """How to talk to the cast, and the commands that you may use."""
+        if command:
+            return self._details(caller, " ".join(command.lstrip("/").lower().split()))
         groups: dict[str, list[Command]] = {}
         for one in self.commands.values():
             if one.path != "help" and _has_rank(caller, one):
@@ -143,6 +151,20 @@ class Controls:
             for name, ones in groups.items()
         )
         return Help(commands=tuple(entries))
+
+    def _details(self, caller: Caller, path: str) -> Done:
+        found = [
+            {
+                "usage": one.usage,
+                "help": one.help,
+                "options": [(each.name, each.option.help) for each in one.parameters if not each.option.for_programs],
+            }
+            for one in self.commands.values()
+            if f"{one.path} ".startswith(f"{path} ") and _has_rank(caller, one)
+        ]
+        if not found:
+            raise RefusalError.because("commands.none_for_you")
+        return Done("commands.details", {"commands": found})
 
     def _check(self, caller: Caller, command: Command) -> None:
         if not _has_rank(caller, command):

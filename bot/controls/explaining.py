@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bot.controls.results import Result
 from bot.scenes import Trace, Verdict
+from bot.wording import say
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,4 +71,4 @@ def explanation_of(trace: Trace, names: Mapping[str, str]) -> Explanation:
 
 
 def explain_trace(trace: Trace, names: Mapping[str, str]) -> str:
-    return explanation_of(trace, names).text
+    return say("insight.trace", **explanation_of(trace, names).as_data())

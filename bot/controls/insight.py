@@ -52,7 +52,7 @@ class InsightCommands:
 
     @command("heat")
     async def heat(self, caller: Caller) -> HeatReport:
-        """Chart how warm each persona has been here over the last hour."""
+        """Chart each persona's heat here over the last hour: how ready it was to join in."""
         from bot.controls.chart import draw_heat, rows_of  # Pillow is slow to import
 
         cast, heat, now = self.casts.at(caller.room), self.attention.heat(caller.room), self.clock.now()

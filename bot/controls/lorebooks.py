@@ -100,7 +100,7 @@ class LorebookCommands:
         caller: Caller,
         book: Book,
         entry: Annotated[int | None, Option("The number of one entry to read", least=1, most=MAX_ENTRIES)] = None,
-        page: Annotated[int, Option("Of the list of entries", least=1, most=MAX_ENTRIES)] = 1,
+        page: Annotated[int, Option("Which page of the list of entries", least=1, most=MAX_ENTRIES)] = 1,
     ) -> BookPage | EntryDetails:
         """List a lorebook's entries, or read one."""
         found = self._named(caller, book)
@@ -123,11 +123,11 @@ class LorebookCommands:
         self,
         caller: Caller,
         file: Upload,
-        name: Annotated[str | None, Option("By default, the file's", most=MAX_NAME)] = None,
+        name: Annotated[str | None, Option("What to call it; by default, as in the file", most=MAX_NAME)] = None,
         personas: Who = None,
         where: Where = "server",
     ) -> BookKept:
-        """Share a lorebook among this server's cast."""
+        """Give the cast a lorebook: facts about a world, which come up when their key words do."""
         scope = self._scope(caller, personas, where)
         return await self.share(caller, await card_in(file, self.venue), name or PurePath(file.name).stem, scope)
 
@@ -137,10 +137,14 @@ class LorebookCommands:
         caller: Caller,
         book: Book,
         entry: Annotated[int | None, Option("Its number. Leave out to add one", least=1, most=MAX_ENTRIES)] = None,
-        keys: Annotated[str | None, Option("Words that cue it, one a line", most=FORM_LIMIT, in_form=True)] = None,
-        content: Annotated[str | None, Option("What the cast is then told", most=FORM_LIMIT, in_form=True)] = None,
+        keys: Annotated[str | None, Option("Words that bring it up, one a line", most=FORM_LIMIT, in_form=True)] = None,
+        content: Annotated[
+            str | None, Option("What the cast is told when it comes up", most=FORM_LIMIT, in_form=True)
+        ] = None,
         name: Annotated[str | None, Option("A label, which no model reads", most=FORM_LIMIT, in_form=True)] = None,
-        cue: Annotated[Cue | None, Option("Its keys as whole words or as parts of words; always; or never")] = None,
+        cue: Annotated[
+            Cue | None, Option("When it comes up: on its keys as whole words, inside words, always or never")
+        ] = None,
         seen: Seen = None,
     ) -> BookKept:
         """Change one entry of a lorebook, or write a new one."""
@@ -179,7 +183,7 @@ class LorebookCommands:
         caller: Caller,
         book: Book,
         entry: Annotated[int | None, Option("Only the entry of this number", least=1, most=MAX_ENTRIES)] = None,
-        sure: Annotated[bool, Option("Do not ask again")] = False,
+        sure: Annotated[bool, Option("Go ahead without being asked to confirm")] = False,
         seen: Seen = None,
     ) -> Done | Question:
         """Remove a lorebook, or one of its entries."""

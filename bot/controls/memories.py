@@ -67,7 +67,10 @@ class MemoryCommands:
 
     @command("memory search")
     async def search(
-        self, caller: Caller, persona: Who, query: Annotated[str, Option("Words, a meaning or a date", most=300)]
+        self,
+        caller: Caller,
+        persona: Who,
+        query: Annotated[str, Option("What to look for: words, a subject or a date", most=300)],
     ) -> FoundMemories:
         """Search your own exchanges with a persona."""
         # Others' words stay in their channels, whose history the caller may not be allowed to read.
@@ -91,7 +94,9 @@ class MemoryCommands:
 
     @command("memory forget")
     async def forget(
-        self, caller: Caller, number: Annotated[int, Option("From /memory list or search", least=1, most=MAX_NUMBER)]
+        self,
+        caller: Caller,
+        number: Annotated[int, Option("Its number in /memory list or search", least=1, most=MAX_NUMBER)],
     ) -> Done:
         """Erase one of your memories, with the exchange that it came from."""
         if not (found := await self._own(caller, Remembered, id=number)):

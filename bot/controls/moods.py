@@ -32,8 +32,8 @@ class MoodCommands:
     async def mood(
         self,
         caller: Caller,
-        persona: Annotated[Persona | None, Option("By default, the whole cast")] = None,
-        reset: Annotated[bool, Option("Back to the baseline, with thoughts cleared (managers)")] = False,
+        persona: Annotated[Persona | None, Option("Which persona; by default, the whole cast")] = None,
+        reset: Annotated[bool, Option("Reset the mood, and clear its thoughts (managers only)")] = False,
     ) -> Moods:
         """Show how the personas feel on this server."""
         if reset and not caller.is_manager:

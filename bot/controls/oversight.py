@@ -43,7 +43,7 @@ class OversightCommands:
     async def search(
         self,
         caller: Caller,
-        query: Annotated[str, Option("Words, a meaning, a member's name or a date", most=300)],
+        query: Annotated[str, Option("What to look for: words, a subject, a member or a date", most=300)],
         persona: Annotated[Persona | None, Option("Whose memory; by default everybody's")] = None,
     ) -> OverseenMemories:
         """Search what personas remember from the channels that you moderate."""
@@ -64,7 +64,9 @@ class OversightCommands:
 
     @command("remembered erase", rank="moderator")
     async def erase(
-        self, caller: Caller, number: Annotated[int, Option("From /remembered search", least=1, most=MAX_NUMBER)]
+        self,
+        caller: Caller,
+        number: Annotated[int, Option("Its number in /remembered search", least=1, most=MAX_NUMBER)],
     ) -> Done:
         """Erase a memory, with the exchange that it came from. The messages stay in the channel."""
         in_reach = where.in_rooms(await self._rooms(caller))

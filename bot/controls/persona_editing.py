@@ -27,7 +27,7 @@ from bot.traits.vetting import Screen
 from bot.venue import Button, File, Venue
 from bot.wording import say
 
-Name = Annotated[str, Option("What it answers to. Avoid everyday words", most=80, in_form=True)]
+Name = Annotated[str, Option("Its name, which it answers to. Avoid everyday words", most=80, in_form=True)]
 Aliases = Annotated[str | None, Option("Other names, with commas between", most=200, in_form=True)]
 Description = Annotated[str | None, Option('Read after "You are NAME."', most=FORM_LIMIT, in_form=True)]
 Interests = Annotated[str | None, Option("Topics that it joins in on, with commas between", most=300, in_form=True)]
@@ -99,7 +99,9 @@ class PersonaEditingCommands:
 
     @command("persona add", rank="manager")
     async def add(
-        self, caller: Caller, template: Annotated[str, Option("Such as helper", suggest="templates", most=80)]
+        self,
+        caller: Caller,
+        template: Annotated[str, Option("A ready-made persona, such as helper", suggest="templates", most=80)],
     ) -> Done:
         """Add a ready-made persona to this server."""
         check_place(caller)
@@ -119,7 +121,7 @@ class PersonaEditingCommands:
         self,
         caller: Caller,
         persona: Who,
-        name: Annotated[str | None, Option("What it answers to", most=80, in_form=True)] = None,
+        name: Annotated[str | None, Option("Its name", most=80, in_form=True)] = None,
         aliases: Aliases = None,
         description: Description = None,
         interests: Interests = None,
@@ -154,7 +156,10 @@ class PersonaEditingCommands:
 
     @command("persona delete", rank="manager")
     async def delete(
-        self, caller: Caller, persona: Who, sure: Annotated[bool, Option("Do not ask again")] = False
+        self,
+        caller: Caller,
+        persona: Who,
+        sure: Annotated[bool, Option("Go ahead without being asked to confirm")] = False,
     ) -> Done | Question:
         """Delete one of this server's own personas, with all that it remembers."""
         self._saver.own(caller, persona)

@@ -99,7 +99,7 @@ class PersonaCommands:
 
     @command("persona profile", rank="manager")
     async def profile(self, caller: Caller, persona: Who, profile: ProfileName, where: Where = "channel") -> Done:
-        """Give one persona a thermal profile of its own here."""
+        """Set how readily one persona joins in here, by giving it a profile of its own."""
         name = profile_named(self.casts, profile)
         await self.choices.change(*place_of(caller, where), lambda old: {"profiles": _set(old.profiles, persona, name)})
         return Done("personas.profile_set", {"persona": persona.name, "profile": name, "where": where})
@@ -109,7 +109,7 @@ class PersonaCommands:
         self,
         caller: Caller,
         persona: Who,
-        nickname: Annotated[str | None, Option("Leave it out to remove the nickname", most=32)] = None,
+        nickname: Annotated[str | None, Option("The extra name; leave it out to remove the nickname", most=32)] = None,
     ) -> Done:
         """Give a persona one more name to answer to, on this server only."""
         if nickname := nickname and " ".join(nickname.split()):

@@ -15,7 +15,7 @@ from bot.store import WHOLE_SERVER, Choices
 from bot.wording import say
 
 Where = Annotated[Literal["channel", "server"], Option("This channel, or the whole server")]
-ProfileName = Annotated[str, Option("A thermal profile, or auto", suggest="profile_names")]
+ProfileName = Annotated[str, Option("How readily to join in: a profile's name, or auto", suggest="profile_names")]
 
 AUTO = "auto"
 
@@ -68,7 +68,7 @@ class RoomCommands:
 
     @command("channel profile", rank="manager")
     async def profile(self, caller: Caller, profile: ProfileName, where: Where = "channel") -> Done:
-        """Set how quickly personas warm to this channel. Auto leaves it to the server, or else the name."""
+        """Set how readily personas join in here. Auto goes by the server's profile, or the channel's name."""
         name = profile_named(self.casts, profile)
         await self.choices.change(*place_of(caller, where), lambda _: {"profile": name})
         if name:
@@ -79,7 +79,7 @@ class RoomCommands:
     async def mute(
         self,
         caller: Caller,
-        minutes: Annotated[int, Option("For how long; 0 ends a mute", least=0, most=7 * 24 * 60)] = 30,
+        minutes: Annotated[int, Option("For how many minutes; 0 ends a mute", least=0, most=7 * 24 * 60)] = 30,
     ) -> Done:
         """Silence the whole cast in this channel for a while."""
         until = self.clock.now() + minutes * MINUTE if minutes else None

@@ -53,7 +53,7 @@ class ServerCommands:
 
     @command("server host", rank="manager")
     async def host(self, caller: Caller, persona: Who) -> ServerSettings:
-        """Choose who answers a ping that names nobody, from a member who has no partner yet."""
+        """Choose who answers a ping that names nobody, unless the member last spoke with another persona."""
         if not self.choices.own(caller.room.server).enabled.get(persona.id, True):
             raise RefusalError.because("server.host_disabled", persona=persona.name)
         return await self._set(caller, host=persona.id)
@@ -67,7 +67,7 @@ class ServerCommands:
 
     @command("server budget", rank="manager")
     async def limit(
-        self, caller: Caller, tokens: Annotated[int, Option("A day's tokens", least=0, most=MAX_NUMBER)]
+        self, caller: Caller, tokens: Annotated[int, Option("The most tokens in a day", least=0, most=MAX_NUMBER)]
     ) -> ServerSettings:
         """Limit the tokens that this server uses in a day, within what the operator allows."""
         if tokens > (most := self.settings.daily_tokens_per_server):

@@ -83,8 +83,8 @@ class TimeCommands:
         caller: Caller,
         on: Annotated[bool | None, Option("Whether personas may ask how things went; leave it out to see")] = None,
         per_week: Annotated[int, Option("At most this many a week; 2 by default", least=1, most=7)] = 2,
-        quiet_from: Annotated[int, Option("Never from this hour; 21 by default", least=0, most=23)] = 21,
-        quiet_until: Annotated[int, Option("Until this hour; 9 by default", least=0, most=23)] = 9,
+        quiet_from: Annotated[int, Option("Ask nothing from this hour on; 21 by default", least=0, most=23)] = 21,
+        quiet_until: Annotated[int, Option("Ask nothing until this hour; 9 by default", least=0, most=23)] = 9,
     ) -> Done:
         """Let personas ask you how something went, in the channel where you told them of it."""
         account, server = caller.author.id, caller.room.server

@@ -84,7 +84,7 @@ class TraitCommands:
         persona: Who,
         name: Annotated[str, Option("A short name, such as rhyme", suggest="all_names", most=MAX_NAME)],
         description: Annotated[str, Option("What it does, such as: Speaks in couplets.", most=MAX_DESCRIPTION)],
-        strength: Annotated[float, Option("From 0 (never) to 1 (always)", least=0, most=1)] = 0.7,
+        strength: Annotated[float, Option("How often it shows, from 0 (never) to 1 (always)", least=0, most=1)] = 0.7,
         just_me: JustMe = False,
     ) -> TraitChanged | Done:
         """Give a persona a trait, or change one: for you, or as a manager for the server."""
@@ -192,7 +192,7 @@ class TraitCommands:
     async def members(
         self, caller: Caller, allowed: Annotated[bool, Option("Whether members may have traits of their own")]
     ) -> Done:
-        """Switch members' own traits on or off on this server."""
+        """Say whether members may change how a persona behaves towards them."""
         await self.ledger.let_members(caller.room.server, allowed=allowed)
         return Done("traits.members_on" if allowed else "traits.members_off")
 

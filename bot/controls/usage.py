@@ -89,7 +89,7 @@ class UsageCommands:
 
     @command("usage")
     async def usage(self, caller: Caller) -> UsageReport:
-        """Show your tokens and, for a manager, the server's."""
+        """Show how much of the model's daily allowance you have used. A manager sees the server's too."""
         today, server, limits = int(self.clock.now() // DAY), caller.room.server, self.settings
         spending = Spending(self.database)
         periods = {days: today - days + 1 for days in (1, DAYS)}

@@ -41,7 +41,7 @@ class Admission:
     def why_unanswered(self, event: Event) -> str | None:
         """Why nobody may answer an admitted event, if so."""
         if event.author.is_other_bot and not self.access.hears(event.author):
-            return "this bot's lines are seen, but summon nobody"
+            return "personas read this bot's messages, but never reply to them"
         return self.access.refusal(event.author, event.room)
 
     def may_quote(self, event: Event) -> bool:

@@ -56,7 +56,7 @@ class Replies:
         presence_penalty: Annotated[float | None, Option("Higher changes subject sooner", least=-2, most=2)] = None,
         reset: Annotated[bool, Option("Go back to each persona's own")] = False,
     ) -> Styled:
-        """See or set the length and sampling of this scene's replies."""
+        """See or set how long and how unpredictable this scene's replies are."""
         new = Style(
             length=length,
             temperature=temperature,
@@ -75,10 +75,10 @@ class Replies:
     async def edit(
         self,
         caller: Caller,
-        message: Annotated[str, Option("The post's link or id", tidy=message_id)],
+        message: Annotated[str, Option("The message's link or id", tidy=message_id)],
         text: Annotated[str, Option("What it is to say", most=2000, in_form=True)],
     ) -> Done:
-        """Rewrite a persona's post in your scene. The edit is what is remembered."""
+        """Rewrite a persona's message in your scene. The edit is what is remembered."""
         post = await self._post(caller, message)
         if post.id in self.hearth.engine.turns.retaken(caller.room.id):
             raise RefusalError.because("conversation.already_rerolling")

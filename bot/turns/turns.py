@@ -62,7 +62,7 @@ class Turns:
         for older in self.of(turn.room.id):
             # Speaking unasked is only worth it on the latest line, and never ahead of somebody who asked.
             if not older.is_prompted and not older.life.is_committed and (turn.is_prompted or not older.life.has_begun):
-                self.cancel(older, "the room moved on")
+                self.cancel(older, "the conversation moved on")
         is_swamped = len(self._queues) >= (MAX_BUSY_ROOMS if turn.is_prompted else MAX_BUSY_ROOMS // 2)
         if self._is_closed or (is_swamped and turn.room.id not in self._queues):
             self._drop(turn)

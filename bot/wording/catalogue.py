@@ -12,7 +12,8 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 ENGLISH = "en"
 
 _OURS = Path(__file__).parent
-_BOLD = re.compile("</?b>")
+_TAGS = {"<b>": "**", "</b>": "**", "<small>": "-# ", "</small>": ""}  # small print takes a whole line
+_TAG = re.compile("|".join(_TAGS))
 _MARKUP = re.compile(r"[\\*~|`\[<]|(?<![^\W_])_|_(?![^\W_])")  # an underscore inside a word is none
 
 
@@ -22,13 +23,14 @@ class Catalogue:
     What the folder lacks comes from the built-in one, and what a language lacks from English. A file is read when it is
     first needed.
 
-    An entry may use `<b>…</b>`, `say(code, …)` for another entry, and the filters `listed`, `literal` (for people's
-    words) and `plural(one=…, other=…)`, whose rules are in the language's grammar.toml. Only English is built in.
+    An entry may use `<b>…</b>`, `<small>…</small>`, `say(code, …)` for another entry, and the filters `listed`,
+    `literal` (for people's words) and `plural(one=…, other=…)`, whose rules are in the language's grammar.toml. Only
+    English is built in.
     """
 
     def __init__(self, folder: Path, language: str = ENGLISH) -> None:
         self._folders = [root / name for name in (language, ENGLISH) for root in (folder, _OURS)]
-        self._markdown, self._plain = self._environment(bold="**"), self._environment(bold="")
+        self._markdown, self._plain = self._environment(markdown=True), self._environment(markdown=False)
 
     def say(self, code: str, /, **data: object) -> str:
         """The entry as Markdown. Raises LookupError if there is none."""
@@ -45,9 +47,9 @@ class Catalogue:
         remedy = f"Add `{key}` to {self._folders[-2] / area}.toml, or pass the catalogue that has it"
         raise LookupError(f"There is no wording for {code!r}. {remedy}.")
 
-    def _environment(self, *, bold: str) -> Environment:
+    def _environment(self, *, markdown: bool) -> Environment:
         def say(code: str, /, **data: object) -> str:
-            return self.fill(code, data, markdown=bool(bold))
+            return self.fill(code, data, markdown=markdown)
 
         def plural(count: float, **forms: str) -> str:
             return forms.get(say("grammar.plural", count=count), forms["other"])
@@ -58,10 +60,13 @@ class Catalogue:
         def literal(text: str) -> str:
             """Somebody's words on one line, none of which is taken for Markdown."""
             line = " ".join(text.split())
-            return _MARKUP.sub(r"\\\g<0>", line) if bold else line
+            return _MARKUP.sub(r"\\\g<0>", line) if markdown else line
+
+        def load(code: str) -> str:
+            return _TAG.sub(lambda tag: _TAGS[tag[0]] if markdown else "", self.source(code))
 
         environment = Environment(
-            loader=FunctionLoader(lambda code: _BOLD.sub(bold, self.source(code))),
+            loader=FunctionLoader(load),
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,

@@ -33,9 +33,9 @@ def test_it_reports_who_would_speak_why_and_at_what_cost(replay, tmp_path):
     ]
     assert replay(lines).stdout.splitlines() == [
         "chat.jsonl: 4 messages, chat profile",
-        "  Mira speaks on 2 (50.0%): 1 by mention, 1 by follow-up; reaches the gate on 1 more",
-        "  Rook speaks on 0 (0.0%); reaches the gate on 1 more",
-        "  Calls: 1 to the gate, 2 replies, and up to 4 to judge them",
+        "  Mira speaks on 2 (50.0%): 1 by mention, 1 by follow-up; the model would be asked about 1 more",
+        "  Rook speaks on 0 (0.0%); the model would be asked about 1 more",
+        "  Calls: 1 on who speaks, 2 replies, and up to 4 to judge them",
     ]
     assert not (tmp_path / "data").exists()
 

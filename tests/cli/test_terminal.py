@@ -3,7 +3,10 @@ from typer.testing import CliRunner
 
 from bot.cli import app
 from bot.cli.terminal_venue import ROOM, TerminalVenue
+from bot.judgements.routing import Level
+from bot.turns import Route
 from bot.venue import Post
+from bot.wording import say
 from tests.fakes import REPLY, FakeModel
 
 
@@ -62,13 +65,13 @@ def test_a_room_has_several_people_and_small_print_stays_out_of_the_pipe(model):
     assert "ana: nice weather" in model.last_prompt and model.last_prompt.endswith("ben: Rook, an ale")
     assert result.stderr.splitlines()[-2:] == [
         "  nobody speaks · Mira 0.13, cold",
-        "  SIMPLE: plain chat · Rook 0.53, hot",
+        "  route: plain chat · Rook 0.53, hot",
     ]
 
 
 def test_in_private_the_small_print_leaves_out_the_heat(model):
     result = CliRunner().invoke(app, ["chat"], input="hello\n/exit\nmore\n")
-    assert result.stderr.splitlines()[-1] == "  SIMPLE: plain chat" and len(model.asked("reply")) == 1
+    assert result.stderr.splitlines()[-1] == "  route: plain chat" and len(model.asked("reply")) == 1
 
 
 @pytest.mark.parametrize(
@@ -87,6 +90,19 @@ def test_a_speaker_is_named_with_or_without_a_space(model, typed, heard):
 async def test_the_bots_own_notes_show_no_markdown(tmp_path, capsys):
     await TerminalVenue(tmp_path).post(ROOM, Post(text="Mira: set **pirate**, for you.", is_small_print=True))
     assert capsys.readouterr().err == "Mira: set pirate, for you.\n"
+
+
+def test_answers_show_names_and_none_of_discords_markup(model):
+    lines = "/scene begin\n/scene present Rook only:True\n/scene status\n/whisper Rook psst\n/whispers\n/usage\n/why\n"
+    said = CliRunner().invoke(app, ["chat", "--room"], input=f"Rook, hello\n{lines}").stdout
+    assert "Game master: @guest" in said and "Here: Rook\n" in said and f"Rook whispers: {REPLY}" in said
+    assert not any(mark in said for mark in ("<@", "**", "-#"))
+
+
+def test_small_print_says_when_the_model_cannot_deliberate():
+    facts = {"route": Route(Level.COMPLEX_HIGH), "is_silent": False, "heat": ()}
+    assert say("common.small_print", is_cautious=False, **facts) == "  route: a weighty matter"
+    assert say("common.small_print", is_cautious=True, **facts).endswith("too small to deliberate")
 
 
 def test_a_button_is_pressed_by_its_number(model):

@@ -202,7 +202,7 @@ async def test_a_moderator_corrects_a_post_and_keeps_a_message_from_their_menus(
     form = await moderator.context_menu(inn.general, "Correct this", post)
     assert post.content in json.dumps(form.modal, ensure_ascii=False)
     answer = (await moderator.submit_modal(form, {"text": "Fourteen days."})).response
-    assert "wherever everybody who reads" in answer.content
+    assert "whose readers can all read" in answer.content
     assert public(inn)[-1].endswith("Fourteen days.\n-# Corrected by a moderator.")
 
     link = f"https://discord.com/channels/{inn.guild.id}/{inn.general.id}/{post.id}"
@@ -213,7 +213,7 @@ async def test_a_moderator_corrects_a_post_and_keeps_a_message_from_their_menus(
     assert "changes when the message is edited" in await menu(inn, moderator, "Add to knowledge", said)
     listed = await slash(inn, moderator, "ruling list")
     assert "“Refunds?” → Nine days." in listed and f"/{inn.general.id}/{said.id}" in listed and "Ten" not in listed
-    assert "only on a persona's post" in await menu(inn, moderator, "Correct this", said)
+    assert "only on a persona's message" in await menu(inn, moderator, "Correct this", said)
 
 
 async def test_every_command_fits_discords_limits(inn: Server) -> None:
@@ -370,7 +370,7 @@ async def test_a_deleted_post_leaves_the_channel_and_the_history(inn: Server, mo
     asked = await inn.ana.send(inn.general, "hi Mira")
     post = inn.general.last_message
     assert "Only the person" in await slash(inn, inn.ben, "delete")
-    assert "only on a persona's post" in await menu(inn, moderator, "Delete persona post", asked)
+    assert "only on a persona's message" in await menu(inn, moderator, "Delete persona post", asked)
     await menu(inn, inn.ana, "Delete persona post", post)
     assert public(inn) == ["hi Mira"]
     await inn.ben.send(inn.general, "hi Rook")
@@ -475,7 +475,7 @@ async def test_a_reminder_pings_its_owner_alone(inn: Server) -> None:
 async def test_a_secret_comes_back_by_dm(inn: Server) -> None:
     await inn.ana.send(inn.general, "Mira, my pin is 4921")
     assert await slash(inn, inn.ben, "memory secrets") == "You have told the cast no secrets here."
-    assert await slash(inn, inn.ana, "memory secrets") == "Sent you 1 by DM."
+    assert await slash(inn, inn.ana, "memory secrets") == "Sent you 1 secret by DM."
 
 
 async def test_a_member_sees_their_own_usage_and_a_manager_the_servers(inn: Server, manager: Any) -> None:
@@ -527,7 +527,7 @@ async def test_a_manager_makes_edits_exports_and_deletes_a_persona(inn: Server, 
     )
     assert await inn.answerers("hi Tamsin") == ["Tamsin"]
 
-    assert "the operator's" in await slash(inn, manager, "persona edit", persona="Mira")
+    assert "from a YAML file" in await slash(inn, manager, "persona edit", persona="Mira")
     form = await manager.slash(inn.general, "persona edit", persona="Tamsin")
     assert "You mend clocks." in str(form.modal)
     await manager.submit_modal(form, {"name": "Tam", "description": "You mend watches."})

@@ -10,6 +10,7 @@ from structlog.testing import capture_logs
 
 from bot.controls.commands import Answer, Caller, Option, command, commands_of
 from bot.venue import Button, Post
+from bot.wording import say
 from cogs.definitions import define
 from tests.cogs.server import Server
 
@@ -144,14 +145,14 @@ async def test_what_an_older_release_left_behind_is_refused_in_private(inn: Serv
     assert pressed.ephemeral and "no such command" in pressed.content
     del inn.hearth.controls.commands["bar ledger"]
     typed = (await inn.ana.slash(inn.general, "bar ledger")).response
-    assert (typed.content, typed.ephemeral) == ("That command no longer exists.", True)
+    assert (typed.content, typed.ephemeral) == (say("commands.gone"), True)
 
 
 async def test_an_answer_that_discord_refuses_becomes_one_plain_sentence(inn: Server) -> None:
     inn.env.inject_error("PATCH", "/webhooks/*", status=400, code=50035)
     result = await inn.ana.slash(inn.general, "help")
     assert (result.response.content, result.response.ephemeral, result.followups) == (
-        "Something went wrong on my side.",
+        say("common.interaction_failed"),
         True,
         [],
     )

@@ -19,8 +19,8 @@ async def test_why_explains_a_reply_after_a_restart_but_only_in_its_own_room(wor
     (post,) = await world.say("hi Mira")
     await world.restart()
     why = await world.command(f"why https://discord.com/channels/1/2/{post.id}")
-    assert "Mira chose to speak: named in the message" in why and "a fast reply" in why and "tokens" in why
-    assert "ages out" in await world.command(f"why {silence.id}")
+    assert "Mira chose to speak: named in the message" in why and "plain chat" in why and "tokens" in why
+    assert "only for the last 50" in await world.command(f"why {silence.id}")
     assert "no decision" in await world.command(f"why {post.id}", where=ASIDE)
     assert "Read Message History" in await world.command("why", may_read_back=False)
 
@@ -63,7 +63,7 @@ async def test_a_rejection_cannot_be_rerolled_away(world):
 async def test_a_deleted_post_leaves_the_history_and_the_store(world):
     world.model.script["reply"] = "Something regrettable."
     await world.say("hi Mira")
-    assert "only on a persona's post" in await world.command("delete", where=ASIDE)
+    assert "only on a persona's message" in await world.command("delete", where=ASIDE)
     await world.command("delete", by=BEN, may_moderate=True)
     assert world.venue.posts == {} and await world.hearth.records.find() == []
     await world.say("Mira, again")
@@ -114,6 +114,6 @@ async def test_a_reroll_answers_every_fragment_again_and_sees_no_more_than_the_f
 async def test_a_members_reroll_takes_their_own_latest_answer_and_keeps_what_they_quoted(world):
     await world.say("Mira, explain this", reply_to=await world.send("the bridge is out", by=BEN))
     (to_ben,) = await world.say("Rook, an ale", by=BEN)
-    assert await world.command("reroll", by=ANA) == "Rerolling."
+    assert await world.command("reroll", by=ANA) == "Writing another reply…"
     assert 'ana (replying to ben, who said "the bridge is out"): Mira, explain this' in world.model.last_prompt
     assert to_ben.id in world.venue.posts

@@ -56,7 +56,9 @@ async def test_an_added_command_is_in_help_and_may_answer_or_refuse_in_plain_wor
     controls, answer = world.hearth.controls, Answer("**Six**", buttons=(Button("Again", "roll"),))
     controls.add(group_with("roll", body=lambda: answer))
     controls.add(group_with("dice cup shake", body=refuse))
-    assert (await world.command("help", by=AS_ANA.author)).endswith("`/roll` Roll a die.\n`/dice cup shake`")
+    assert "`/roll`" in (listed := await world.command("help", by=AS_ANA.author))
+    assert listed.endswith("`/dice cup shake`")
+    assert "Roll a die." in await world.command("help roll", by=AS_ANA.author)
     assert await controls.run(AS_ANA, "roll", {}) == answer
     refusal = await controls.execute(AS_ANA, "dice cup shake", {})
     assert (type(refusal), refusal.text) == (Refusal, "No {{ dice }}.")

@@ -47,9 +47,9 @@ async def test_editing_keeps_traits_and_memories_and_deleting_asks_first(world):
     ("line", "how", "complaint"),
     [
         ("persona create rookie", {}, "Rook already answers to rookie"),
-        ("persona create Tam", {"by": ANA, "where": ANAS_DM}, "made on a server"),
-        ("persona delete Mira sure=yes", {}, "the operator's"),
-        ("persona export Mira", {"by": ANA, "where": ANAS_DM}, "the operator's"),
+        ("persona create Tam", {"by": ANA, "where": ANAS_DM}, "belong to a server"),
+        ("persona delete Mira sure=yes", {}, "from a YAML file"),
+        ("persona export Mira", {"by": ANA, "where": ANAS_DM}, "from a YAML file"),
     ],
 )
 async def test_what_cannot_be_done_is_refused_and_changes_nothing(world, line, how, complaint):
@@ -121,7 +121,7 @@ async def test_an_import_says_what_it_left_out_and_keeps_the_old_face(world):
     before = world.hearth.casts.of(GENERAL.server)[-1].avatar
     own = {"avatar": "https://example.org/odile.png", "rules": [{"answer": "never", "words": ["tax"]}]}
     said = await upload(world, card_of(extensions={"hearthside": own}), into="Odile")
-    assert "only the operator may set them: rules." in said and "/persona face" in said
+    assert "only whoever runs this bot may set them: rules." in said and "/persona face" in said
     assert before and world.hearth.casts.of(GENERAL.server)[-1].avatar == before
 
 

@@ -62,7 +62,7 @@ async def test_a_room_with_no_cast_is_quiet(world):
     for name in ("Mira", "Rook"):
         await world.command(f"persona disable {name}")
     assert await world.say("hello?", pings_bot=True) == []
-    assert await world.command("why") == await world.command("heat") == "No persona is enabled here."
+    assert await world.command("why") == (said := await world.command("heat")) and "No persona is enabled" in said
 
 
 async def test_a_nickname_holds_on_one_server_and_cannot_take_anothers_name(world):
@@ -96,7 +96,7 @@ async def test_a_member_is_refused_but_manages_their_own_dm(world, line):
     [
         ("persona show Myra", "Did you mean Mira?"),
         ("persona show", "`persona` is missing"),
-        ("memory search cat", "`query` is missing: /memory search persona query"),
+        ("memory search cat", "`query` is missing: what to look for"),
         ("channel mode loud", "one of: off, mention"),
         ("mute soon", "whole number from 0 to 10080"),
         ("mute -1", "whole number from 0 to 10080"),
@@ -117,7 +117,41 @@ async def test_help_fits_one_screen_and_lists_only_what_the_caller_may_use(world
     assert len(own := await world.command("help", by=ANA)) < 1500 and "/channel" not in own
 
 
+async def test_help_explains_a_group_or_one_command_to_those_who_may_use_it(world):
+    group = await world.command("help command:memory", by=ANA)
+    assert "`/memory add persona fact` Tell a persona" in group and "switch" not in group
+    assert "- `fact`: A fact about yourself" in await world.command('help "/memory add"', by=ANA)
+    assert "No command that you may use" in await world.command("help channel", by=ANA)
+
+
+async def test_a_missing_value_is_described_and_the_advice_works(world):
+    said = await world.command("memory add Mira", by=ANA)
+    assert said.startswith('`fact` is missing: a fact about yourself. Add it as `fact:"…"`.')
+    assert "will remember" in await world.command('memory add Mira fact:"I keep bees"', by=ANA)
+
+
+@pytest.mark.parametrize(
+    ("typed", "values"),
+    [
+        ("persona:Mira query:bees", {"persona": "Mira", "query": "bees"}),
+        ('query: "my bees" persona=Mira', {"persona": "Mira", "query": "my bees"}),
+        ("Mira query:https://example.org", {"persona": "Mira", "query": "https://example.org"}),
+        ("Mira https://example.org", {"persona": "Mira", "query": "https://example.org"}),
+        ("Mira subquery:bees", {"persona": "Mira", "query": "subquery:bees"}),
+        ("Mira a=b", {"persona": "Mira", "query": "a=b"}),
+        ('Mira "persona:Rook"', {"persona": "Mira", "query": "persona:Rook"}),
+    ],
+)
+async def test_an_option_is_named_with_a_colon_or_an_equals_sign_and_other_words_stay_whole(world, typed, values):
+    assert world.hearth.controls.parse(f"/memory search {typed}")[1] == values
+
+
+async def test_privacy_is_told_in_short_points_that_fit_one_message(world):
+    said = await world.command("privacy", by=ANA)
+    assert len(said) < 2000 and max(map(len, said.splitlines())) < 260
+
+
 async def test_auto_says_when_the_servers_profile_still_holds(world):
-    assert "the name decides" in await world.command("channel profile auto")
+    assert "name now decides" in await world.command("channel profile auto")
     await world.command("channel profile game server")
     assert "the game profile still holds" in await world.command("channel profile auto")

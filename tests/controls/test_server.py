@@ -61,7 +61,7 @@ async def test_a_budget_holds_at_once_and_only_within_the_operators(world):
     assert speakers(await world.say("hi Mira", where=ELSEWHERE)) == ["Mira"]
     await world.restart()
     usage = await world.command("usage")
-    assert "and 1 for this server" in usage and "The operator allows 2,000,000" in usage
+    assert "and 1 for this server" in usage and "Whoever runs this bot allows 2,000,000" in usage
     await world.command("server reset budget")
     assert speakers(await world.say("hi Mira")) == ["Mira"]
     await world.command("server budget 90000")

@@ -213,7 +213,7 @@ async def test_a_newcomer_plays(play, tab, look):
     await expect(box).to_be_focused()
     await tab.keyboard.type("It will rain.\n")
     await expect(feed).to_contain_text("It will rain.")
-    await expect(tab.locator("#answer")).to_contain_text("could also read #general")
+    await expect(tab.locator("#answer")).to_contain_text("in #general, and in any channel")
     await tab.get_by_role("button", name="Close").click()
     await play.venue.dm("playground:guest 1", Post(text="Time for tea."))
     await expect(tab.get_by_label("Direct messages")).to_contain_text("Time for tea.")

@@ -69,7 +69,7 @@ async def test_a_player_is_shown_nothing_of_what_they_missed(web, table):
     assert not [
         one for one in ("rass key", "The cook", "Send away", "Save the correction", "End the scene") if one in text
     ]
-    assert "right to read" in await table.command("scene who", by=BEN, may_read_back=False)
+    assert "Read Message History" in await table.command("scene who", by=BEN, may_read_back=False)
 
 
 async def test_a_rewritten_summary_is_known_in_part_and_markup_stays_text(web, table):

@@ -93,7 +93,7 @@ async def test_ponder_carries_its_questions_on_and_the_third_round_does_not_offe
         {"speak", "reject"}
     ]
     assert ["Doubt 0?" in call.prompt for call in world.model.asked("is_ethical")] == [False, True, True]
-    assert "Actions: ponder, ponder, speak (3 rounds)." in await world.command("why")
+    assert "Steps of its deliberation: ponder, ponder, speak (3 rounds)." in await world.command("why")
 
 
 async def test_observe_reads_further_back_without_evaluating_again(world):

@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager, asynccontextmanager, closing, con
 import psutil
 import pytest
 
+from bot.wording import say
 from tests.e2e.call import Call
 from tests.e2e.discord_server import ApiError
 from tests.e2e.model_server import SHORT_REPLY
@@ -95,7 +96,7 @@ async def test_a_post_that_fails_for_good_gets_one_notice_and_the_room_goes_on(s
     await stage.discord.say(unhooked, stage.ana, "Mira, what news?")
     await stage.until(lambda: stage.said_in(unhooked), "a notice", PATIENCE)
     await stage.settle()
-    assert stage.said_in(unhooked) == ["I could not post my answer here."]
+    assert stage.said_in(unhooked) == [say("notices.unposted")]
     left.clear()
     assert await is_answered_once(stage, unhooked)
 
@@ -151,4 +152,4 @@ async def test_personas_answer_while_nothing_can_be_stored_and_a_command_owns_up
     with trouble(stage):
         assert re.search("not saved", await answer_to(stage, "mute"))
         assert await is_answered_once(stage, stage.general)
-    assert "Muted here" in await answer_to(stage, "mute")
+    assert "muted here" in await answer_to(stage, "mute")

@@ -63,9 +63,9 @@ async def desk(world):
 
 async def test_setting_the_mode_says_when_no_document_is_in_reach(world):
     await teach(world, where=STAFF)
-    assert "No document is in reach" in await world.command("/channel mode help")
+    assert "no document to answer from" in await world.command("/channel mode help")
     await teach(world)
-    assert "No document" not in await world.command("/channel mode help")
+    assert "no document" not in await world.command("/channel mode help")
 
 
 async def test_with_no_documents_no_model_is_asked_and_questions_are_gaps(world):
@@ -124,7 +124,7 @@ async def test_the_model_says_what_is_no_question(desk, doing, why):
 
 async def test_a_models_yes_counts_only_if_it_was_shown_passages(desk):
     assert not await desk.say(LINUX)
-    assert "on the list of gaps (confidence 0." in await desk.command("/why")
+    assert "on the list in /knowledge gaps (confidence 0." in await desk.command("/why")
 
 
 async def test_it_follows_up_with_the_asker_even_past_the_documents(desk):
@@ -184,7 +184,7 @@ async def test_a_person_who_is_quicker_than_the_judgement_keeps_the_question(des
 async def test_an_outage_posts_no_notice_unless_a_persona_was_called(desk):
     desk.model.script |= dict.fromkeys(("author_is", "reply"), ModelError("down"))
     assert not await desk.say(CRASH) and not desk.venue.reactions
-    assert "by confidence alone" in (why := await desk.command("/why")) and "came to nothing" in why
+    assert "by the search alone" in (why := await desk.command("/why")) and "came to nothing" in why
     assert speakers(await desk.say("Mira, hello", by=BEN)) == ["Hearthside"]
 
 
@@ -286,7 +286,7 @@ async def test_gaps_are_kept_as_long_as_members_are_told_and_not_with_memory_off
     ):
         await desk.say(text, by=by)
     assert await kept(desk) == ["which controllers work?", "what engine is used?"]
-    assert f"cannot answer is kept for {gaps.DAYS_KEPT} days" in await desk.command("/privacy")
+    assert f"cannot answer, for {gaps.DAYS_KEPT} days" in await desk.command("/privacy")
     await desk.wait(gaps.DAYS_KEPT * DAY + HOUR)
     await desk.hearth.choices.change("tavern", "", lambda _: {"memory": False})
     await desk.say(LINUX)

@@ -111,8 +111,8 @@ async def test_a_members_question_goes_and_the_moderators_answer_stays(world, ho
 
 async def test_a_correction_that_cannot_be_posted_changes_nothing(world):
     question, (post,) = await wrong_answer(world)
-    assert "only on a persona's post" in await world.command(f"correct {question.id} No.", **MOD)
-    assert "only on a persona's post" in await world.command(f"correct {post.id} No.", where=ASIDE, **MOD)
+    assert "only on a persona's message" in await world.command(f"correct {question.id} No.", **MOD)
+    assert "only on a persona's message" in await world.command(f"correct {post.id} No.", where=ASIDE, **MOD)
     assert "characters at most" in await world.command(f"correct {post.id} {'x' * 1999}", **MOD)
 
     async def refuse(*_):
@@ -157,7 +157,7 @@ async def test_what_personas_may_not_see_cannot_be_kept(world):
     aside, said = await world.send("// between us"), await world.send("Saves are in XYZZY.", by=BEN)
     await world.command("privacy opt-out yes", by=BEN)
     for key in (aside.id, said.id, "nonsense"):
-        assert "no message of this channel" in await world.command(f"ruling message {key}", **MOD)
+        assert "personas may not see it" in await world.command(f"ruling message {key}", **MOD)
     assert await shelved(world) == []
 
 
@@ -171,7 +171,7 @@ async def test_a_deferred_answer_is_kept_for_the_room_that_asked(world):
     answer = await world.command(f'deferred answer {number} "He goes." keep=yes', **LOCAL_MOD)
     assert "will answer" in answer and "not kept" in answer and await shelved(world) == []
     asked, number = await waiting()
-    assert "could also read <#11>" in await world.command(f'deferred answer {number} "He stays." keep=yes', **MOD)
+    assert "in <#11>, and in any" in await world.command(f'deferred answer {number} "He stays." keep=yes', **MOD)
     assert ("may zorblax stay?", "He stays.") in await shelved(world)
     await world.delete(asked)
     assert await shelved(world) == [("He stays.",)]

@@ -80,7 +80,7 @@ async def test_a_fact_that_was_asked_for_outlasts_a_typo_and_two_rerolls(world):
     await world.edit(event, "Mira, remember my dog Biscuit, and roll")
 
     for _ in range(2):
-        assert await world.command("reroll", by=ANA) == "Rerolling."
+        assert await world.command("reroll", by=ANA) == "Writing another reply…"
         request = world.model.asked("reply")[-1].request
         assert "Biscuit, and a 17." in request.context
         assert {"memorize", "remind", "roll_dice", "recall"} & {tool.name for tool in request.tools} == {"recall"}

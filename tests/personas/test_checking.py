@@ -109,4 +109,4 @@ def test_check_says_what_will_be_cut_or_never_cued(run, settings):
     result = run("check")
     cut, lost = result.stderr.splitlines()
     assert result.exit_code == 0 and re.search(r"tome\.yaml: .* room for 3000\. .* 48\d\d from description", cut)
-    assert "lorebook.yaml: 1 lore entry can never be cued, having no keys: number 1 (Lost.)" in lost
+    assert "lorebook.yaml: 1 lore entry can never come up, having no keys: number 1 (Lost.)" in lost

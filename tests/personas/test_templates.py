@@ -32,7 +32,7 @@ def test_the_operator_adds_one_once(settings, tmp_path, monkeypatch):
 
 async def test_a_manager_adds_one_to_their_server_alone(world):
     assert "Manage Server" in await world.command("persona add helper", by=ANA)
-    assert "made on a server" in await world.command("persona add helper", by=ANA, where=ANAS_DM)
+    assert "belong to a server" in await world.command("persona add helper", by=ANA, where=ANAS_DM)
     assert "Choose from: helper" in await world.command("persona add butler")
     assert "Tessaly joined the cast" in await world.command("persona add helper")
     assert "already answers to Tessaly" in await world.command("persona add helper")

@@ -1,5 +1,7 @@
 """The cautious policy, with the reflex's verdicts scripted. The last test has the real one."""
 
+import re
+
 import pytest
 
 from bot.judgements.routing import DISTRESS, Level
@@ -53,8 +55,14 @@ async def test_the_model_only_writes(world, ask, level):
 async def test_a_reroll_leaves_the_roll_standing(world, ask):
     (roll,) = await ask("Mira, roll 9d1000", tool("dice"))
     await world.command("reroll", by=ANA)
-    assert roll.startswith("9d1000: [") and [post.text for post in world.venue.posts.values()][-1] == roll
-    assert [post.footnote for post in world.venue.posts.values()][-1].startswith(f"🎲 {roll}")
+    post = list(world.venue.posts.values())[-1]
+    total = re.match(r"🎲 9d1000: \[[\d, ]+\] = (\d+)", post.footnote)[1]
+    assert post.text == roll == f"I rolled {total}."  # the dice themselves are shown once
+
+
+async def test_why_claims_no_deliberation_that_did_not_happen(world, ask):
+    await ask("Mira, think hard", LocalVerdict(level=Level.COMPLEX_HIGH))
+    assert "Route: a weighty matter, with no deliberation (COMPLEX_HIGH)." in await world.command("why")
 
 
 async def test_a_persona_keeps_to_its_tools_and_actions(world, ask):

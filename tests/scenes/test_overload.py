@@ -13,6 +13,7 @@ from bot.scenes import DECISION
 from bot.store import tables
 from bot.store.usage import Spending
 from bot.turns.turns import LONGEST_WAIT
+from bot.wording import say
 from tests.fakes import REPLY
 from tests.world import ANA, ASIDE, BEN, GENERAL
 
@@ -118,7 +119,7 @@ async def test_a_post_that_is_held_up_is_not_blamed_on_the_model(world, monkeypa
     await world.send("hi Mira")
     await world.until(lambda: held)
     await world.wait(90)
-    assert [one.text for one in world.venue.posts.values()] == ["I could not post my answer here."]
+    assert [one.text for one in world.venue.posts.values()] == [say("notices.unposted")]
 
 
 async def test_a_run_of_edits_starts_the_answer_again_only_twice(world):

@@ -60,7 +60,7 @@ async def test_a_cued_post_is_rerolled_without_itself_or_its_direction(world):
     world.model.script["reply"] = "Bats."
     await world.command('speak Rook direction="Mention XYZZY"', by=ANA)
     world.model.script["reply"] = "Gold, Mira."
-    assert await world.command("reroll", by=ANA) == "Rerolling."
+    assert await world.command("reroll", by=ANA) == "Writing another reply…"
     assert not any(word in world.model.last_prompt for word in ("Bats", "XYZZY"))
     assert await beats(world) == ["Gold, Mira."]
     await world.command("version", by=ANA)

@@ -161,7 +161,7 @@ async def test_a_busy_channel_takes_a_moderator_unless_a_manager_says_otherwise(
         await world.say("morning", by=replace(BEN, id=f"{100 + number}"))
     await world.say("morning")
     await world.command("scene new", by=ANA)
-    assert "takes a moderator" in await world.command("scene begin", by=ANA)
+    assert "only a moderator can begin" in await world.command("scene begin", by=ANA)
     await world.command("scene members allowed=false everywhere=true")
     assert "Only a moderator" in await world.command("scene begin", by=ANA, where=ASIDE)
     await world.command("scene members allowed=true")

@@ -58,7 +58,7 @@ async def test_a_wipe_puts_it_out_of_mind(world):
     await world.wait(1)
     await world.command("scene new")
     assert "xyzzy" not in await prompts_for(world, "Mira, any news?")
-    assert "wiped" in await world.command("whispers", by=ANA)
+    assert "forgotten since" in await world.command("whispers", by=ANA)
 
 
 async def test_it_outlasts_a_message_that_its_answer_repeated(world):

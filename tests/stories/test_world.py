@@ -151,7 +151,7 @@ async def test_each_knows_only_what_they_were_there_for(table):
     await table.command('scene correct what=summary text="XYHIDDEN was taken"')
     assert "XYHIDDEN" not in await prompt_of(table, "Rook") + await table.command("scene world", by=ANA)
     for one in ("world", "recap", "export"):
-        assert "history" in await table.command(f"scene {one}", by=BEN, may_read_back=False)
+        assert "Read Message History" in await table.command(f"scene {one}", by=BEN, may_read_back=False)
 
 
 async def test_a_correction_outlasts_remaking_until_the_story_changes_the_item(table):

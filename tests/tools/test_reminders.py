@@ -100,7 +100,7 @@ async def test_neither_banter_nor_a_reroll_doubles_or_loses_reminders(world):
     world.model.script["reply"] = reply
     posts = await world.say("Mira, remind me of tea and the bins")
     assert speakers(posts) == ["Mira", "Rook"] and await pending() == ["bins", "tea"]
-    assert await world.command(f"reroll {posts[0].id}", by=ANA) == "Rerolling."
+    assert await world.command(f"reroll {posts[0].id}", by=ANA) == "Writing another reply…"
     assert await pending() == ["bins", "tea"]
 
 

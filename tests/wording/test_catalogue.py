@@ -92,5 +92,7 @@ def test_a_language_has_its_own_plurals_and_falls_back_on_english(tmp_path):
 
 def test_an_error_keeps_its_code_and_data_beside_its_words():
     worded, plain = WordedError.because("rooms.muted", minutes=5), WordedError("No.")
-    assert (worded.code, worded.data) == ("rooms.muted", {"minutes": 5}) and str(worded).startswith("Muted here for 5")
+    assert (worded.code, worded.data) == ("rooms.muted", {"minutes": 5}) and str(worded).startswith(
+        "The cast is muted here for 5"
+    )
     assert say(plain.code, **plain.data) == "No."

@@ -53,7 +53,7 @@ class GapCommands:
     async def answer(
         self, caller: Caller, number: Number, answer: Annotated[str, Option("The answer", most=MAX_ANSWER)]
     ) -> Done:
-        """Answer a gap. The cast then knows the answer wherever the question was asked."""
+        """Answer a question from /knowledge gaps. The cast then knows the answer wherever it was asked."""
         group = await self._group(caller, number)
         for gap in group.firsts:  # each channel under its own wording, which another may not be allowed to see
             asked = [Source(event, gap.account) for event in gap.events]
@@ -63,7 +63,7 @@ class GapCommands:
 
     @command("knowledge dismiss", rank="moderator")
     async def dismiss(self, caller: Caller, number: Number) -> Done:
-        """Take a gap off the list without an answer."""
+        """Take a question off /knowledge gaps without an answer."""
         await self.gaps.drop((await self._group(caller, number)).gaps)
         return Done("gaps.dismissed", catalogue=WORDS)
 

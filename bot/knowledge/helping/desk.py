@@ -164,15 +164,17 @@ class HelpDesk(Director):
             return Settlement(None, "this member seems to be helping, or talking with, somebody else")
         if lead.answers(found):
             await self.gaps.withdraw(lines)
-            how = "the documents answer it" if found else "by confidence alone, the documents answer it"
+            how = "the documents answer it" if found else "going by the search alone, the documents answer it"
             return Settlement(speaker, how)
         if not (found or _opens_a_thread(lines) or is_question(said.text)):
-            return Settlement(None, "by confidence alone, the documents do not answer it")
+            return Settlement(None, "going by the search alone, the documents do not answer it")
         # Whoever is in the middle of being helped is told so, and not just left.
         goes_on = bool(post and found and found.author_is == "following_up")
         is_kept = await self.gaps.keep([*asked, *lines] if goes_on else lines, lead.passages)
-        reason = "the documents do not answer it" if found else "by confidence alone, the documents do not answer it"
-        reason += ", so it is on the list of gaps" if is_kept else ""
+        reason = (
+            "the documents do not answer it" if found else "going by the search alone, the documents do not answer it"
+        )
+        reason += ", so it is on the list in /knowledge gaps" if is_kept else ""
         return Settlement(speaker, f"the asker went on, and {reason}") if goes_on else Settlement(None, reason)
 
     async def _lead(

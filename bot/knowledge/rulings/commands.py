@@ -30,7 +30,7 @@ from bot.store.kinds import Deferral
 LISTED, LISTED_TOKENS, MAX_QUESTION = 50, 40, 400
 
 Message = Annotated[str, Option("A message's link or id", most=200, tidy=message_id)]
-Number = Annotated[int, Option("From /ruling list", least=1, most=2**53 - 1)]
+Number = Annotated[int, Option("Its number in /ruling list", least=1, most=2**53 - 1)]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -72,7 +72,7 @@ class RulingCommands:
         message: Message,
         text: Annotated[str, Option("What it should have said", most=2000, in_form=True)],
     ) -> KeptRuling:
-        """Put a persona's post right, and keep the correction as a ruling."""
+        """Correct a persona's message. The cast keeps the right answer as a ruling."""
         post = await self._post(caller, message)
         question = await self._admitted(caller.room, post.reply_to) if post.reply_to else None
         asked = [question] if question and not question.author.persona else []
@@ -89,7 +89,7 @@ class RulingCommands:
 
     @command("ruling message", rank="moderator", menu="Add to knowledge")
     async def add_message(self, caller: Caller, message: Message) -> KeptRuling:
-        """Keep a message of this channel as a ruling. It follows the message's edits and deletion."""
+        """Keep a message as a ruling: an answer that outranks the documents. It follows edits and deletion."""
         self._check_here(caller)
         if not (event := await self._admitted(caller.room, message)):
             raise RefusalError.because("rulings.not_admitted", WORDS)
@@ -99,8 +99,8 @@ class RulingCommands:
     async def add(
         self,
         caller: Caller,
-        question: Annotated[str, Option("As a member might ask it", most=MAX_QUESTION)],
-        answer: Annotated[str, Option("What holds", most=MAX_ANSWER)],
+        question: Annotated[str, Option("The question, as a member might ask it", most=MAX_QUESTION)],
+        answer: Annotated[str, Option("The right answer", most=MAX_ANSWER)],
         whole_server: Annotated[bool, Option("For everybody, and not just this channel's readers")] = False,
     ) -> KeptRuling:
         """Give the answer to a question. It outranks the documents, and what members say."""
@@ -121,8 +121,10 @@ class RulingCommands:
         self,
         caller: Caller,
         number: Number,
-        answer: Annotated[str, Option("What holds", most=MAX_ANSWER, in_form=True)],
-        question: Annotated[str | None, Option("As a member might ask it", most=MAX_QUESTION, in_form=True)] = None,
+        answer: Annotated[str, Option("The right answer", most=MAX_ANSWER, in_form=True)],
+        question: Annotated[
+            str | None, Option("The question, as a member might ask it", most=MAX_QUESTION, in_form=True)
+        ] = None,
     ) -> KeptRuling:
         """Change a ruling's answer or its question."""
         old = await self._own(caller, number)

@@ -93,8 +93,10 @@ class KnowledgeCommands:
         return Listing(documents=tuple(entries))
 
     @command("knowledge search", rank="manager")
-    async def search(self, caller: Caller, question: Annotated[str, Option("As a member would ask", most=500)]) -> Hits:
-        """See which passages a question finds, and how surely. It asks no language model."""
+    async def search(
+        self, caller: Caller, question: Annotated[str, Option("The question, as a member would ask it", most=500)]
+    ) -> Hits:
+        """Try a question, and see which passages of the documents it finds. It costs no tokens."""
         if not (rooms := frozenset(one.room for one in await self._readable(caller))):
             raise RefusalError.because("sources.none", WORDS)
         finding = await self.finder.find(Query(question), Reach(server=caller.room.server, persona="", rooms=rooms))

@@ -49,7 +49,9 @@ class PlayerCommands:
         self,
         caller: Caller,
         name: Annotated[str, Option("What the cast calls you here", most=MAX_NAME)],
-        description: Annotated[str | None, Option("Your sheet, which all here can read", most=MAX_SHEET)] = None,
+        description: Annotated[
+            str | None, Option("Who your character is. Everybody here can read it", most=MAX_SHEET)
+        ] = None,
     ) -> Result:
         """Play a character in this channel and its threads."""
         room, author, old = caller.room, caller.author, self.characters.of(caller.author.id, caller.room)
@@ -99,7 +101,7 @@ class PlayerCommands:
         seen: Annotated[bool, Option("Whether the cast sees it; by default it does")] = True,
         where: Where = "channel",
     ) -> Result:
-        """Let the cast see a dice bot's messages. They never summon anybody."""
+        """Let the cast see a dice bot's messages. Personas never reply to them."""
         hearth, place = self.hearth, place_of(caller, where)
         if not (bot.isascii() and bot.isdecimal()) and caller.room.server != TERMINAL:
             return Refusal("players.not_an_id", catalogue=WORDS)

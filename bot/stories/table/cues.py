@@ -33,7 +33,7 @@ class CueCommands:
         persona: Annotated[Persona, Option("Who speaks next")],
         direction: Annotated[str | None, Option("What to say or do; nobody else sees it", most=MAX_DIRECTION)] = None,
     ) -> Done:
-        """Cue a persona to speak now."""
+        """Have a persona speak now."""
         story, direction = self._stories.at(caller.room.id), (direction or "").strip()
         if direction and story and not is_game_master(caller, story):
             raise RefusalError.because("table.direction_is_game_masters", WORDS)
@@ -43,7 +43,7 @@ class CueCommands:
 
     @command("continue", needs="consent")
     async def go_on(self, caller: Caller) -> Done:
-        """Have the last post go on."""
+        """Have the persona that wrote last carry on."""
         scenes, cast = self._hearth.engine.scenes, self._hearth.casts.at(caller.room)
         if self._hearth.engine.attention.why_closed(cast):
             raise RefusalError.because("conversation.may_not_speak")
@@ -63,7 +63,7 @@ class CueCommands:
             await screen(self._hearth, caller, direction)
             self._check(caller, persona, event)  # that took a while
         guidance = prompt("direction", direction=redact(direction)) if direction else ""
-        why = "a member asked it to go on" if goes_on else "a member cued it with /speak"
+        why = "a member asked it to go on" if goes_on else "a member called on it with /speak"
         engine.turns.add(engine.attention.summon(persona.id, [event], "cue", why, guidance=guidance))
         return Done("table.cued", {"persona": persona.name}, catalogue=WORDS)
 

@@ -16,7 +16,7 @@ from bot.stories.words import prompt
 
 UNADDRESSED = "it narrates, and the message is addressed to nobody"
 ABSENT = "it is not in the scene"
-IN_NARRATION = "a name in narration summons nobody in this scene"
+IN_NARRATION = "a name in narration makes nobody speak in this scene"
 AMONG_PLAYERS = "the players are talking to each other"
 MOST_GATHERED = 4  # lines; so that a table which never stops typing still gets an answer
 ASIDE_LINES = 4  # after so many with no sign of it, two players may no longer be talking to each other
@@ -68,7 +68,7 @@ class StoryDirector(Director):
         story, engine = self.stories.at(turn.room.id), self.hearth.engine
         own = [one for one in turn.who(Verdict.ASK) if one.adapter == self.name]
         if not story or not own:
-            return Settlement(None, "the gate picked nobody")
+            return Settlement(None, "the model picked nobody")
         as_narrator = {"description": prompt("narrator_for_the_gate")}
         likely = [one.persona for one in own if one.is_likely]
         candidates = [one.model_copy(update=as_narrator) if one.id == story.narrator else one for one in candidates]
@@ -78,7 +78,7 @@ class StoryDirector(Director):
         if ruling and ruling.speaker:
             return Settlement(ruling.speaker, ruling.reason)
         if not ruling and (character := next((key for key in likely if key != story.narrator), None)):
-            return Settlement(character, "with no gate to ask, it is probably meant for it")
+            return Settlement(character, "with no model to ask, the message is probably meant for it")
         return Settlement(story.narrator, UNADDRESSED) if story.narrator in likely else Settlement(None, AMONG_PLAYERS)
 
     def gather(self, decided: Decided) -> None:

@@ -67,7 +67,7 @@ class LifetimeCommands:
     async def members(
         self,
         caller: Caller,
-        allowed: Annotated[bool | None, Option("Leave it out to allow all but busy channels")] = None,
+        allowed: Annotated[bool | None, Option("Whether they may; leave it out to allow all but busy channels")] = None,
         everywhere: Annotated[bool, Option("For the whole server, and not just this channel")] = False,
     ) -> Done:
         """Say whether members who are not moderators may begin a scene."""

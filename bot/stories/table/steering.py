@@ -67,7 +67,7 @@ class SteeringCommands:
             str | None, Option("What all the cast keeps in mind; leave it out to clear it", most=MAX_NOTE)
         ] = None,
     ) -> Done:
-        """Set the scene's standing note, which is in every prompt and which players do not see."""
+        """Set a note that every character in the scene keeps in mind. Players do not see it."""
         room, records, text = caller.room, self.hearth.records, (text or "").strip()
         if text and not self.stories.at(room.id):
             await self.rights.check_may_begin(caller)

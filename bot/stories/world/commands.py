@@ -67,7 +67,7 @@ class WorldCommands:
         self,
         caller: Caller,
         what: Annotated[Literal["place", "time", "person", "thing", "thread", "summary"], Option("What to put right")],
-        text: Annotated[str, Option("How it stands. Leave this out to strike it", most=SUMMARY_LENGTH)] = "",
+        text: Annotated[str, Option("What is true now. Leave this out to remove the item", most=SUMMARY_LENGTH)] = "",
         name: Annotated[str, Option("Which person, thing or thread", suggest="names", most=NAME_LENGTH)] = "",
     ) -> Result:
         """Put right this scene's world or summary."""

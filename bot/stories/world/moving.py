@@ -35,7 +35,9 @@ class Moves:
 
     @command("scene move")
     async def move(
-        self, caller: Caller, channel: Annotated[RoomId, Option("A thread or channel that no more people can read")]
+        self,
+        caller: Caller,
+        channel: Annotated[RoomId, Option("A thread or channel with no readers that this one lacks")],
     ) -> Result:
         """Carry this scene on in another thread or channel."""
         sight_of(caller, story := self.rights.run_by(caller))
