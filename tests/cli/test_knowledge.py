@@ -31,7 +31,7 @@ def test_documents_are_added_once_found_listed_and_removed(knowledge):
 def test_a_document_keeps_to_its_server_room_and_personas(knowledge):
     knowledge("add", "docs/ferry.md", "--server", "5", "--room", "12", "--persona", "Mira")
     assert knowledge("list").stdout == ""
-    assert knowledge("list", "--server", "5").stdout == "ferry.md  (passages: 1; room 12, for mira)\n"
+    assert knowledge("list", "--server", "5").stdout == "ferry.md  (passages: 1; channel 12, for mira)\n"
     assert "3 coins" in knowledge("search", "--server", "5", "--persona", "mira", stdin="ferry").stdout
     assert "no document called" in knowledge("remove", "ferry.md", "--server", "5", "--room", "13").stderr
 
