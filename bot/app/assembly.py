@@ -39,7 +39,6 @@ from bot.engine import Engine
 from bot.llm import Gateway, Provider, open_gateway
 from bot.llm.embedder import MINILM, Embedder
 from bot.llm.media import Transcriber, transcription_service
-from bot.llm.prices import load_prices
 from bot.llm.providers import real_providers
 from bot.llm.remote_embedder import RemoteEmbedder
 from bot.memory import Facts, Memory, Relationships, Search, Summaries, Vault, Visibility
@@ -348,9 +347,7 @@ class _Assembly:
             RoomCommands(casts, choices, engine.turns, clock, self.registry.directors),
             DeferredCommands(self.deferrals, choices, venue, hooks.keepers),
             PrivacyCommands(hearth.privacy, gateway, casts, hearth.toolbox, hooks.disclosures),
-            UsageCommands(
-                settings, load_prices(settings.data_dir), self.records.database, casts, clock, gateway.budget
-            ),
+            UsageCommands(settings, gateway.budget.prices, self.records.database, casts, clock, gateway.budget),
             ServerCommands(settings, casts, choices, gateway.budget),
             OversightCommands(memory, casts, clock),
         ]

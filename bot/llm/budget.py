@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import astuple
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from bot.agents import answerable_for
@@ -13,7 +14,7 @@ from bot.errors import ConfigError
 from bot.llm.errors import MalformedError, ModelError, OverBudgetError, OverRationError, RefusedError
 from bot.llm.messages import Bill, Tag, Usage
 from bot.llm.models import Model
-from bot.llm.prices import load_prices
+from bot.llm.prices import Prices, load_prices
 from bot.scheduler import Scheduler
 from bot.settings import Settings
 from bot.store import Choices, Database
@@ -67,7 +68,7 @@ class Budget:
     ) -> None:
         self._limits = dict(_limits(settings))
         self._choices = choices  # a server's managers may set a lower limit
-        self.prices = load_prices(settings.data_dir)
+        self._data_dir = settings.data_dir
         self._prices = self.prices if settings.limits_cost else None  # those that a limit counts by
         self._rations = {
             PICTURES: settings.daily_pictures_per_server,
@@ -87,6 +88,11 @@ class Budget:
         self._taken: Counter[tuple[str, str]] = Counter()  # of the rations, by server and purpose
         self._calling: Counter[str] = Counter()  # by member, the calls that are under way
         self._disowned: set[str] = set()  # those of them who have meanwhile erased their data
+
+    @cached_property
+    def prices(self) -> Prices:
+        """Read when first needed, so that a broken file does not keep the doctor from trying the models."""
+        return load_prices(self._data_dir)
 
     async def load(self) -> None:
         """Take up what earlier runs, and other processes, spent today."""

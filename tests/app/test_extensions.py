@@ -215,6 +215,14 @@ async def test_a_file_that_names_a_missing_adapter_is_named(world):
         await world.extend("rook", "decision_strategy: custom\nadapters: [harbour.hail]\n")
 
 
+async def test_the_models_can_be_tried_beside_a_broken_file_of_prices(settings):
+    settings.data_dir.mkdir()
+    (settings.data_dir / "prices.yaml").write_text("models: [")
+    async with api.open_models(settings, {"openai": (model := FakeModel())}) as gateway:
+        await SCREEN.ask(gateway, Instruction("Rhymes."), api.Tag(server="", member="", persona="", purpose="trial"))
+    assert model.calls
+
+
 async def test_a_judgement_needs_no_engine(settings):
     (model := FakeModel()).classify("MANIPULATION")
 
