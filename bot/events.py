@@ -45,6 +45,11 @@ class Room:
     server_name: str = ""
     topic: str = ""  # a thread has its parent's
 
+    @property
+    def is_members_dm(self) -> bool:
+        """Anybody can open one and manages it, while the terminal's is the operator's own."""
+        return self.is_dm and self.server != TERMINAL
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Author:

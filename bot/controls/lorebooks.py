@@ -16,7 +16,7 @@ from bot.controls.lorebook_saving import LorebookSaver, as_persona
 from bot.controls.results import Done, Question, RefusalError, Result
 from bot.controls.reviewing import entry_label, review_book
 from bot.controls.uploads import card_in
-from bot.events import TERMINAL, Attachment
+from bot.events import Attachment
 from bot.personas import Casts, LoreEntry, Persona
 from bot.personas.cards import Card
 from bot.personas.cards.books import MAX_ENTRIES, write_book
@@ -200,7 +200,7 @@ class LorebookCommands:
 
     async def share(self, caller: Caller, card: Card, name: str, scope: Mapping[str, Any]) -> BookKept:
         """Keep a file's entries as a new book."""
-        if caller.room.is_dm and caller.room.server != TERMINAL:
+        if caller.room.is_members_dm:
             raise RefusalError.because("lore.not_in_dms")
         name = " ".join(re.sub(r'["“”]', "", name).split())[:MAX_NAME].strip() or "lore"  # it is quoted in commands
         if self._books.named(caller.room.server, name):

@@ -14,7 +14,6 @@ from bot.clock import Clock
 from bot.controls.commands import Caller
 from bot.controls.results import RefusalError
 from bot.controls.screening import objections, wording_of
-from bot.events import TERMINAL
 from bot.llm import Tag
 from bot.personas import Casts, Persona
 from bot.traits.vetting import Screen
@@ -107,7 +106,7 @@ class PersonaSaver:
 
 
 def check_place(caller: Caller) -> None:
-    if caller.room.is_dm and caller.room.server != TERMINAL:
+    if caller.room.is_members_dm:
         raise RefusalError.because("editing.not_in_dms")
 
 

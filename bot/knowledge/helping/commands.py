@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from bot.api import Button, Caller, Done, Option, RefusalError, Source, clip, command
+from bot.controls.arguments import MAX_NUMBER
 from bot.knowledge.helping.gaps import DAYS_KEPT, Gaps, Group
 from bot.knowledge.rulings.rulings import MAX_ANSWER, Rulings
 from bot.knowledge.words import WORDS, Worded
 
 LISTED, WORDINGS, QUESTION_TOKENS = 10, 3, 40
 
-Number = Annotated[int, Option("The gap's number in /knowledge gaps", least=1, most=2**53 - 1)]
+Number = Annotated[int, Option("The gap's number in /knowledge gaps", least=1, most=MAX_NUMBER)]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -23,6 +23,7 @@ from bot.api import (
     command,
     message_id,
 )
+from bot.controls.arguments import MAX_NUMBER
 from bot.knowledge.rulings.rulings import MAX_ANSWER, Ruling, Rulings
 from bot.knowledge.words import WORDS, Worded
 from bot.store.kinds import Deferral
@@ -30,7 +31,7 @@ from bot.store.kinds import Deferral
 LISTED, LISTED_TOKENS, MAX_QUESTION = 50, 40, 400
 
 Message = Annotated[str, Option("A message's link or id", most=200, tidy=message_id)]
-Number = Annotated[int, Option("Its number in /ruling list", least=1, most=2**53 - 1)]
+Number = Annotated[int, Option("Its number in /ruling list", least=1, most=MAX_NUMBER)]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from bot.api import WHOLE_SERVER, Caller, Clock, Echo, Event, Kind, RefusalError, Room, Source, Visibility, clip, where
-from bot.events import ANY_WORD, TERMINAL
+from bot.events import ANY_WORD
 from bot.knowledge.kinds import Document, Passage, Standing
 from bot.knowledge.shelf import Shelf
 from bot.knowledge.words import WORDS
@@ -110,7 +110,7 @@ class Rulings:
 
     def check(self, caller: Caller, room: Room, *, whole_server: bool = False) -> None:
         """Raise RefusalError unless the caller has a say there."""
-        if caller.room.is_dm and caller.room.server != TERMINAL:
+        if caller.room.is_members_dm:
             raise RefusalError.because("rulings.not_in_dms", WORDS)
         if whole_server and not caller.is_manager:
             raise RefusalError.because("rulings.needs_manager", WORDS)

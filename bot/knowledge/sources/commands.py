@@ -21,7 +21,6 @@ from bot.api import (
     command,
 )
 from bot.controls.arguments import persona_called
-from bot.events import TERMINAL
 from bot.knowledge.audiences import Audiences, is_open
 from bot.knowledge.finding.finder import LIKELY, RELATED, Finder, Query
 from bot.knowledge.kinds import Document
@@ -59,7 +58,7 @@ class KnowledgeCommands:
         sure: Annotated[bool, Option("Share a private channel without being asked again")] = False,
     ) -> Added | Question:
         """Give the cast a file, a web page or a channel to answer from."""
-        if caller.room.is_dm and caller.room.server != TERMINAL:  # or anybody could fill the operator's disk
+        if caller.room.is_members_dm:  # or anybody could fill the operator's disk
             raise RefusalError.because("sources.not_in_dms", WORDS)
         if [file, page, channel].count(None) != 2:
             raise RefusalError.because("sources.one_source", WORDS)

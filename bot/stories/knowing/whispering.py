@@ -21,6 +21,7 @@ from bot.api import (
     Turn,
     command,
 )
+from bot.controls.arguments import MAX_NUMBER
 from bot.stories.knowing.whispers import Whisper, Whispers
 from bot.stories.words import WORDS, Worded, prompt
 from bot.turns import Trace
@@ -86,7 +87,7 @@ class WhisperCommands:
     async def own(
         self,
         caller: Caller,
-        forget: Annotated[int | None, Option("The number of one to take back", least=1, most=2**53 - 1)] = None,
+        forget: Annotated[int | None, Option("The number of one to take back", least=1, most=MAX_NUMBER)] = None,
         forget_all: Annotated[bool, Option("Take back all of yours here")] = False,
     ) -> OwnWhispers | Done:
         """List or take back your whispers here."""
