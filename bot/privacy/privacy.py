@@ -7,6 +7,7 @@ from typing import Any
 
 import structlog
 
+from bot.agents import answerable_for, is_agent
 from bot.clock import DAY, MINUTE
 from bot.llm.budget import Budget
 from bot.mind import SelfStates
@@ -132,7 +133,8 @@ class Privacy:
             await self.records.take_back(account=account)
             await (self.budget or Spending(self._database)).disown(account)
             await holdings.erase_relationships(self._database, account)
-        for agent in await holdings.agents_of(self._database, account):  # their ids name the member
+        in_windows = {one for one in self.scenes.erased_authors() if is_agent(one) and answerable_for(one) == account}
+        for agent in in_windows.union(await holdings.agents_of(self._database, account)):  # their ids name the member
             await self._erase_person(AccountRemoval(text=agent))
         await self.states.reload()
         self.notifier.publish(Erased(account=account))

@@ -36,7 +36,9 @@ class Access:
         await self._erasures.put(rows.Erasure(_digest(account), now))
 
     def erased(self, event: Event) -> bool:
-        return bool(self._erased_at) and event.at <= self._erased_at.get(_digest(event.author.id), -1)
+        """What an agent said goes with its member's data too."""
+        accounts = {event.author.id, answerable_for(event.author.id)} if self._erased_at else ()
+        return any(event.at <= self._erased_at.get(_digest(one), -1) for one in accounts)
 
     def hears(self, author: Author) -> bool:
         return not self.shuts_out(author) and (not author.is_bot or author.id in self._settings.allowed_bots)

@@ -109,6 +109,13 @@ async def test_a_token_and_what_it_said_go_with_its_makers_data(web, world):
     assert came(await client.get("/api/rooms")) == (401, "tokens.wrong")
 
 
+async def test_an_event_that_nobody_answered_goes_with_them_too(web, world):
+    await (await program(web)).post(f"{ROOM}/events", json=MOVE | {"text": "Queen takes f7.", "wait": True})
+    assert "f7" in repr(world.hearth.engine.scenes[GENERAL.id].events)
+    await world.hearth.privacy.erase_person(OWNER.id)
+    assert "f7" not in repr(world.hearth.engine.scenes[GENERAL.id].events)
+
+
 @pytest.mark.slow
 async def test_a_manager_makes_and_revokes_a_token(web, tab, visit, look):
     await visit("tokens")
