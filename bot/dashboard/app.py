@@ -8,6 +8,7 @@ from fastapi.staticfiles import StaticFiles
 
 from bot.dashboard import entering
 from bot.dashboard.api import commands, description, events, rooms, tokens, trial
+from bot.dashboard.api import live as live_api
 from bot.dashboard.api import tuning as tuning_api
 from bot.dashboard.errors import HANDLERS
 from bot.dashboard.guards import Guards
@@ -22,6 +23,7 @@ API = [
     tuning_api.router,
     description.router,
     events.router,
+    live_api.router,
     rooms.router,
     tokens.router,
     trial.router,

@@ -22,6 +22,7 @@ class Pass(NamedTuple):
     server: str
     account: str
     room: str  # where they asked for the link
+    is_adult: bool  # that room is age-restricted. Discord tells a bot nobody's age, so only this shows it
 
 
 class Door:
@@ -33,9 +34,8 @@ class Door:
 
     def link_for(self, caller: Caller) -> str:
         """The code follows a `#`, so no proxy logs it and no link preview uses it up."""
-        return (
-            f"{self._address}/enter#{_issue(self._links, Pass(caller.room.server, caller.author.id, caller.room.id))}"
-        )
+        holder = Pass(caller.room.server, caller.author.id, caller.room.id, caller.room.is_adult)
+        return f"{self._address}/enter#{_issue(self._links, holder)}"
 
     def enter(self, code: str) -> str | None:
         """A new session's key, if the code is good."""

@@ -20,7 +20,8 @@ class Entry(BaseModel):
 
 @router.get("/")
 async def home(site: TheSite, holder: Holder, member: SignedIn) -> Response:
-    rooms = [holder.room] if member.caller_in(holder.room) else [room.id for room in member.rooms()]
+    open_rooms = [room.id for room in member.rooms() if holder.is_adult or not room.is_adult]
+    rooms = [holder.room] if member.caller_in(holder.room) else open_rooms
     if not rooms:
         raise DeniedError(403, "dashboard.no_rooms")
     return RedirectResponse(f"{site.root}/rooms/{quote(rooms[0], safe='')}/live", 303)

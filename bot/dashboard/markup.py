@@ -13,6 +13,9 @@ from markupsafe import Markup
 from bot.dashboard.names import member_name, room_name
 from bot.dashboard.visit import Visit
 
+MOST_MARKS = 250  # each holds up the loop for up to 30 µs, and a page may have 50 messages that are nothing else
+
+_STOPS = "\n!#$%&*+-:<=>@[\\]^_`{}~("  # where the parser has to look closer
 _SPOILER = re.compile(r"\|\|([^|]+)\|\|")
 _MARK = re.compile(
     r"""<(?:
@@ -30,6 +33,13 @@ _MARK = re.compile(
 def markdown(text: str, visit: Visit | None = None) -> Markup:
     """Without a visit, nobody and no channel is named."""
     return Markup(_MARKDOWN.render(text, {"visit": visit}))
+
+
+def short_markdown(text: str, visit: Visit | None) -> Markup:
+    """For one of a page's many texts. One that is thick with marks is shown as it was typed."""
+    if sum(map(text.count, _STOPS)) > MOST_MARKS:
+        return Markup(f'<p class="text">{_as_text(text)}</p>')
+    return markdown(text, visit)
 
 
 def moment(seconds: float) -> Markup:
@@ -58,7 +68,11 @@ def _in_words(mark: re.Match[str], visit: Visit | None) -> str:
 
 
 def _show_text(_renderer: object, tokens: Sequence[Token], at: int, *_: object) -> str:
-    return _SPOILER.sub(r'<span class="spoiler" tabindex="0">\1</span>', escapeHtml(tokens[at].content))
+    return _as_text(tokens[at].content)
+
+
+def _as_text(text: str) -> str:
+    return _SPOILER.sub(r'<span class="spoiler" tabindex="0">\1</span>', escapeHtml(text))
 
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("strikethrough").disable("image")

@@ -11,7 +11,7 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from bot.api import Persona
-from bot.dashboard.markup import markdown, moment
+from bot.dashboard.markup import moment, short_markdown
 from bot.dashboard.site import Site
 from bot.dashboard.visit import Visit
 from bot.text.redaction import redact
@@ -38,7 +38,7 @@ TABS = (
 
 @pass_context
 def _markdown(context: Context, text: str) -> Markup:
-    return markdown(text, context.get("visit"))
+    return short_markdown(text, context.get("visit"))
 
 
 def _digest(text: str) -> int:

@@ -1,7 +1,7 @@
 """Plugging the dashboard into a hearth. While it is off, nothing that serves pages is imported."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import AsyncExitStack, asynccontextmanager
 
 from bot.api import Erased, Extension, Hearth, KnowsMembers, Parts
 from bot.app.extensions import BUILT_IN
@@ -21,10 +21,11 @@ async def setup(hearth: Hearth) -> AsyncIterator[Parts]:
     from bot.dashboard.site import Site
 
     site = Site(hearth, hearth.venue, Door(hearth.settings.web_address, hearth.scheduler.clock))
-    site.closing.callback(hearth.notifier.subscribe(Erased, site.door.erase))
-    async with site.closing, serving(make_app(site), hearth.settings):
-        with closing(site.watchers):
-            yield Parts(commands=[DoorCommands(site.door)])
+    async with AsyncExitStack() as stack:
+        stack.callback(hearth.notifier.subscribe(Erased, site.door.erase))
+        await stack.enter_async_context(serving(make_app(site), hearth.settings))
+        stack.callback(site.watchers.close)
+        yield Parts(commands=[DoorCommands(site.door)])
 
 
 extension = Extension(name=BUILT_IN, setup=setup)

@@ -1,8 +1,7 @@
 """What every request shares."""
 
 import zlib
-from contextlib import AsyncExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from bot.api import Hearth, KnowsMembers
@@ -18,7 +17,6 @@ class Site:
     hearth: Hearth
     members: KnowsMembers
     door: Door
-    closing: AsyncExitStack = field(default_factory=AsyncExitStack)  # for whatever a page keeps open
 
     def __post_init__(self) -> None:
         self.address = urlsplit(self.hearth.settings.web_address)
@@ -27,6 +25,7 @@ class Site:
         self.watchers = Watchers([*notifiers, self.playground.changes] if self.playground else notifiers)
         self.root = self.address.path  # "" or "/bot"
         self.rates = Rates()
+        self.replaying: set[str] = set()  # the servers, each of which may have one replay running
         self.tokens = Tokens(self.hearth.records, self.hearth.scheduler.clock)
         # A host's ports and paths share their cookies, and each process of a bot has sessions of its own.
         name = f"hearthside-{zlib.crc32(self.address.geturl().encode()):x}"

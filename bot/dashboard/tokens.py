@@ -34,6 +34,7 @@ class Token(Kind):
     key: str  # of its own account, since a record's id may be given out again
     maker: str  # their name at the time
     scope: Scope
+    is_adult: bool = False  # as the session that made it
 
 
 class Tokens:
@@ -44,7 +45,7 @@ class Tokens:
     async def of(self, server: str) -> list[Token]:
         return await self._records.of(Token, server=server)
 
-    async def make(self, caller: Caller, name: str, scope: Scope) -> tuple[Token, str]:
+    async def make(self, caller: Caller, name: str, scope: Scope, *, is_adult: bool) -> tuple[Token, str]:
         """With its secret, which is kept nowhere."""
         server, random = caller.room.server, secrets.token_hex(32)
         token = Token(
@@ -58,6 +59,7 @@ class Tokens:
             key=secrets.token_hex(6),
             maker=caller.author.name,
             scope=scope,
+            is_adult=is_adult,
         )
         async with self._counting:
             others = await self.of(server)

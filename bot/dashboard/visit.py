@@ -15,7 +15,7 @@ from bot.dashboard.site import Site
 from bot.dashboard.tokens import PREFIX, Bearer, Token
 
 ROLE_SECONDS = 10  # how stale the roles may be for looking. A change always asks afresh
-OPEN_TO_EVERY_TOKEN = ("list_rooms", "post_event")  # the routes' names
+OPEN_TO_EVERY_TOKEN = ("list_rooms", "post_event", "read_event")  # the routes' names
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,22 @@ class Visit:
     @property
     def api(self) -> str:
         return f"{self.site.root}/api/rooms/{quote(self.caller.room.id, safe='')}"
+
+    @property
+    def why_unserved(self) -> str | None:
+        return self.hearth.privacy.access.refusal(self.caller.author, self.caller.room)
+
+    @property
+    def may_ask_why(self) -> bool:
+        return self.caller.may_read_back and self.caller.may_use("why")
+
+    def check_served(self) -> None:
+        if why := self.why_unserved:
+            raise DeniedError(403, "commands.not_served", why=why)
+
+    def check_consent(self) -> None:
+        if self.caller.author.id in self.hearth.privacy.access.opted_out:
+            raise DeniedError(422, "commands.opted_out")
 
     async def run(self, path: str, /, **values: Any) -> Result:
         return await self.hearth.controls.execute(self.caller, path, values)
@@ -72,7 +88,7 @@ IN_PERSON = Depends(_in_person)  # for a route that gives out a way in, or acts 
 
 async def _holder(request: Request, site: TheSite, token: MaybeToken) -> Pass:
     if token:
-        return Pass(token.server, token.account, room="")
+        return Pass(token.server, token.account, room="", is_adult=token.is_adult)
     if not (holder := site.door.holder_of(request.cookies.get(site.cookie, ""))):
         raise DeniedError(401, "dashboard.signed_out")
     return holder
@@ -108,9 +124,11 @@ async def _member(request: Request, site: TheSite, holder: Holder, token: MaybeT
 SignedIn = Annotated[Member, Depends(_member)]
 
 
-async def _visit(room: str, site: TheSite, member: SignedIn) -> Visit:
+async def _visit(room: str, site: TheSite, holder: Holder, member: SignedIn) -> Visit:
     if not (caller := member.caller_in(room)):
         raise DeniedError(404, "dashboard.no_room")
+    if caller.room.is_adult and not holder.is_adult:
+        raise DeniedError(403, "dashboard.age_restricted")
     return Visit(site, member, caller)
 
 
@@ -120,25 +138,21 @@ Here = Annotated[Visit, Depends(_visit)]
 async def still_here(request: Request, visit: Visit) -> Visit:
     """The same checks again, for a response that stays open."""
     token = await _token(request, visit.site)
-    member = await _member(request, visit.site, await _holder(request, visit.site, token), token)
-    return await _visit(visit.caller.room.id, visit.site, member)
+    holder = await _holder(request, visit.site, token)
+    return await _visit(visit.caller.room.id, visit.site, holder, await _member(request, visit.site, holder, token))
 
 
 async def _moderating(visit: Here) -> Visit:
     if not visit.caller.is_moderator:
         raise DeniedError(403, "commands.needs_moderator")
-    return _served(visit)
+    visit.check_served()
+    return visit
 
 
 async def _managing(visit: Here) -> Visit:
     if not visit.caller.is_manager:
         raise DeniedError(403, "commands.needs_manager")
-    return _served(visit)
-
-
-def _served(visit: Visit) -> Visit:
-    if why := visit.hearth.privacy.access.refusal(visit.caller.author, visit.caller.room):
-        raise DeniedError(403, "commands.not_served", why=why)
+    visit.check_served()
     return visit
 
 

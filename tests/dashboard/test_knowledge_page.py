@@ -30,6 +30,14 @@ async def test_each_rank_sees_its_own_part(web, world):
     assert (await (await web.signed_in(ANA)).get(PAGE)).status_code == 403
 
 
+async def test_another_sites_link_sets_off_no_search(web, world):
+    await teach(world)
+    client = await web.signed_in()
+    for site in ("same-origin", "cross-site"):
+        answer = await client.get(PAGE, params={"question": "refund"}, headers={"Sec-Fetch-Site": site})
+        assert ("within 14 days" in answer.raise_for_status().text) == (site == "same-origin")
+
+
 async def test_markup_stays_text(web, world):
     await teach(world, f"# Refunds\n`{MARKUP}` refunds take a week.", f"{MARKUP}.md")
     await world.command(f'ruling add "{MARKUP}" "{MARKUP}"')

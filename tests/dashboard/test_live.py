@@ -7,6 +7,7 @@ from html import unescape
 import pytest
 from playwright.async_api import expect
 
+from bot.api import Attachment
 from bot.dashboard.live.watching import MOST_PER_ACCOUNT
 from tests.fakes import REPLY, FakeMember
 from tests.knowledge.test_answering import ANSWER, ASKED, teach
@@ -37,6 +38,17 @@ async def test_a_line_shows_who_spoke_and_why_and_by_which_path(web, world):
     assert re.search(r"Mira 0\.\d\d spoke: .* Rook 0\.\d\d kept quiet: the message is for another persona", words)
     assert "&lt;b&gt;that" in html and '<img src="http' not in html
     assert '<span class="spoiler" tabindex="0">&lt;i&gt;it is</span>' in html
+
+
+async def test_a_line_that_is_thick_with_marks_is_not_parsed(web, world):
+    await world.say("**a** <i> ||b|| " + "[*" * 1000)
+    html = (await (await web.signed_in(BEN)).get(LIVE)).text
+    assert '**a** &lt;i&gt; <span class="spoiler" tabindex="0">b</span> [*[*' in html
+
+
+async def test_a_files_name_is_no_markup(web, world):
+    await world.say("look", attachments=(Attachment(name="__init__.py", media_type="", size=1, url=""),))
+    assert "__init__.py" in await words_on(await web.signed_in(BEN))
 
 
 async def test_it_tells_all_that_why_and_heat_tell(web, world):

@@ -51,6 +51,9 @@ NEEDS = {
     "POST /api/rooms/{room}/tokens": "manager",
     "POST /api/rooms/{room}/tokens/revoke": "manager",
     "POST /api/rooms/{room}/events": "manager",
+    "GET /api/rooms/{room}/events/{event}": "manager",
+    "GET /api/rooms/{room}/live": "anyone",
+    "GET /api/rooms/{room}/tuning": "manager",
     "POST /api/rooms/{room}/playground/say": "playground",
     "GET /rooms/{room}/playground/panels": "playground",
     "GET /rooms/{room}/playground/files/{line}/{index}": "playground",
@@ -58,6 +61,7 @@ NEEDS = {
 RANKS = {"anyone": ANA, "moderator": Author(id="7", name="mod", is_moderator=True), "manager": OWNER}
 OUTSIDER = Author(id="8", name="cy", is_manager=True)
 HIDDEN = Room(id="12", server=GENERAL.server, name="hidden", audience=Audience(()))
+ADULT = Room(id="13", server=GENERAL.server, name="late", is_adult=True)
 FILLERS = {"persona": "mira", "path": "heat"}
 
 
@@ -104,6 +108,18 @@ async def test_no_route_serves_a_stranger_another_servers_manager_or_a_hidden_ro
     for route in needing(*RANKS):
         assert is_refused(await ask(outsider, route), 404, "dashboard.no_room"), route
         assert is_refused(await ask(manager, route, HIDDEN), 404, "dashboard.no_room"), route
+
+
+async def test_an_age_restricted_room_opens_only_to_those_who_came_from_one(web):
+    web.world.venue.rooms[ADULT.id] = ADULT
+    unproven, proven = await web.signed_in(), await web.signed_in(where=ADULT)
+    for route in needing(*RANKS):
+        assert is_refused(await ask(unproven, route, ADULT), 403, "dashboard.age_restricted"), route
+    assert (await ask(proven, "GET /rooms/{room}/live", ADULT))[0] == 200
+    for name, maker, status in (("a", unproven, 403), ("b", proven, 200)):
+        made = await maker.post(f"/api/rooms/{GENERAL.id}/tokens", json={"name": name, "scope": "everything"})
+        headers = {"Authorization": f"Bearer {made.json()['data']['secret']}"}
+        assert (await proven.get(f"/api/rooms/{ADULT.id}/live", headers=headers)).status_code == status
 
 
 @pytest.mark.parametrize("rank", RANKS)
@@ -160,7 +176,7 @@ async def test_a_token_opens_no_page_no_other_server_and_nothing_after_its_maker
     foreign, narrow = await bearer(OUTSIDER, ELSEWHERE, "everything"), await bearer(OWNER, GENERAL, "events")
     for route in needing(*RANKS):
         assert (await ask(foreign, route))[0] in ((403, 404) if " /api/" in route else (401,)), route
-        expected = 422 if route.endswith("/events") else 403 if " /api/" in route else 401
+        expected = {"events": 422, "{event}": 404}.get(route.rpartition("/")[2], 403 if " /api/" in route else 401)
         assert (await ask(narrow, route))[0] == expected, route
     await web.world.command("privacy erase sure=yes")
     assert (await narrow.get("/api/rooms")).status_code == 401

@@ -14,7 +14,8 @@ from bot.dashboard.visit import TheSite
 Json = dict[str, Any]
 
 ABOUT = """\
-A manager makes tokens on the dashboard's API page. One with the scope `events` can only list rooms and post events.
+A manager makes tokens on the dashboard's API page. One with the scope `events` can only list rooms,
+post events and fetch what came of them.
 
 Every answer is an `Outcome`, whatever its status. Rely on its `code` and `data`, since `text` may be reworded.
 A `question` has changed nothing yet: send one of its buttons' `command` to `/press`."""
@@ -53,7 +54,7 @@ def _routes(request: Request, address: str) -> Json:
         servers=[{"url": address}],
     )
     for operation in (one for path in whole["paths"].values() for one in path.values()):
-        operation["responses"] = _answers()
+        operation["responses"] = _answers() | {"200": operation["responses"]["200"] | {"description": ANSWERS["200"]}}
         if "in person" in operation.get("tags", ()):
             operation["security"] = [{"session": []}]
     parts = whole["components"]

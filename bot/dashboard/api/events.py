@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated
@@ -11,8 +12,8 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from bot.agents import agent_of, is_agent
 from bot.api import Author, Done, Event, FindsMessages, Hearth, Post, RefusalError, Turn, plain_name, redact
-from bot.controls.explaining import explanation_of
-from bot.dashboard.api.outcomes import Outcome, outcome
+from bot.controls.explaining import DecisionSummary, explanation_of
+from bot.dashboard.api.outcomes import Outcome, outcome, outcome_with
 from bot.dashboard.api.tokens import Name
 from bot.dashboard.denial import DeniedError
 from bot.dashboard.tokens import VIA
@@ -35,17 +36,31 @@ class Happening(BaseModel):
     author: Name = Field(description=f"Who did it. The cast knows them by this name and “{VIA}”", examples=["White"])
     text: str = Field(min_length=1, max_length=4000, examples=["Queen takes f7. Checkmate!"])
     reply_to: str | None = Field(None, max_length=100, description="The id of an event or a message in this room")
-    show: bool = Field(True, description="Post a notice of it in the channel, so that readers see what the cast saw")
+    show: bool = Field(True, description="Post a notice of it in the channel. The Live page shows it either way")
     wait: bool = Field(False, description="Answer only when the cast has finished with it")
     timeout: float = Field(30, gt=0, le=MAX_WAIT_SECONDS, description="The most seconds to wait")
+
+
+class CastReply(BaseModel):
+    id: str
+    persona: str = Field(description="Its name")
+    text: str
+
+
+class Report(BaseModel):
+    id: str
+    is_finished: bool = Field(description="False while the cast is still deciding or writing")
+    replies: list[CastReply]
+    decisions: list[DecisionSummary] = Field(description="Empty, with no route, if `/why` would not answer you here")
+    route: str | None
+    mishap: str | None = Field(description="Why it came to nothing, though somebody meant to speak")
 
 
 @router.post("/rooms/{room}/events", response_model=Outcome)
 async def post_event(request: Request, visit: Managing, happening: Happening) -> Response:
     """Let the cast hear a game move, a review comment or the like. The room's mode and profile decide who speaks.
 
-    `data.id` is the event's. With `wait` there are also `replies` (each with `id`, `persona` and `text`), `decisions`,
-    `route`, `mishap` and `is_finished`, which is false if the time ran out first.
+    `data.id` is the event's. With `wait`, `data` is all that `GET /events/{event}` would give.
     """
     _check(visit, happening)
     quote = await _quoted(visit, happening.reply_to) if happening.reply_to else None
@@ -70,7 +85,17 @@ async def post_event(request: Request, visit: Managing, happening: Happening) ->
     if not happening.wait:
         return outcome(Done("events.heard", {"id": event.id}, catalogue=WORDS))
     turn = await _last_turn(hearth, event, happening.timeout)
-    return outcome(Done("events.answered", _report(await still_here(request, visit), event, turn), catalogue=WORDS))
+    return _report(await still_here(request, visit), event, turn.replies if turn else ())
+
+
+@router.get("/rooms/{room}/events/{event}", response_model=outcome_with(Report))
+async def read_event(visit: Managing, event: str) -> Response:
+    """What has come of an event that you posted, while it is among the room's recent lines."""
+    scene = visit.hearth.engine.scenes[visit.caller.room.id]
+    if not (found := scene.find(event)) or found.author.id != _account(visit):
+        raise DeniedError(404, "events.unknown")
+    answers = {one.post for one in scene.posts if event in one.events}
+    return _report(visit, found, [one for one in scene.events if one.id in answers])
 
 
 def _check(visit: Visit, happening: Happening) -> None:
@@ -79,18 +104,21 @@ def _check(visit: Visit, happening: Happening) -> None:
         raise RefusalError.because("events.kind_is_chat", WORDS, option="kind")
     if not caller.may_write(caller.room):
         raise DeniedError(403, "events.may_not_write")
-    if caller.author.id in visit.hearth.privacy.access.opted_out:
-        raise RefusalError.because("commands.opted_out")
+    visit.check_consent()
     if visit.site.playground and not visit.site.playground.is_ready:
         raise DeniedError(503, "playground.not_ready")
     visit.site.rates.count("events", caller.room.server)
 
 
+def _account(visit: Visit) -> str:
+    account = visit.caller.author.id
+    return account if is_agent(account) else agent_of(account)
+
+
 def _author(visit: Visit, name: str) -> Author:
     """With no rank and no roles, since anybody may have written the text. Each name is a speaker of its own."""
-    account = visit.caller.author.id
     name = f"{plain_name(name).removesuffix(MARK)} {VIA}"
-    return Author(id=account if is_agent(account) else agent_of(account), name=name, character=name, is_playing=True)
+    return Author(id=_account(visit), name=name, character=name, is_playing=True)
 
 
 async def _quoted(visit: Visit, event_id: str) -> Event:
@@ -125,17 +153,18 @@ async def _last_turn(hearth: Hearth, event: Event, seconds: float) -> Turn | Non
     return last
 
 
-def _report(visit: Visit, event: Event, turn: Turn | None) -> dict[str, object]:
+def _report(visit: Visit, event: Event, replies: Iterable[Event]) -> Response:
     scenes, room = visit.hearth.engine.scenes, event.room
-    posts = [one for one in (turn.replies if turn else ()) if not scenes.retracted.takes_post(one)]
+    posts = [one for one in replies if not scenes.retracted.takes_post(one)]
     trace = next((one for one in reversed(scenes[room.id].traces) if event.id in one.events), None)
     names = {one.id: one.name for one in visit.hearth.casts.of(room.server)}
-    told = explanation_of(trace, names) if trace and visit.caller.may_read_back else None  # as with /why
-    return {
-        "id": event.id,
-        "is_finished": not _turn_for(visit.hearth, event),
-        "replies": [{"id": one.id, "persona": one.author.name, "text": one.text} for one in posts],
-        "decisions": told.decisions if told else (),
-        "route": told and told.route,
-        "mishap": told and told.mishap,
-    }
+    told = explanation_of(trace, names) if trace and visit.may_ask_why else None
+    report = Report(
+        id=event.id,
+        is_finished=not _turn_for(visit.hearth, event),
+        replies=[CastReply(id=one.id, persona=one.author.name, text=one.text) for one in posts],
+        decisions=list(told.decisions) if told else [],
+        route=told.route if told else None,
+        mishap=told.mishap if told else None,
+    )
+    return outcome(Done("events.answered", dict(report), catalogue=WORDS))

@@ -4,7 +4,7 @@ import base64
 from typing import Any, Literal
 
 from fastapi import Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 from bot.api import Button, Result, render
 from bot.dashboard.markup import markdown
@@ -27,6 +27,11 @@ class Outcome(BaseModel):
     html: str
     buttons: list[Button]
     files: list[Blob]
+
+
+def outcome_with(data: type[BaseModel]) -> type[Outcome]:
+    """For the OpenAPI file, where a route's `data` has one shape."""
+    return create_model(f"{data.__name__}Outcome", __base__=Outcome, data=(data, ...))
 
 
 def outcome(result: Result, status: int | None = None, *, visit: Visit | None = None) -> Response:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, StringConstraints
 from bot.api import Done, RefusalError
 from bot.dashboard.api.outcomes import Outcome, outcome
 from bot.dashboard.tokens import Scope, Token
-from bot.dashboard.visit import IN_PERSON, Managing
+from bot.dashboard.visit import IN_PERSON, Holder, Managing
 from bot.dashboard.words import WORDS
 
 router = APIRouter(dependencies=[IN_PERSON], tags=["in person"])
@@ -37,13 +37,12 @@ async def list_tokens(visit: Managing) -> Response:
 
 
 @router.post("/rooms/{room}/tokens", response_model=Outcome)
-async def make_token(visit: Managing, wanted: Wanted) -> Response:
+async def make_token(visit: Managing, holder: Holder, wanted: Wanted) -> Response:
     """Make a token for this server. `data.secret` is given this once."""
     if visit.caller.room.is_dm:  # all that is there is its maker's own
         raise RefusalError.because("tokens.not_in_dms", WORDS)
-    if visit.caller.author.id in visit.hearth.privacy.access.opted_out:
-        raise RefusalError.because("commands.opted_out")
-    token, secret = await visit.site.tokens.make(visit.caller, wanted.name, wanted.scope)
+    visit.check_consent()
+    token, secret = await visit.site.tokens.make(visit.caller, wanted.name, wanted.scope, is_adult=holder.is_adult)
     return outcome(Done("tokens.made", _summary(token) | {"secret": secret}, catalogue=WORDS))
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field, StringConstraints
 
-from bot.api import Done, Failure, ModelError, Refusal
+from bot.api import Done, Failure, ModelError
 from bot.controls.persona_editing import Checked
 from bot.dashboard import trial
 from bot.dashboard.api.outcomes import Outcome, outcome
@@ -35,8 +35,7 @@ class Trial(BaseModel):
 @router.post("/rooms/{room}/trial", response_model=Outcome)
 async def try_persona(visit: Managing, asked: Trial) -> Response:
     """Get one reply from a draft of a persona. It counts against your allowance, and nothing is kept or posted."""
-    if visit.caller.author.id in visit.hearth.engine.scenes.admission.access.opted_out:
-        return outcome(Refusal("commands.opted_out"))
+    visit.check_consent()
     values = {
         "persona": asked.persona,
         "name": asked.fields.get("name"),

@@ -8,6 +8,7 @@ from bot.api import Author, Event, Persona
 from bot.controls.explaining import DecisionSummary, Explanation, explanation_of
 from bot.dashboard.playground.venue import Line
 from bot.dashboard.visit import Visit
+from bot.dashboard.words import WORDS
 from bot.events import MESSAGE
 from bot.scenes import Trace, Verdict
 from bot.scenes.window import WINDOW
@@ -18,12 +19,26 @@ NOBODY = Author(id="", name="")  # stands for the author of a message that was s
 
 
 @dataclass(frozen=True, slots=True)
+class Cost:
+    amount: float
+    currency: str
+    is_partial: bool  # some of the models have no price
+
+
+@dataclass(frozen=True, slots=True)
 class Why:
     told: Explanation
     has_posted: bool
     read: Sequence[str]  # the ids of the lines that the prompt held
     cached_tokens: int
-    money: str  # empty where there is no price, or it is not this caller's to know
+    cost: Cost | None  # None where there is no price, or it is not this caller's to know
+
+    @property
+    def money(self) -> str:
+        if not self.cost:
+            return ""
+        money = say("usage.money", amount=self.cost.amount, currency=self.cost.currency)
+        return f"at least {money}" if self.cost.is_partial else money
 
     @property
     def alike(self) -> list[list[DecisionSummary]]:
@@ -41,7 +56,7 @@ class Entry:
     @property
     def version(self) -> str:
         """It changes with anything that is shown. Python salts the hash, so it gives no words away."""
-        why = self.why and (self.why.told.as_data(), self.why.has_posted, self.why.read, self.why.money)
+        why = self.why and (self.why.told.as_data(), self.why.has_posted, self.why.read, self.why.cost)
         return f"{hash((self.line, self.persona and self.persona.avatar, repr(why))) % 2**40:x}"
 
 
@@ -80,8 +95,11 @@ def _lines(visit: Visit) -> list[Line]:
 
 def _line(event: Event) -> Line:
     kind = [] if event.kind == MESSAGE else [event.kind]
-    small_print = " · ".join([*kind, *event.rolls, *(file.name for file in event.attachments)])
-    return Line(id=event.id, at=event.at, author=event.author, text=event.text, footnote=small_print)
+    parts = [*kind, *event.rolls, *(file.name for file in event.attachments)]
+    footnote = WORDS.say("live.footnote", parts=parts) if parts else ""
+    return Line(
+        id=event.id, at=event.at, author=event.author, text=event.text, reply_to=event.reply_to, footnote=footnote
+    )
 
 
 async def _stored_traces(visit: Visit) -> list[Trace]:
@@ -108,12 +126,11 @@ def _placed(traces: Iterable[Trace], shown: set[str]) -> dict[str, Trace]:
 
 
 def _why(visit: Visit, line: Line, trace: Trace, names: dict[str, str]) -> Why:
-    bill, money = trace.usage, ""
+    bill, cost = trace.usage, None
     # As /usage has it: a member is told what they asked for, and a manager what the server spent.
     is_asked_for = any(one.is_prompted and one.verdict is Verdict.SPEAK for one in trace.decisions)
     is_own = is_asked_for and line.author.id == visit.caller.author.id
     if bill.priced_tokens and (is_own or visit.caller.is_manager):
-        money = say("usage.money", amount=bill.cost, currency=visit.hearth.gateway.budget.prices.currency)
-        money = money if bill.priced_tokens == bill.total else f"at least {money}"
+        cost = Cost(bill.cost, visit.hearth.gateway.budget.prices.currency, bill.priced_tokens < bill.total)
     read = list(dict.fromkeys([*trace.context, *trace.events])) if trace.context else []
-    return Why(explanation_of(trace, names), bool(trace.posts), read, bill.cached_tokens, money)
+    return Why(explanation_of(trace, names), bool(trace.posts), read, bill.cached_tokens, cost)

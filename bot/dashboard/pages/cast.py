@@ -77,9 +77,8 @@ async def lorebook(visit: Managing, book: str = "", part: int = 1, entry: int | 
 
 
 async def _shown(visit: Visit, persona_id: str) -> tuple[Persona, PersonaDetails]:
-    if not (
-        found := next((one for one in visit.hearth.casts.of(visit.caller.room.server) if one.id == persona_id), None)
-    ):
+    cast = visit.hearth.casts.of(visit.caller.room.server)
+    if not (found := next((one for one in cast if one.id == persona_id), None)):
         raise DeniedError(404, "cast.no_persona")
     shown = await visit.run("persona show", persona=found)
     if not isinstance(shown, PersonaDetails):

@@ -27,7 +27,7 @@ async def my_data(visit: Here) -> Response:
     """Whoever has opted out or is not served still gets the notice, the export and the erasure."""
     notice = await visit.run("privacy")
     is_out = isinstance(notice, PrivacyNotice) and notice.is_opted_out
-    unserved = visit.hearth.privacy.access.refusal(visit.caller.author, visit.caller.room)
+    unserved = visit.why_unserved
     return page(
         visit,
         "me.html",
