@@ -32,14 +32,14 @@ async def test_a_complaint_changes_nothing_until_its_member_accepts_and_can_then
     (offer,) = offers(world)
     assert offer.is_small_print and "for you" in offer.text and "Asks few questions." in offer.text
     assert "member who got it" in await press(world, offer, by=OWNER)
-    assert "lapsed" in await press(world, offer, where=ASIDE)
+    assert "expired" in await press(world, offer, where=ASIDE)
     assert not await learned(world) and not await learned(world, OWNER)
     await world.restart()
     assert "set **few questions**" in await press(world, offer)
     assert await learned(world) == [TRAIT] and not await learned(world, BEN)
     (note,) = [post for post in world.venue.posts.values() if post.is_small_print]
     await press(world, note)
-    assert "lapsed" in await press(world, offer) and not await learned(world)
+    assert "expired" in await press(world, offer) and not await learned(world)
 
 
 @pytest.mark.parametrize("doubt", [{"confidence": "medium"}, {"confidence": "low"}, {"kind": "complaint"}])
@@ -83,7 +83,7 @@ async def test_what_is_so_already_is_not_offered(world):
 async def test_an_offer_lapses_after_a_week_and_says_so(world):
     await complain(world)
     await world.wait(7 * DAY + 1)
-    assert "lapsed" in await press(world, *offers(world)) and not await learned(world)
+    assert "expired" in await press(world, *offers(world)) and not await learned(world)
 
 
 @pytest.mark.parametrize("ending", ["delete", "edit", "erase"])
@@ -102,7 +102,7 @@ async def test_an_offer_goes_with_its_message(world, ending, restarts):
             await world.command("privacy erase sure=yes", by=ANA)
     await world.hearth.idle()
     assert not offers(world) and not await world.hearth.records.of(TraitOffer)
-    assert "lapsed" in await press(world, offer)
+    assert "expired" in await press(world, offer)
 
 
 async def test_an_accepted_trait_outlasts_a_small_edit_and_goes_with_its_message(world):
