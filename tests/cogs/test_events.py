@@ -47,11 +47,11 @@ async def test_readers_see_an_event_and_deleting_its_notice_takes_it_back(inn, c
     notice, reply = inn.general.history()
     assert (str(notice.id), reply.author.name) == (data["id"], "Mira")
     assert notice.content == "-# **White via API** · chess move: Queen takes f7. Your move, Mira!"
-    assert "f7" in repr(await inn.hearth.records.find())
+    assert "Queen" in repr(await inn.hearth.records.find())
     await inn.venue.delete(inn.room(), data["id"])
     await inn.settle()
     await inn.hearth.idle()
-    assert "f7" not in repr([await inn.hearth.records.find(), inn.hearth.engine.scenes[inn.room().id].events])
+    assert "Queen" not in repr([await inn.hearth.records.find(), inn.hearth.engine.scenes[inn.room().id].events])
 
 
 async def test_an_event_that_discord_never_saw_goes_the_whole_way(inn, client):
@@ -65,9 +65,9 @@ async def test_an_event_that_discord_never_saw_goes_the_whole_way(inn, client):
 
     inn.hearth.engine.absences.note_return()
     assert await inn.answerers("Mira, who is winning?") == ["Mira"]
-    assert "f7" in repr(await inn.hearth.records.find())  # it was not taken for a deleted message
+    assert "Queen" in repr(await inn.hearth.records.find())  # it was not taken for a deleted message
     await inn.hearth.privacy.erase_person(str(inn.manager.id))
-    assert "f7" not in repr(await inn.hearth.records.find())
+    assert "Queen" not in repr(await inn.hearth.records.find())
 
 
 async def test_nothing_points_to_an_event_that_discord_never_saw(server):
