@@ -72,4 +72,5 @@ def bare_page(site: Site, template: str, status: int = 200, /, **values: object)
 
 def page(visit: Visit, template: str, /, **values: object) -> HTMLResponse:
     tabs = [tab for tab in TABS if not tab.needs or getattr(visit.caller, tab.needs)]
-    return bare_page(visit.site, template, 200, visit=visit, caller=visit.caller, tabs=tabs, **values)
+    with visit.site.rates.timing(visit.caller.author.id):
+        return bare_page(visit.site, template, 200, visit=visit, caller=visit.caller, tabs=tabs, **values)

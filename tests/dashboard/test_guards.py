@@ -2,6 +2,8 @@
 
 import asyncio
 from contextlib import asynccontextmanager, suppress
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 from structlog.testing import capture_logs
@@ -126,7 +128,7 @@ async def test_connections_are_bounded(web, monkeypatch):
 
 
 async def test_each_account_has_its_own_allowance_and_strangers_lock_nobody_out(web, monkeypatch):
-    monkeypatch.setattr(rates, "PER_MINUTE", {"looks": 2, "changes": 1, "strangers": 2})
+    monkeypatch.setattr(rates, "PER_MINUTE", rates.PER_MINUTE | {"looks": 2, "changes": 1, "strangers": 2})
     stranger = await web.stranger()
     assert [(await stranger.get(ME)).status_code for _ in range(3)] == [401, 401, 429]
     assert verdict(await stranger.post("/enter", json={"code": "guess"})) == (429, "too_often")
@@ -134,6 +136,12 @@ async def test_each_account_has_its_own_allowance_and_strangers_lock_nobody_out(
     assert [(await one.post(HEAT, json={})).status_code for one in (ana, again, ben)] == [200, 429, 200]
     assert [(await one.get(ME)).status_code for one in (ana, again, ana, ben)] == [200, 200, 429, 200]
     assert (await ana.get(ME)).headers["Retry-After"] == "60"
+
+
+async def test_one_member_cannot_keep_the_bot_busy_drawing_pages(web, monkeypatch):
+    monkeypatch.setattr(rates, "time", SimpleNamespace(thread_time=count(0, 6).__next__))  # each page takes 6 s
+    ana, ben = await web.signed_in(ANA), await web.signed_in(BEN)
+    assert [(await one.get(ME)).status_code for one in (ana, ana, ana, ben)] == [200, 200, 429, 200]
 
 
 async def test_a_fault_is_answered_plainly_and_logged_without_peoples_words(web):

@@ -103,17 +103,17 @@ async def test_a_token_and_what_it_said_go_with_its_makers_data(web, world):
     client = await program(web)
     await client.post(f"{ROOM}/events", json=MOVE | {"wait": True})
     await world.hearth.idle()
-    assert "f7" in repr(await world.hearth.records.find())
+    assert "Queen" in repr(await world.hearth.records.find())
     await world.hearth.privacy.erase_person(OWNER.id)
-    assert "f7" not in repr([await world.hearth.records.find(), world.hearth.engine.scenes[GENERAL.id].events])
+    assert "Queen" not in repr([await world.hearth.records.find(), world.hearth.engine.scenes[GENERAL.id].events])
     assert came(await client.get("/api/rooms")) == (401, "tokens.wrong")
 
 
 async def test_an_event_that_nobody_answered_goes_with_them_too(web, world):
     await (await program(web)).post(f"{ROOM}/events", json=MOVE | {"text": "Queen takes f7.", "wait": True})
-    assert "f7" in repr(world.hearth.engine.scenes[GENERAL.id].events)
+    assert "Queen" in repr(world.hearth.engine.scenes[GENERAL.id].events)
     await world.hearth.privacy.erase_person(OWNER.id)
-    assert "f7" not in repr(world.hearth.engine.scenes[GENERAL.id].events)
+    assert "Queen" not in repr(world.hearth.engine.scenes[GENERAL.id].events)
 
 
 @pytest.mark.slow
