@@ -45,6 +45,11 @@ def _digest(text: str) -> int:
     return zlib.crc32(text.encode())
 
 
+def _hue(name: str) -> int:
+    """Which of the style sheet's eight colours a name gets. These three bits tell the shipped cast apart."""
+    return (_digest(name) >> 16) % 8
+
+
 def _names(personas: Iterable[Persona]) -> dict[str, str]:
     return {persona.id: persona.name for persona in personas}
 
@@ -62,6 +67,7 @@ TEMPLATES.filters |= {
     "moment": moment,
     "number": "{:,}".format,
     "digest": _digest,
+    "hue": _hue,
     "names": _names,
 }
 

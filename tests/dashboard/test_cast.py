@@ -214,3 +214,21 @@ async def test_a_dropped_card_joins_the_cast_and_a_lorebook_is_edited(web, tab, 
 async def test_the_line_about_a_persona_is_its_opening_words(web):
     await make(owner := await web.signed_in(), description="You mend clocks. " * 90)
     assert f"<p>{'You mend clocks. ' * 5}You mend…</p>" in (await owner.get(PAGES)).text
+
+
+@pytest.mark.slow
+async def test_a_card_renames_the_page_and_a_long_name_fits_every_page(web, tab, visit):
+    name = "W" * 40
+    await visit(f"cast/personas/{await make(await web.signed_in(), description='You mend clocks.')}")
+    card = json.dumps({"spec": "chara_card_v2", "data": {"name": name, "description": "Flies a balloon."}})
+    await tab.locator("[type=file]").set_input_files(
+        {"name": "card.json", "mimeType": "application/json", "buffer": card.encode()}
+    )
+    await tab.get_by_role("dialog").get_by_role("button", name="Import into Tamsin").click()
+    await expect(tab.get_by_role("heading", level=1)).to_have_text(name)
+    await expect(tab).to_have_title(f"{name} · Hearthside")
+    await web.world.say(f"{name}, hello")
+    for page in ("me", "cast", "live"):
+        await tab.goto(f"{web.address}/rooms/{GENERAL.id}/{page}")
+        assert await tab.evaluate("document.documentElement.scrollWidth <= innerWidth"), page
+    assert await tab.locator("#feed").evaluate("feed => feed.scrollWidth <= feed.clientWidth")

@@ -74,7 +74,8 @@ form.addEventListener("input", ({ target: field }) => {
 picture.addEventListener("change", () => {
   if (!picture.files.length) return;
   const src = URL.createObjectURL(picture.files[0]);
-  document.querySelector("#face").replaceChildren(Object.assign(new Image(), { src, alt: "", className: "face large" }));
+  const image = Object.assign(new Image(), { src, alt: "", className: "face large" });
+  image.onload = () => document.querySelector("#face").replaceChildren(image); // what is no picture leaves the old face
 });
 
 document.querySelector("#discard").addEventListener("click", () => {

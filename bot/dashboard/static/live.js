@@ -59,7 +59,7 @@ function connect() {
   disconnect();
   if (document.hidden) return; // a tab that nobody sees costs the bot nothing
   stream = new EventSource(`${address}/changes`);
-  stream.onerror = lose;
+  stream.onerror = async () => (disconnect(), lose(await whyRefused()));
   stream.onmessage = () => {
     failures = 0;
     tell("live", "Live");
@@ -74,9 +74,20 @@ function disconnect() {
   clearTimeout(timer);
 }
 
-function lose() {
+// An EventSource hides why it was refused, so the same address is asked plainly.
+async function whyRefused() {
+  try {
+    const response = await fetch(`${address}/changes`, { signal: AbortSignal.timeout(SILENCE_SECONDS * 1000) });
+    if (response.status === 429) return (await response.json()).text;
+    await response.body.cancel();
+  } catch {
+    // It was not refused, but lost.
+  }
+}
+
+function lose(why = "Connection lost. Trying again…") {
   disconnect();
-  tell("lost", "Connection lost. Trying again…");
+  tell("lost", why);
   after(RETRY_SECONDS[failures++] ?? RETRY_SECONDS.at(-1), () => (connect(), update()));
 }
 
@@ -86,7 +97,7 @@ function after(seconds, then) {
 }
 
 function tell(state, words) {
-  if (signal.dataset.state !== state) [signal.dataset.state, signal.textContent] = [state, words];
+  if (signal.textContent !== words) [signal.dataset.state, signal.textContent] = [state, words];
 }
 
 // Reading

@@ -10,6 +10,7 @@ export async function refresh() {
   if (!response.ok) return location.reload();
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   if (mine !== latest) return;
+  document.title = fresh.title;
   for (const region of document.querySelectorAll("[data-fresh][id]")) {
     const next = fresh.getElementById(region.id);
     if (next && next.innerHTML !== shown.get(region.id)) replace(region, next);
