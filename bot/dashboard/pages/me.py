@@ -10,8 +10,7 @@ from bot.controls.privacy import PrivacyNotice
 from bot.dashboard.rendering import page
 from bot.dashboard.visit import Here, Visit
 
-_TITLED = re.compile(r"^\*\*(.+?)\.\*\* ", re.MULTILINE)
-_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])|\n")
+_TITLED = re.compile(r"^\*\*(.+?)[.:]?\*\*\s", re.MULTILINE)
 
 router = APIRouter()
 
@@ -51,6 +50,7 @@ async def _kept(visit: Visit) -> dict[str, object]:
 
 
 def _topics(notice: str) -> list[tuple[str, list[str]]]:
-    """The notice in the very words of /privacy, as sentences under its titles."""
+    """The notice in the very words of /privacy, as points under its titles."""
     parts = _TITLED.split(notice)[1:]
-    return [(title, _SENTENCE_END.split(text.strip())) for title, text in zip(parts[::2], parts[1::2], strict=True)]
+    points = ([line.removeprefix("- ") for line in text.strip().splitlines()] for text in parts[1::2])
+    return list(zip(parts[::2], points, strict=True))
