@@ -30,7 +30,7 @@ def _split_commas(value: Any) -> Any:
 
 def _are_ids(ids: tuple[str, ...]) -> tuple[str, ...]:
     if wrong := next((one for one in ids if not one.isdecimal()), None):
-        raise ValueError(f"should be ids with commas between, and {wrong!r} is none (in Discord, use Copy ID)")
+        raise ValueError(f"should be ids with commas between. {wrong!r} is not an id: in Discord, use Copy ID")
     return ids
 
 

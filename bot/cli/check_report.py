@@ -28,7 +28,7 @@ from bot.venue import Venue
 
 def report(settings: Settings) -> None:
     library, models, mcp = load_library(settings), choose_models(settings), read_servers(settings.data_dir)
-    for warning in filter(None, [*mcp.warnings, settings.web_warning]):
+    for warning in filter(None, [*mcp.warnings, settings.web_warning, *_misnamed_files(settings)]):
         _warn(warning)
     extensions = {one.name: [tool.spec.name for tool in one.tools] for one in find_extensions()}
     if extensions:
@@ -56,6 +56,14 @@ def _warn(text: str) -> None:
     typer.echo(f"Warning: {text}", err=True)
 
 
+def _misnamed_files(settings: Settings) -> Iterator[str]:
+    """Notepad adds .txt to a name, and Windows then hides that ending."""
+    for folder in (settings.personas_dir, settings.data_dir, Path()):
+        for path in sorted(folder.glob("*.txt")):
+            if path.stem.lower().endswith((".yaml", ".yml", ".env")):
+                yield f"{path}: is not read, because its name ends in .txt. Rename it to {path.stem}."
+
+
 def _unknown_tools(
     settings: Settings, library: Library, servers: Collection[str], extensions: Mapping[str, Collection[str]]
 ) -> Iterator[str]:
@@ -65,7 +73,7 @@ def _unknown_tools(
     for path, each in library.files.items():
         for name in each.tools or ():
             if name not in known and not name.startswith(borrowed):
-                yield f"{path}: tools: {name!r} is no tool, group or MCP server. {suggestion(name, known)}"
+                yield f"{path}: tools: {name!r} is not a tool, a group or an MCP server. {suggestion(name, known)}"
     for pattern, quirks in load_quirks(settings.data_dir).models.items():
         for name in quirks.without_tools:
             if name not in known and not name.startswith(borrowed):

@@ -58,7 +58,10 @@ def nearest(word: str, choices: Iterable[str], cutoff: float = 0.65) -> str | No
 
 
 def suggestion(word: str, choices: list[str]) -> str:
-    return f"Did you mean {meant!r}?" if (meant := nearest(word, choices)) else f"Use one of: {', '.join(choices)}"
+    """A choice that holds the whole word beats one that only looks like it: `dice` is `roll_dice`, not `voice`."""
+    holders = [choice for choice in choices if word.casefold() in choice.casefold().split("_")]
+    meant = holders[0] if len(holders) == 1 else nearest(word, choices)
+    return f"Did you mean {meant!r}?" if meant else f"Use one of: {', '.join(choices)}"
 
 
 def reworded(error: ErrorDetails) -> str:

@@ -50,7 +50,7 @@ class Reading:
         elif "array" in shape.kinds:
             self._refuse(place, 'looks like several items. Write a list as [one, two], or one item in "quotes"')
         else:
-            self._refuse(place, next(complaint for kind, complaint in _EXPECTED.items() if kind in shape.kinds))
+            self._refuse(place, _expected(shape, place))
         return None
 
     def _mapping(self, node: MappingNode, shape: Shape, place: Place) -> dict[str, Any]:
@@ -60,7 +60,7 @@ class Reading:
             self.lines[here] = line_of(key_node)
             if (inner := shape.under(key)) is None:
                 is_cut_off = node.flow_style and key.isdigit() and is_blank(child)
-                self._refuse(here, _COMMA if is_cut_off else f"is not a known key. {suggestion(key, shape.keys)}")
+                self._refuse(here, _COMMA if is_cut_off else _unknown(key, shape))
                 self.settled.add((*place, nearest(key, shape.keys) or key))
             elif is_blank(child) and "string" in inner.kinds | inner.item.kinds and self._hash_follows(key_node):
                 self._refuse(here, _HASH_COMPLAINT)
@@ -125,6 +125,20 @@ class Reading:
     def _refuse(self, place: Place, complaint: str) -> None:
         self.problems.append(Problem(self.lines[place], place, complaint))
         self.settled.add(place)
+
+
+def _expected(shape: Shape, place: Place) -> str:
+    """Whoever lists bare words, as in `traits: [shy, grumpy]`, needs to be told the keys."""
+    complaint = next(complaint for kind, complaint in _EXPECTED.items() if kind in shape.kinds)
+    return f"{complaint}. Its keys are: {', '.join(shape.keys)}" if place and shape.keys else complaint
+
+
+def _unknown(key: str, shape: Shape) -> str:
+    """A key that lost its indent is right, but in the wrong place."""
+    homes = [name for name in shape.keys if (inner := shape.under(name)) and key in (*inner.keys, *inner.item.keys)]
+    if homes and not nearest(key, shape.keys):
+        return f"is not a known key here. Indent it under {' or '.join(f'`{home}:`' for home in homes)}"
+    return f"is not a known key. {suggestion(key, shape.keys)}"
 
 
 def _is_left_out(node: Node, *, is_required: bool) -> bool:

@@ -25,6 +25,21 @@ def test_check_sums_up_a_good_setup_and_creates_nothing(run, tmp_path):
     assert set(tmp_path.rglob("*")) == before
 
 
+@pytest.mark.parametrize("name", ["tom.yaml", "thermal.yml", ".env"])
+def test_check_warns_of_a_file_that_notepad_renamed(run, settings, tmp_path, name):
+    settings.data_dir.mkdir()
+    folder = {"tom.yaml": settings.personas_dir, "thermal.yml": settings.data_dir, ".env": tmp_path}[name]
+    (folder / f"{name}.txt").write_text("name: Tom")
+    (folder / "notes.txt").write_text("Buy milk.")
+    said = run("check").stderr
+    assert said.count("Warning") == 1 and f"ends in .txt. Rename it to {name}." in said
+
+
+def test_check_finds_the_tool_whose_name_holds_the_word(run, settings):
+    (settings.personas_dir / "uma.yaml").write_text("name: Uma\ntools: [dice]")
+    assert "Did you mean 'roll_dice'?" in run("check").stderr
+
+
 def test_check_lists_every_problem_of_every_kind(run, settings, tmp_path):
     (tmp_path / ".env").write_text("PROMPT_TOKENS=lots\nCHAT_MODEL=gpt\nUTILITY_MODEL=anthropic:claude\n")
     (settings.personas_dir / "ada.yml").write_text("nmae: Ada")

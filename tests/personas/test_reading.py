@@ -92,6 +92,12 @@ def test_the_editors_schema_refuses_what_the_reader_does(wrong):
     ("line", "complaint"),
     [
         ("descripton: x", "line 2: descripton: is not a known key. Did you mean 'description'?"),
+        ("length: short", "line 2: length: is not a known key here. Indent it under `style:`."),
+        ("strength: 0.5", "line 2: strength: is not a known key here. Indent it under `traits:`."),
+        (
+            "traits: [shy]",
+            "line 2: traits[1]: should be lines of `key: value`, with a space after each colon. Its keys",
+        ),
         ("description: The #1 cook", "line 2: description: would be cut short at the #"),
         ("description: #1 cook", "line 2: description: would be cut short at the #"),
         ("interests:\n  - #general", "line 3: interests[1]: would be cut short at the #"),
