@@ -92,6 +92,8 @@ def docx_of(*body):
             "# F\n**Why?**\nSo.\n**How**?\nThus.\n\n**Never!**",
             [("F > Why?", "So."), ("F > How?", "Thus.\n\n**Never!**")],
         ),
+        ("Q: Why?\nA: So.\nQuestion 2. How?\nA: Thus.", [("Why?", "A: So."), ("How?", "A: Thus.")]),
+        ("Q: a key\n\n```\nQ: Why?\n```", [("", "Q: a key\n\n```\nQ: Why?\n```")]),
         ("1. **Why?**\n   So.", [("Why?", "   So.")]),
         ("<details><summary><b>Why?</b></summary>\n\nSo.", [("Why?", "So.")]),
         ("# Rules\n## No spam\n## No ads", [("Rules", "No spam"), ("Rules", "No ads")]),

@@ -14,6 +14,7 @@ _PARSER = MarkdownIt().disable(["inline", "blockquote", "reference"])
 _FRONT_MATTER = re.compile(r"\s*+(---|\+\+\+) *\n((?:(?:[a-z][\w-]*+ *[:=]|[ \t#\[]|- ).*+\n|\n)+?)\1 *(?:\n|$)")
 _FIELD = re.compile(r"^(title|description) *[:=] *+(?![>|])(.+)", re.MULTILINE)
 _BOLD = re.compile(r"(?:\d+[.)] +|Q[:.] *)?(\*\*|__)((?:(?!\1).)+)\1([?:]?)")
+_ASKED = re.compile(r"(?:Q|Question) ?\d{0,3}[:.] +(.+)", re.IGNORECASE)  # as a plain FAQ marks its questions
 _SUMMARY = re.compile(r"<summary>(.{1,500}?)</summary>")
 _LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
 _ANCHOR = re.compile(r"\{#[\w-]+\}$|</?(?:a|b|strong|h\d)\b[^<>]*>")
@@ -63,6 +64,8 @@ def _minor_heading(line: str, *, is_first: bool) -> str | None:
     if bold := _BOLD.fullmatch(line):
         title = bold[2].strip() + bold[3]
         return title if (could_head if is_first else is_question)(title) else None
+    if (asked := _ASKED.fullmatch(line)) and is_question(asked[1]):
+        return asked[1]
     summary = _SUMMARY.fullmatch(line.removeprefix("<details>").strip())
     return summary[1] if summary else None
 
