@@ -69,7 +69,7 @@ class ServerCommands:
     async def limit(
         self, caller: Caller, tokens: Annotated[int, Option("The most tokens in a day", least=0, most=MAX_NUMBER)]
     ) -> ServerSettings:
-        """Limit the tokens that this server uses in a day, within what the operator allows."""
+        """Limit the tokens that this server uses in a day, up to the limit set by whoever runs the bot."""
         if tokens > (most := self.settings.daily_tokens_per_server):
             raise RefusalError.because("server.over_the_operators", most=most, option="tokens")
         return await self._set(caller, daily_tokens=tokens)
