@@ -27,7 +27,7 @@ async def whole_cast(visit: Here) -> Response:
     may_add = visit.caller.is_manager and not visit.caller.room.is_dm
     return page(
         visit,
-        "cast.html",
+        "cast/index.html",
         listed=await visit.run("persona list"),
         moods=await visit.run("mood"),
         personas={one.id: one for one in visit.hearth.casts.of(visit.caller.room.server)},
@@ -48,7 +48,7 @@ async def one_persona(visit: Here, persona: str, saved: bool = False) -> Respons
     tokens = visit.hearth.gateway.prompt_tokens()
     return page(
         visit,
-        "persona.html",
+        "cast/persona.html",
         persona=found,
         shown=shown,
         saved=saved,
@@ -71,9 +71,9 @@ async def edit_persona(visit: Managing, persona: str) -> Response:
 async def lorebook(visit: Managing, book: str = "", part: int = 1, entry: int | None = None) -> Response:
     listed = await visit.run("lore show", book=book, page=part)
     if not isinstance(listed, BookPage):
-        return page(visit, "lorebook.html", listed=listed)
+        return page(visit, "cast/lorebook.html", listed=listed)
     opened = await visit.run("lore show", book=book, entry=entry) if entry else None
-    return page(visit, "lorebook.html", listed=listed, opened=opened)
+    return page(visit, "cast/lorebook.html", listed=listed, opened=opened)
 
 
 async def _shown(visit: Visit, persona_id: str) -> tuple[Persona, PersonaDetails]:
@@ -88,7 +88,7 @@ async def _shown(visit: Visit, persona_id: str) -> tuple[Persona, PersonaDetails
 
 def _editor(visit: Visit, persona: Persona | None, stored: dict[str, object]) -> Response:
     limits = {"lengths": OPEN_LENGTHS, "actions": get_args(Action), "most_lines": MAX_LINES, "longest": MAX_MESSAGE}
-    return page(visit, "persona_editor.html", persona=persona, stored=stored, **limits)
+    return page(visit, "cast/editor.html", persona=persona, stored=stored, **limits)
 
 
 @cache

@@ -16,7 +16,7 @@ async def knowledge(request: Request, visit: Moderating, question: str = "", con
     is_asked = question.strip() and request.headers.get("sec-fetch-site") not in ("cross-site", "same-site")
     return page(
         visit,
-        "knowledge.html",
+        "knowledge/index.html",
         listing=await visit.run("knowledge list") if is_manager else None,
         found=await visit.run("knowledge search", question=question) if is_manager and is_asked else None,
         unanswered=await visit.run("knowledge gaps"),

@@ -23,13 +23,13 @@ router = APIRouter()
 
 @router.get("/rooms/{room}/live")
 async def live(visit: Here) -> Response:
-    return page(visit, "live.html", held=(), **vars(await view_for(visit)))
+    return page(visit, "live/index.html", held=(), **vars(await view_for(visit)))
 
 
 @router.get("/rooms/{room}/live/now")
 async def now(visit: Here, held: Annotated[str, Query(max_length=1000)] = "") -> Response:
     """The parts that change. A line comes empty if the page holds that version of it."""
-    return page(visit, "live_now.html", held=set(held.split("-")), **vars(await view_for(visit)))
+    return page(visit, "live/now.html", held=set(held.split("-")), **vars(await view_for(visit)))
 
 
 async def _watching(visit: Here) -> AsyncIterator[asyncio.Event]:

@@ -29,7 +29,7 @@ async def my_data(visit: Here) -> Response:
     unserved = visit.why_unserved
     return page(
         visit,
-        "me.html",
+        "me/index.html",
         notice=notice,
         topics=_topics(notice.text)[1 if is_out else 0 :],  # the page says that they have opted out in its own place
         is_out=is_out,

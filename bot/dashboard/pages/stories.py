@@ -21,7 +21,7 @@ async def stories(visit: Here) -> Response:
     if (master := scene.as_data().get("game_master")) and master not in names:
         names[master] = await _name_of(visit, master)
     cast = visit.hearth.casts.at(visit.caller.room).personas
-    return page(visit, "stories.html", scene=scene, known=known, names=names, cast=cast)
+    return page(visit, "stories/index.html", scene=scene, known=known, names=names, cast=cast)
 
 
 async def _name_of(visit: Visit, account: str) -> str:

@@ -17,4 +17,4 @@ async def usage(visit: Here) -> Response:
     periods = report.server if isinstance(report, UsageReport) else ()
     accounts = {share.name for period in periods for share in period.by_member.top if share.name}
     members = {account: await remembered_name(visit, account) for account in accounts}
-    return page(visit, "usage.html", report=report, members=members, scale_of=scale_of, brief=brief)
+    return page(visit, "usage/index.html", report=report, members=members, scale_of=scale_of, brief=brief)

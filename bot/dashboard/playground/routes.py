@@ -50,7 +50,7 @@ async def say(visit: Managing, venue: TheVenue, typed: Typed) -> Response:
 async def panels(visit: Managing, venue: TheVenue) -> Response:
     """The parts of the composer that change by themselves."""
     tries = suggestions(visit.caller.room, list(visit.hearth.casts.at(visit.caller.room)))
-    return page(visit, "composer_panels.html", venue=venue, inbox=venue.transcript(INBOX), suggestions=tries)
+    return page(visit, "playground/panels.html", venue=venue, inbox=venue.transcript(INBOX), suggestions=tries)
 
 
 @router.get("/rooms/{room}/playground/files/{line}/{index}", include_in_schema=False)

@@ -2,10 +2,11 @@
 // A form's `data-says` replaces its answer, and `data-then` is the page to go on to.
 
 import { forgetDraft } from "./drafts.js";
+import { make } from "./elements.js";
 import { finish } from "./forms.js";
 
 const zone = document.querySelector("[data-drop]");
-const paragraph = (textContent) => Object.assign(document.createElement("p"), { textContent }).outerHTML;
+const paragraph = (textContent) => make("p", { textContent }).outerHTML;
 
 addEventListener("done", (event) => {
   const { target: form, detail: result } = event;

@@ -1,15 +1,12 @@
 // Draws two replays side by side. People's words only ever go in as text.
 
+import { make } from "./elements.js";
+
 const DOES = { speaks: "would speak", considers: "would consider", silent: "would stay quiet" };
 const SIDES = ["Saved settings", "With your changes"];
 const UNFOLDED = 6;
 const byId = (id) => document.getElementById(id);
-
-function make(tag, className, ...children) {
-  const element = Object.assign(document.createElement(tag), { className });
-  element.append(...children);
-  return element;
-}
+const styled = (tag, className, ...children) => make(tag, { className }, ...children);
 
 function draw(tag, attributes, ...children) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -40,20 +37,20 @@ function chart({ name, temperatures, threshold, speaks, considers }) {
 }
 
 function total(side, title, isGated) {
-  const figure = (value, label) => make("p", "", make("span", "figure", value.toLocaleString()), make("small", "", label));
+  const figure = (value, label) => styled("p", "", styled("span", "figure", value.toLocaleString()), styled("small", "", label));
   const figures = [figure(side.speaks, "answered"), isGated ? figure(side.considers, "considered") : "", figure(side.calls, "model calls, roughly")];
-  return make("div", "note", make("h3", "", `${title} `, make("span", "soft", `· ${side.mode} mode`)), make("div", "figures", ...figures));
+  return styled("div", "note", styled("h3", "", `${title} `, styled("span", "soft", `· ${side.mode} mode`)), styled("div", "figures", ...figures));
 }
 
 function part(one, title, isGated) {
   const counts = `speaks ${one.speaks.length}${isGated ? `, considers ${one.considers.length}` : ""}`;
-  const reasons = one.reasons.map(([does, why, count]) => make("li", "", make("i", does), make("span", "unseen", DOES[does]), ` ${count} × ${why}`));
-  return make(
+  const reasons = one.reasons.map(([does, why, count]) => styled("li", "", styled("i", does), styled("span", "unseen", DOES[does]), ` ${count} × ${why}`));
+  return styled(
     "figure",
     "",
-    make("figcaption", "row apart", make("span", "", make("strong", "", one.name), make("small", "", make("span", "side-name", ` · ${title}`), ` · ${one.profile}${one.is_adjusted ? ", adjusted" : ""}`)), make("small", "", counts)),
+    styled("figcaption", "row apart", styled("span", "", styled("strong", "", one.name), styled("small", "", styled("span", "side-name", ` · ${title}`), ` · ${one.profile}${one.is_adjusted ? ", adjusted" : ""}`)), styled("small", "", counts)),
     chart(one),
-    make("ul", "reasons", ...reasons),
+    styled("ul", "reasons", ...reasons),
   );
 }
 
@@ -63,21 +60,21 @@ function difference({ author, text, personas }) {
     const acts = [...alike.values()].map((group) => {
       const [does, why] = group[0][index + 1];
       const names = group.map(([name]) => name).join(", ");
-      return make("p", "", make("i", does), ` ${names}: ${DOES[does]} `, make("small", "why", why));
+      return styled("p", "", styled("i", does), ` ${names}: ${DOES[does]} `, styled("small", "why", why));
     });
-    return make("div", "", make("small", "side-name", title), ...acts);
+    return styled("div", "", styled("small", "side-name", title), ...acts);
   };
-  return make("li", "", make("p", "text", make("strong", "", author), " ", text), make("div", "sides", ...SIDES.map(side)));
+  return styled("li", "", styled("p", "text", styled("strong", "", author), " ", text), styled("div", "sides", ...SIDES.map(side)));
 }
 
 export function showComparison({ html, data }) {
   const sides = data.is_changed ? [data.before, data.after] : [data.before];
   const shown = data.differences.length < data.differing ? `, of which these are the first ${data.differences.length}` : "";
-  const invitation = make("div", "empty", make("p", "", "Change a setting above and compare again, to see the difference here."));
+  const invitation = styled("div", "empty", styled("p", "", "Change a setting above and compare again, to see the difference here."));
   byId("verdict").textContent = new DOMParser().parseFromString(html, "text/html").body.textContent;
   byId("totals").replaceChildren(...sides.map((side, index) => total(side, SIDES[index], data.has_gate)), data.is_changed ? "" : invitation);
   byId("parts").replaceChildren(
-    ...data.before.personas.map((_, row) => make("div", "sides", ...sides.map((side, index) => part(side.personas[row], SIDES[index], data.has_gate)))),
+    ...data.before.personas.map((_, row) => styled("div", "sides", ...sides.map((side, index) => part(side.personas[row], SIDES[index], data.has_gate)))),
   );
   byId("differing").textContent = `They differ on ${data.differing} ${data.differing === 1 ? "message" : "messages"}${shown}`;
   byId("differences").replaceChildren(...data.differences.slice(0, UNFOLDED).map(difference));

@@ -1,12 +1,12 @@
 // The playground's composer. Lines, commands and buttons all go out as the member who is typing.
 
+import { make } from "./elements.js";
 import { typist } from "./members.js";
 import { download, post } from "./requests.js";
 
 const POLL_SECONDS = 2;
 const [form, answer] = ["composer", "answer"].map((id) => document.getElementById(id));
 const box = form.elements.text;
-const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const button = (label, onclick, className = "") => make("button", { type: "button", textContent: label, onclick, className });
 
 async function say(text, member) {

@@ -3,11 +3,11 @@
 // form's `done` event may prevent the rest: emptying the form, the notice and the refresh.
 
 import { forgetDraft } from "./drafts.js";
+import { make } from "./elements.js";
 import { refresh } from "./regions.js";
 import { download, post, valuesOf } from "./requests.js";
 
 const NOTICE_SECONDS = 8;
-const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
 export const press = (command) => post(`${document.body.dataset.api}/press`, { command });
 

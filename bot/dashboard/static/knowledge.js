@@ -1,11 +1,11 @@
 // Adds files one at a time, and says how each fared.
 
+import { make } from "./elements.js";
 import { refresh } from "./regions.js";
 import { encoded, post, valuesOf } from "./requests.js";
 
 const form = document.querySelector("#upload");
 const chooser = form?.querySelector("[type=file]");
-const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
 async function add(file, options) {
   const { megabytes } = chooser.dataset;

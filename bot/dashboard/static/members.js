@@ -1,10 +1,11 @@
 // Whom the playground's visitor is typing as. The names that they add stay in this browser.
 
+import { make } from "./elements.js";
+
 const KEY = "hearthside members";
 const REGULARS = ["You", "Guest 1", "Guest 2"];
 const MOST_ADDED = 8;
 const [group, adder, field] = ["members", "add-member", "new-member"].map((id) => document.getElementById(id));
-const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
 let { added, chosen } = JSON.parse(localStorage.getItem(KEY)) ?? { added: [], chosen: REGULARS[0] };
 

@@ -1,12 +1,12 @@
 // The chat with an unsaved persona. It lives in this tab alone, and its last lines go with each message.
 
 import { forgetDraft } from "./drafts.js";
+import { make } from "./elements.js";
 import { clearError, showError } from "./forms.js";
 import { post } from "./requests.js";
 
 const SLOW_SECONDS = 8;
 const [form, log, waiting, restart] = ["#trial", "#lines", "#waiting", "#restart"].map((one) => document.querySelector(one));
-const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 let earlier = [];
 
 function show(name, className, words) {
