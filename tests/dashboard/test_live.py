@@ -246,6 +246,17 @@ async def test_a_model_too_small_to_deliberate_gets_no_badge_for_it(web, world):
     world.model.classify("COMPLEX_HIGH")
     await world.say("Mira, should I move north?")
     client = await web.signed_in(BEN)
-    assert "Weighty, not weighed" not in await words_on(client)
+    words = await words_on(client)
+    assert "Deliberation weighed first 1" in words and "Serious matter" not in words
     world.hearth.gateway.models = replace(world.hearth.gateway.models, is_cautious=True)
-    assert "Weighty, not weighed" in await words_on(client)
+    words = await words_on(client)
+    assert "Serious matter answered unchecked 1" in words and words.count("Serious matter") == 2
+    assert "Deliberation" not in words
+
+
+async def test_a_line_that_was_read_with_the_next_says_so(web, world):
+    await world.send("Mira, what is in the stew?")
+    await world.say("and do you take silver?")
+    words = await words_on(await web.signed_in(BEN))
+    assert re.search(r"in the stew\? Read as one with their next message.* silver\? Mira [\d.]+ spoke", words)
+    assert words.count("Read as one") == words.count(REPLY) == 1 and "The prompt held 2 lines" in words

@@ -52,12 +52,13 @@ class Entry:
     line: Line
     persona: Persona | None
     why: Why | None
+    is_joined: bool  # it was read as one with a later line, which has the reasons
 
     @property
     def version(self) -> str:
         """It changes with anything that is shown. Python salts the hash, so it gives no words away."""
         why = self.why and (self.why.told.as_data(), self.why.has_posted, self.why.read, self.why.cost)
-        return f"{hash((self.line, self.persona and self.persona.avatar, repr(why))) % 2**40:x}"
+        return f"{hash((self.line, self.persona and self.persona.avatar, repr(why), self.is_joined)) % 2**40:x}"
 
 
 async def entries_for(visit: Visit) -> list[Entry]:
@@ -68,11 +69,13 @@ async def entries_for(visit: Visit) -> list[Entry]:
     cast = hearth.casts.of(room.server)
     names, by_name = {one.id: one.name for one in cast}, {one.name: one for one in cast}
     placed = _placed(traces, {line.id for line in lines})
+    joined = {key for trace in placed.values() for key in trace.events[:-1]}
     return [
         Entry(
             line,
             by_name.get(line.author.name) if line.author.persona or line.face else None,
             _why(visit, line, placed[line.id], names) if line.id in placed else None,
+            line.id in joined,
         )
         for line in lines
     ]
