@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import httpx2
 import pytest
+from lxml import html
 from playwright.async_api import expect
 
 from bot.api import ConfigError, Face, File, ManualClock, Post, load_config
@@ -256,3 +257,13 @@ async def test_a_reply_grows_under_a_selection(play, tab):
     await play.venue.edit(GENERAL, post_id, Post(text=whole, face=Face("Mira")))
     await expect(tab.get_by_text(whole)).to_be_visible()
     assert await tab.evaluate("getSelection().toString()") == "sky"
+
+
+async def test_the_stories_page_sends_a_member_away_and_brings_them_in(play):
+    await play.say("/scene begin", where=STORY)
+    await play.say("*pushes the gate*", "Guest 1", STORY)
+    for move, label in (("away", "Send away Guest 1"), ("present", "Bring in Guest 1")):
+        page = html.fromstring((await play.client.get(f"/rooms/{STORY.id}/stories")).text)
+        (form,) = (one for one in page.forms if label in one.text_content())
+        assert form.get("data-post").endswith(move)
+        assert (await play.client.post(form.get("data-post"), json=dict(form.fields))).json()["outcome"] == "done"

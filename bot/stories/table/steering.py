@@ -165,7 +165,7 @@ class SteeringCommands:
         authors = [one.author for one in self.hearth.engine.scenes[story.room].events if not one.author.is_bot]
         known = [(one.account, one.speaker) for one in reversed(beats)]
         known += [(one.id, name) for one in authors for name in (one.label, one.name)]
-        wanted = mention[1] if (mention := re.fullmatch(r"<@!?(\w+)>", who)) else who.removeprefix("@").casefold()
+        wanted = mention[1] if (mention := re.fullmatch(r"<@!?(.+)>", who)) else who.removeprefix("@").casefold()
         found = {account: name for account, name in known if wanted in (account, name.casefold())}
         if not found and wanted in story.away:
             return wanted, who
