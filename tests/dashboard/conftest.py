@@ -64,7 +64,8 @@ async def tab(request):
     assert program, "these tests need Chromium on the PATH"
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=program, args=OFFLINE)
-        page, faults = await browser.new_page(viewport=SIZES[request.param]), []
+        context = await browser.new_context(viewport=SIZES[request.param])
+        page, faults = await context.new_page(), []
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         yield page

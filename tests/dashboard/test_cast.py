@@ -232,3 +232,23 @@ async def test_a_card_renames_the_page_and_a_long_name_fits_every_page(web, tab,
         await tab.goto(f"{web.address}/rooms/{GENERAL.id}/{page}")
         assert await tab.evaluate("document.documentElement.scrollWidth <= innerWidth"), page
     assert await tab.locator("#feed").evaluate("feed => feed.scrollWidth <= feed.clientWidth")
+
+
+@pytest.mark.slow
+async def test_saving_in_one_tab_keeps_the_draft_of_another_until_signing_out(web, tab, visit):
+    await visit(f"cast/personas/{await make(await web.signed_in(), description='You mend clocks.')}/edit")
+    await (other := await tab.context.new_page()).goto(tab.url)
+    await other.locator("[name=description]").fill("You mend nets.")
+    await tab.locator("[name=name]").fill("Tam")
+    await tab.get_by_role("button", name="Save persona").click()
+    await expect(tab.get_by_text("Tam is saved")).to_be_visible()
+    await other.reload()
+    await expect(other.locator("[name=description]")).to_have_value("You mend nets.")
+    await expect(other.locator("[name=name]")).to_have_value("Tam")
+    await expect(other.get_by_text("Not saved yet")).to_be_visible()
+
+    await other.locator("[name=description]").fill("You mend kites.")
+    async with tab.expect_navigation():
+        await tab.get_by_role("button", name="Sign out").dispatch_event("click")
+    await other.reload()
+    assert "kites" not in await other.evaluate("JSON.stringify(localStorage)")
