@@ -195,7 +195,11 @@ async def test_a_dropped_card_joins_the_cast_and_a_lorebook_is_edited(web, tab, 
         )
 
     await visit("cast")
-    await drop("card.json", {"name": "Tamsin", "description": "You mend clocks.", "first_mes": "Hello."})
+    card = {"name": "Tamsin", "description": "You mend clocks.", "first_mes": "Hello."}
+    await drop("card.json", {"spec": "chara_card_v2", "data": card | {"avatar": "https://example.org/tamsin.png"}})
+    await expect(tab.locator(".toast .prose")).to_have_text(
+        "Tamsin is in the cast. Its picture is only a link, so edit the persona and upload one."
+    )
     await expect(tab.get_by_role("heading", name="Tamsin")).to_be_visible()
     await drop("sea.json", BOOK)
     await tab.get_by_role("link", name="sea", exact=True).click()

@@ -115,3 +115,15 @@ async def test_a_manager_makes_a_help_channel_and_fills_its_gaps(web, world, tab
     await tab.get_by_role("dialog").get_by_role("button", name="Remove").click()
     await expect(tab.locator("#documents")).not_to_contain_text("rules.txt")
     assert "June" in await world.command("ruling list") and "faq.md" in await world.command("knowledge list")
+
+
+@pytest.mark.slow
+async def test_a_page_on_this_machine_is_refused_beside_its_field(web, world, tab, visit):
+    await world.restart(web_search="ddgs")
+    await visit("knowledge")
+    await tab.get_by_text("Add a web page").click()
+    await (address := tab.get_by_label("Address")).fill(own := f"{web.address}/enter")
+    await tab.get_by_role("button", name="Add the page").click()
+    await expect(tab.locator("#page .field .error")).to_contain_text("not on the public internet")
+    await expect(address).to_have_value(own)
+    await expect(address).to_be_focused()

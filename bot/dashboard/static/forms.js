@@ -44,7 +44,15 @@ export async function finish(result, output) {
 }
 
 // A page has its own words, in `<template data-for="code">`, for a result whose wording suits only the chat.
-const htmlOf = ({ code, html }) => document.querySelector(`template[data-for="${code}"]`)?.innerHTML ?? html;
+// In them, `data-if` keeps an element only if the result has that value, and `<slot name>` shows one as text.
+export function htmlOf({ code, html, data }) {
+  const own = document.querySelector(`template[data-for="${code}"]`)?.cloneNode(true);
+  if (!own) return html;
+  const valuesAt = (key) => [data[key]].flat().filter(Boolean);
+  for (const part of own.content.querySelectorAll("[data-if]")) if (!valuesAt(part.dataset.if).length) part.remove();
+  for (const slot of own.content.querySelectorAll("slot")) slot.replaceWith(valuesAt(slot.name).join(slot.dataset.between ?? ", "));
+  return own.innerHTML;
+}
 
 function words(result) {
   return make("div", { className: "prose grow", innerHTML: htmlOf(result) }); // the server has escaped it

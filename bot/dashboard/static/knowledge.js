@@ -1,6 +1,7 @@
 // Adds files one at a time, and says how each fared.
 
 import { make } from "./elements.js";
+import { htmlOf } from "./forms.js";
 import { refresh } from "./regions.js";
 import { encoded, post, valuesOf } from "./requests.js";
 
@@ -30,7 +31,7 @@ async function addAll(files) {
     const isAdded = result.outcome === "done";
     Object.assign(tag, { textContent: isAdded ? "Added" : "Not added", className: `tag ${isAdded ? "good" : "bad"}` });
     const hasNews = !isAdded || ["replaced", "namesakes", "left_out"].some((key) => result.data[key].length);
-    if (hasNews) row.append(make("div", { className: "prose soft", innerHTML: result.html })); // the server has escaped it
+    if (hasNews) row.append(make("div", { className: "prose soft", innerHTML: htmlOf(result) })); // the server has escaped it
   }
   await refresh();
 }

@@ -35,15 +35,15 @@ class Intake:
     async def page(self, address: str) -> Read:
         """It is named after the address as given, so that giving that again replaces it."""
         if not self.fetcher:
-            raise RefusalError.because("sources.no_web", WORDS)
+            raise RefusalError.because("sources.no_web", WORDS, option="page")
         address = address.strip("<>").partition("#")[0]
         try:
             async with asyncio.timeout(PAGE_SECONDS):
                 page = await self.fetcher.fetch(address if "://" in address else f"https://{address}")
         except ToolError as error:
-            raise RefusalError(str(error)) from None
+            raise RefusalError.because("common.verbatim", text=str(error), option="page") from None
         except TimeoutError:
-            raise RefusalError.because("sources.slow_page", WORDS, seconds=PAGE_SECONDS) from None
+            raise RefusalError.because("sources.slow_page", WORDS, seconds=PAGE_SECONDS, option="page") from None
         async with self._one_at_a_time:
             return await asyncio.to_thread(_read_page, redact(address.split("://", 1)[-1].rstrip("/")), page)
 

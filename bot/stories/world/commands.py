@@ -111,7 +111,7 @@ class WorldCommands:
     async def _of_item(self, new: Correction, story: Story, outline: Outline) -> Correction:
         """It is known to those who knew the item, or if that is new to those who are present."""
         if not new.name and new.topic not in SINGLE:
-            raise RefusalError.because("world.needs_name", WORDS, topic=new.topic)
+            raise RefusalError.because("world.needs_name", WORDS, option="name", topic=new.topic)
         if len(new.text) > STATE_LENGTH:
             raise RefusalError.because("world.too_long", WORDS, most=STATE_LENGTH)
         key = key_of(new.topic, new.name)
@@ -127,7 +127,7 @@ class WorldCommands:
     async def _of_summary(self, new: Correction, story: Story, outline: Outline) -> Correction:
         """It may tell of anything so far, so it is known only to those who missed nothing."""
         if not new.text:
-            raise RefusalError.because("world.needs_summary", WORDS)
+            raise RefusalError.because("world.needs_summary", WORDS, option="text")
         parts, reading = outline.summary, Reading(self.hearth.records.retracted)
         told = [*parts, *await self.chronicle.beats(story, outside=outline, limit=MOST_LOOSE)]
         await reading.add_records(self.hearth.records, told)
