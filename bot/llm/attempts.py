@@ -17,7 +17,7 @@ from bot.llm.models import Model
 from bot.llm.providers import Provider
 from bot.llm.timeouts import in_time, silence_allowed
 from bot.llm.trimming import estimate_input, estimate_message
-from bot.llm.vetting import CHARACTERS_A_TOKEN, vetted
+from bot.llm.vetting import CHARACTERS_A_TOKEN, cut_to_length, vetted
 
 KEPT_FOR_THE_REPLY = 3  # of a message's attempts
 
@@ -58,7 +58,7 @@ class Sender:
                 heard = text
                 raise _RanOnError
             if on_text and text != heard:
-                on_text(without_block(text))
+                on_text(cut_to_length(without_block(text), model, request))
             heard = text
 
         held = Usage(prompt, request.max_tokens)

@@ -18,8 +18,8 @@ _CLOSING_MARK = re.compile(r"\w[.,:;!?]\s")
 def vetted(model: Model, request: Request, completion: Completion) -> Message:
     """Its message, cut to length, or a MalformedError whose complaint says what to change."""
     message, ran_out = said_without_block(_message_in(model, request, completion)), completion.ran_out
-    if not request.form and (excess := _excess(message.text, model, request)):
-        message, ran_out = replace(message, text=message.text[:-excess]), True
+    if (kept := cut_to_length(message.text, model, request)) != message.text:
+        message, ran_out = replace(message, text=kept), True
     if message.tool_calls or (without_reasoning(message.text) if ran_out else message.text).strip():
         return replace(message, ran_out=ran_out)
     if ran_out:
@@ -46,10 +46,12 @@ def _message_in(model: Model, request: Request, completion: Completion) -> Messa
     return message
 
 
-def _excess(text: str, model: Model, request: Request) -> int:
-    """By how many characters what is to be seen runs past its limit. The room for reasoning is not for that."""
+def cut_to_length(text: str, model: Model, request: Request) -> str:
+    """What is to be seen may not run past its limit. The room for reasoning is not for that."""
     visible = max(request.max_tokens - model.quirks.reasoning_tokens, min(request.max_tokens, USUAL_REPLY_TOKENS))
-    return max(0, len(without_reasoning(text)) - visible * CHARACTERS_A_TOKEN)
+    if request.form or len(text) <= (most := visible * CHARACTERS_A_TOKEN):
+        return text
+    return text[: len(text) - len(without_reasoning(text)) + most]
 
 
 def _was_cut(request: Request, usage: Usage) -> bool:

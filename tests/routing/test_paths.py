@@ -1,6 +1,6 @@
 import pytest
 
-from bot.llm import MalformedError, ModelError, RefusedError
+from bot.llm import MalformedError, Message, ModelError, RefusedError, Request, Tag
 from bot.turns import LocalVerdict
 from bot.venue import VenueError
 from tests.fakes import REPLY, use_tool
@@ -170,3 +170,13 @@ async def test_a_greeting_does_not_carry_its_authors_unanswered_line_past_the_cl
     assert [post.text for post in await world.say("hi Rook")] == ["Not under my roof."]
     await world.say("hi Rook")
     assert "XYZZY" not in world.model.last_prompt
+
+
+@pytest.mark.parametrize("thought", ["", "<think>Well, well.</think>"])
+async def test_no_more_is_streamed_than_will_be_kept(world, thought):
+    world.model.script["reply"], streamed = thought + "On and on. " * 1200, []
+    request = Request(system="", messages=(Message("user", "Go on"),))
+    tag = Tag(server="tavern", member=ANA.id, persona="mira", purpose="reply")
+    said = await world.hearth.gateway.write(request, tag, on_text=streamed.append)
+    assert said.ran_out and len(said.text) == len(thought) + 6000
+    assert streamed[-1] == said.text
