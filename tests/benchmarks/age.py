@@ -1,4 +1,4 @@
-"""What age does to a reply: `python -m tests.benchmarks.age LOCOMO [--keep FOLDER]`.
+"""What age does to a reply: `python -m tests.benchmarks.age LOCOMO`.
 
 One persona has had all the exchanges on one server, which is the worst case. A line is spliced from two of LoCoMo's,
 and its vector is the sum of theirs. The oldest few are written below, and are asked for by a word and by meaning alone.
@@ -143,12 +143,10 @@ async def _oldest_found(world):
 
 async def main(locomo, folder):
     chats, (small, large) = list(conversations(locomo)), (folder / str(EXCHANGES * n) for n in (1, TIMES))
-    if not small.exists():
-        texts = [said for said, *_ in OLDEST] + [turn["text"] for chat in chats for turn in chat["turns"]]
-        await (embedder := Embedder(MODEL)).load()
-        await _fill(small, EXCHANGES, texts, await embedder.embed(texts), embedder)
-    if not large.exists():
-        _repeat(small, large)
+    texts = [said for said, *_ in OLDEST] + [turn["text"] for chat in chats for turn in chat["turns"]]
+    await (embedder := Embedder(MODEL)).load()
+    await _fill(small, EXCHANGES, texts, await embedder.embed(texts), embedder)
+    _repeat(small, large)
     worlds, found, spent = [world_in(small, MODEL), world_in(large, MODEL)], [], ([], [])
     recalling = [0, 0]
     for world in worlds:
@@ -171,8 +169,7 @@ async def main(locomo, folder):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("locomo", type=Path, help="a folder, as for recall.py")
-    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the databases here, to use again")
     options = parser.parse_args()
     configure_logs("warning")
     with TemporaryDirectory() as scratch:
-        print(asyncio.run(main(options.locomo, options.keep or Path(scratch))))  # noqa: T201
+        print(asyncio.run(main(options.locomo, Path(scratch))))  # noqa: T201
