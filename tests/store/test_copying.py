@@ -75,6 +75,6 @@ async def test_a_copy_has_every_row_reuses_no_id_and_is_not_made_twice(data_dir,
 @needs_postgres
 async def test_a_copy_that_fails_late_leaves_nothing(data_dir, database_url):
     with closing(sqlite3.connect(data_dir / "hearthside.db")) as connection, connection:
-        connection.execute("INSERT INTO vectors VALUES (987654, 'of no record', x'00')")
+        connection.execute("INSERT INTO vectors (record, model, vector) VALUES (987654, 'of no record', x'00')")
     assert "nothing was kept" in (await db("copy", database_url)).output
     assert not any((await rows(database_url, data_dir)).values())
