@@ -65,7 +65,8 @@ def test_every_relative_link_and_picture_leads_somewhere():
 
 
 def test_every_page_that_code_or_an_example_names_exists():
-    files = [*ROOT.iterdir(), *PAGES, *(path for folder in FOLDERS for path in (ROOT / folder).rglob("*"))]
+    inside = (path for folder in FOLDERS for path in (ROOT / folder).rglob("*"))
+    files = [*ROOT.iterdir(), *PAGES, *(path for path in inside if ".venv" not in path.relative_to(ROOT).parts)]
     texts = (".py", ".toml", ".yaml", ".yml", ".json", ".html", ".js", ".md", ".example", ".service", ".sh", "")
     found = [
         (path, target)
