@@ -8,7 +8,7 @@ import pytest
 from playwright.async_api import expect
 
 from bot.api import Attachment
-from bot.dashboard.live.watching import MOST_PER_ACCOUNT
+from bot.dashboard.live.watching import MOST_PER_ACCOUNT, Watchers
 from tests.fakes import REPLY, FakeMember
 from tests.knowledge.test_answering import ANSWER, ASKED, teach
 from tests.world import ANA, ASIDE, BEN, GENERAL, OWNER
@@ -234,12 +234,24 @@ async def test_watching_the_cast_think(web, world, tab, visit, look):
 async def test_a_page_too_many_says_so_and_comes_alive_when_another_closes(web, tab, visit):
     client = await web.signed_in(BEN)
     async with AsyncExitStack() as streams:
-        await visit("me", by=BEN)
-        await asyncio.sleep(0.5)  # signing in passes through Live, whose stream must end
         held = [await streams.enter_async_context(listening(client)) for _ in range(MOST_PER_ACCOUNT)]
-        await tab.goto(web.address + LIVE)
+        await visit("live", by=BEN)
         await expect(tab.locator("#signal")).to_contain_text(f"You have {len(held)} Live pages open")
     await expect(tab.locator("#signal")).to_have_text("Live", timeout=15_000)
+
+
+@pytest.mark.slow
+async def test_a_page_that_is_left_opens_no_further_stream(web, world, tab, monkeypatch):
+    opened, watch, listeners = [], Watchers.watch, world.hearth.activity._listeners
+    monkeypatch.setattr(Watchers, "watch", lambda *it: opened.append(it) or watch(*it))
+    await tab.goto(await web.link(BEN))
+    for _ in range(visits := MOST_PER_ACCOUNT + 1):
+        await expect(tab.locator("#signal")).to_have_text("Live")
+        await tab.goto(f"{web.address}/rooms/{GENERAL.id}/me")
+        await world.until(lambda: world.hearth.activity._listeners == listeners)
+        await tab.goto(web.address + LIVE)
+    await expect(tab.locator("#signal")).to_have_text("Live")
+    assert len(opened) == 1 + visits
 
 
 async def test_a_model_too_small_to_deliberate_gets_no_badge_for_it(web, world):

@@ -55,34 +55,33 @@ function show(fresh) {
 let stream, timer;
 let failures = 0;
 
-function connect() {
+// Not an EventSource, which hides why it was refused.
+async function connect() {
   disconnect();
   if (document.hidden) return; // a tab that nobody sees costs the bot nothing
-  stream = new EventSource(`${address}/changes`);
-  stream.onerror = async () => (disconnect(), lose(await whyRefused()));
-  stream.onmessage = () => {
-    failures = 0;
-    tell("live", "Live");
-    after(SILENCE_SECONDS, lose);
-    update();
-  };
+  const own = (stream = new AbortController());
   after(SILENCE_SECONDS, lose);
+  let refusal;
+  try {
+    const response = await fetch(`${address}/changes`, { signal: own.signal });
+    if (response.status === 429) refusal = (await response.json()).text;
+    else if (response.ok) await response.body.pipeTo(new WritableStream({ write: hear }));
+  } catch {
+    // A stream that breaks is lost, as is one that ends.
+  }
+  if (!own.signal.aborted) lose(refusal);
 }
 
 function disconnect() {
-  stream?.close();
+  stream?.abort();
   clearTimeout(timer);
 }
 
-// An EventSource hides why it was refused, so the same address is asked plainly.
-async function whyRefused() {
-  try {
-    const response = await fetch(`${address}/changes`, { signal: AbortSignal.timeout(SILENCE_SECONDS * 1000) });
-    if (response.status === 429) return (await response.json()).text;
-    await response.body.cancel();
-  } catch {
-    // It was not refused, but lost.
-  }
+function hear() {
+  failures = 0;
+  tell("live", "Live");
+  after(SILENCE_SECONDS, lose);
+  update();
 }
 
 function lose(why = "Connection lost. Trying again…") {
