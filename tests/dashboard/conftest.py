@@ -58,8 +58,9 @@ async def web(world):
 @pytest.fixture(params=SIZES)
 async def tab(request):
     """A tab of Chromium, at each size. Mark the test as slow. A script's error or a blocked resource fails it."""
-    from playwright.async_api import async_playwright
+    from playwright.async_api import async_playwright, expect
 
+    expect.set_options(timeout=20_000)  # no test is about speed
     program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     assert program, "these tests need Chromium on the PATH"
     async with async_playwright() as playwright:

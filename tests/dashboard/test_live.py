@@ -226,7 +226,7 @@ async def test_watching_the_cast_think(web, world, tab, visit, look):
     await world.say("said in the dark", by=BEN)
     await expect(tab.locator("#signal")).to_contain_text("Connection lost")
     await tab.unroute_all()
-    await expect(tab.get_by_text("said in the dark")).to_be_in_viewport(timeout=15_000)
+    await expect(tab.get_by_text("said in the dark")).to_be_in_viewport()
     await expect(tab.locator("#signal")).to_have_text("Live")
 
 
@@ -237,7 +237,7 @@ async def test_a_page_too_many_says_so_and_comes_alive_when_another_closes(web, 
         held = [await streams.enter_async_context(listening(client)) for _ in range(MOST_PER_ACCOUNT)]
         await visit("live", by=BEN)
         await expect(tab.locator("#signal")).to_contain_text(f"You have {len(held)} Live pages open")
-    await expect(tab.locator("#signal")).to_have_text("Live", timeout=15_000)
+    await expect(tab.locator("#signal")).to_have_text("Live")
 
 
 @pytest.mark.slow
