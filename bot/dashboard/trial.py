@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.api import Author, Caller, Event, Hearth, ModelError, Persona, Reply, Turn
+from bot.api import Author, Caller, Event, Hearth, ModelError, Persona, Reply, Scenes, Turn
 from bot.memory.lore import Lore
 from bot.memory.moments import Moments
 from bot.memory.zones import Zones
-from bot.routing import Briefing, Router
+from bot.routing import Router
 from bot.routing.surroundings import Surroundings
-from bot.scenes import Scenes
 from bot.tools import Toolbox
-from bot.traits import Ledger
 from bot.turns import Trace
 
 
@@ -47,5 +45,4 @@ def _router(hearth: Hearth, scenes: Scenes) -> Router:
         Surroundings(gateway, clock, casts, scenes, zones, Toolbox()).brief,
         moments.brief,
     )
-    briefing = Briefing(gateway, clock, casts, scenes, Ledger(hearth.records, hearth.choices, clock), sources)
-    return replace(real, classifier=real.classifier.over(scenes), briefing=briefing, scenes=scenes)
+    return replace(real, classifier=real.classifier.over(scenes), briefing=real.briefing.over(scenes, sources), scenes=scenes)

@@ -65,6 +65,10 @@ class Briefing:
         self._sources = sources
         self._gathering = asyncio.Semaphore(AT_ONCE)
 
+    def over(self, scenes: Scenes, sources: Sequence[ContextSource]) -> "Briefing":
+        """The same, for a conversation that is in none of the real windows, and with only these sources."""
+        return Briefing(self._gateway, self._clock, self._casts, scenes, self._ledger, sources)
+
     async def prepare(self, turn: Turn, persona: Persona) -> Brief:
         cast, tokens = self._casts.at(turn.room), self._gateway.prompt_tokens(models=persona.chat_model)
         turn.outbox.start_prompt()
