@@ -7,13 +7,13 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from bot.dashboard import entering
-from bot.dashboard.api import commands, description, events, rooms, tokens, trial
+from bot.dashboard.api import commands, description, events, faces, rooms, tokens, trial
 from bot.dashboard.api import live as live_api
 from bot.dashboard.api import tuning as tuning_api
 from bot.dashboard.errors import HANDLERS
 from bot.dashboard.guards import Guards
 from bot.dashboard.pages import cast as cast_pages
-from bot.dashboard.pages import faces, knowledge, live, me, moderation, stories, tuning, usage
+from bot.dashboard.pages import knowledge, live, me, moderation, stories, tuning, usage
 from bot.dashboard.pages import tokens as tokens_page
 from bot.dashboard.playground import routes as playground
 from bot.dashboard.site import Site
@@ -23,6 +23,7 @@ API = [
     tuning_api.router,
     description.router,
     events.router,
+    faces.router,
     live_api.router,
     rooms.router,
     tokens.router,
@@ -31,7 +32,6 @@ API = [
 PAGES = [
     cast_pages.router,
     entering.router,
-    faces.router,
     knowledge.router,
     live.router,
     stories.router,

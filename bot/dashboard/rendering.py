@@ -10,11 +10,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
-from bot.api import Persona
+from bot.api import Persona, redact
 from bot.dashboard.markup import moment, short_markdown
 from bot.dashboard.site import Site
 from bot.dashboard.visit import Visit
-from bot.text.redaction import redact
 
 
 class Tab(NamedTuple):

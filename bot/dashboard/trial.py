@@ -45,4 +45,6 @@ def _router(hearth: Hearth, scenes: Scenes) -> Router:
         Surroundings(gateway, clock, casts, scenes, zones, Toolbox()).brief,
         moments.brief,
     )
-    return replace(real, classifier=real.classifier.over(scenes), briefing=real.briefing.over(scenes, sources), scenes=scenes)
+    return replace(
+        real, classifier=real.classifier.over(scenes), briefing=real.briefing.over(scenes, sources), scenes=scenes
+    )

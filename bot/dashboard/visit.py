@@ -8,7 +8,7 @@ from fastapi import Depends, Request
 from fastapi.security.utils import get_authorization_scheme_param
 
 from bot.agents import agent_of
-from bot.api import Caller, Hearth, Member, Result
+from bot.api import Caller, Hearth, Member, Persona, Result
 from bot.dashboard.denial import DeniedError
 from bot.dashboard.door import Pass
 from bot.dashboard.site import Site
@@ -43,6 +43,16 @@ class Visit:
     @property
     def may_ask_why(self) -> bool:
         return self.caller.may_read_back and self.caller.may_use("why")
+
+    @property
+    def muted_until(self) -> float | None:
+        until = self.hearth.casts.at(self.caller.room).muted_until
+        return until if until > self.hearth.scheduler.clock.now() else None
+
+    def persona(self, persona_id: str) -> Persona:
+        if found := next((one for one in self.hearth.casts.of(self.caller.room.server) if one.id == persona_id), None):
+            return found
+        raise DeniedError(404, "cast.no_persona")
 
     def check_served(self) -> None:
         if why := self.why_unserved:

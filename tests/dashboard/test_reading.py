@@ -57,6 +57,20 @@ async def test_without_reading_back_live_gives_only_the_temperatures(web, world,
     assert (data["lines"], len(data["temperatures"])) == (None, 2)
 
 
+async def test_live_tells_when_a_mute_ends(web, world):
+    client, began = await program(web, "everything"), world.clock.now()
+    await world.command("mute 10")
+    assert (await read(client, "live"))["muted_until"] == began + 600
+    await world.wait(601)
+    assert (await read(client, "live"))["muted_until"] is None
+
+
+async def test_a_program_is_offered_the_time_zones_that_fit(web):
+    client = await program(web, "everything")
+    assert (await read(client, "zones?typed=oslo"))["zones"] == ["Europe/Oslo"]
+    assert {"Europe/Oslo", "Asia/Tokyo"} <= set((await read(client, "zones"))["zones"])
+
+
 async def test_a_program_fetches_the_replies_to_its_own_event_and_to_no_other(web, world):
     client, other, finish = await program(web), await program(web, name="Other"), world.model.hold("reply")
     event = (await client.post(f"{ROOM}/events", json=MOVE)).json()["data"]["id"]

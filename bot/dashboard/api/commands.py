@@ -1,15 +1,15 @@
 """Every slash command, over HTTP."""
 
 import base64
-import binascii
 
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
-from bot.api import Attachment, RefusalError
+from bot.api import Attachment, Done, RefusalError
 from bot.dashboard.api.outcomes import Blob, Outcome, outcome
 from bot.dashboard.denial import DeniedError
 from bot.dashboard.visit import Here, Visit
+from bot.dashboard.words import WORDS
 
 NOT_OFFERED = ("dashboard",)  # or a session could renew itself for ever
 
@@ -34,6 +34,13 @@ async def press(visit: Here, pressed: Press) -> Response:
     return await _run(visit, command.path, dict(values))
 
 
+@router.get("/rooms/{room}/zones", response_model=Outcome)
+async def list_zones(visit: Here, typed: str = "") -> Response:
+    """What the `timezone` command suggests for the letters typed so far, in `data.zones`."""
+    zones = await visit.hearth.controls.suggest(visit.caller, "timezone", "zone", {"zone": typed})
+    return outcome(Done("dashboard.zones", {"zones": zones}, catalogue=WORDS))
+
+
 async def _run(visit: Visit, path: str, values: Values) -> Response:
     if path in NOT_OFFERED or path not in visit.hearth.controls.commands:
         raise DeniedError(404, "commands.unknown")
@@ -44,6 +51,6 @@ async def _run(visit: Visit, path: str, values: Values) -> Response:
 def attached(option: str, file: Blob) -> Attachment:
     try:
         data = base64.b64decode(file.data, validate=True)
-    except (binascii.Error, ValueError):
+    except ValueError:
         raise RefusalError.because("commands.not_a_file", option=option) from None
     return Attachment(name=file.name, media_type="", size=len(data), url="", data=data)

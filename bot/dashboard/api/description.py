@@ -6,8 +6,8 @@ from typing import Any
 from fastapi import APIRouter, Request
 from fastapi.openapi.utils import get_openapi
 
-from bot.api import Attachment, Persona
-from bot.controls.commands import Command, Parameter, RoomId
+from bot.api import Attachment, Persona, RoomId
+from bot.controls.commands import Command, Parameter
 from bot.dashboard.api.commands import NOT_OFFERED
 from bot.dashboard.visit import TheSite
 
@@ -17,7 +17,8 @@ ABOUT = """\
 A manager makes tokens on the dashboard's API page. One with the scope `events` can only list rooms,
 post events and fetch what came of them.
 
-Every answer is an `Outcome`, whatever its status. Rely on its `code` and `data`, since `text` may be reworded.
+Every answer but a picture is an `Outcome`, whatever its status.
+Rely on its `code` and `data`, since `text` may be reworded.
 A `question` has changed nothing yet: send one of its buttons' `command` to `/press`."""
 ANSWERS = {
     "200": "Done, or a question",

@@ -56,6 +56,7 @@ class Live(BaseModel):
     temperatures: list[Temperature] = Field(description="Of the eight warmest. The `heat` command gives everybody's")
     minutes: int
     is_busy: bool = Field(description="The cast is deciding or writing")
+    muted_until: float | None = Field(description="While the cast is muted here, when that ends. In seconds since 1970")
 
 
 @router.get("/rooms/{room}/live", response_model=outcome_with(Live))
@@ -70,6 +71,7 @@ async def read_live(visit: Here) -> Response:
         temperatures=[_temperature(one) for one in view.chart.curves],
         minutes=view.chart.minutes,
         is_busy=view.is_busy,
+        muted_until=visit.muted_until,
     )
     return outcome(Done("live.read", dict(live), catalogue=WORDS))
 

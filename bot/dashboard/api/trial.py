@@ -6,13 +6,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field, StringConstraints
 
-from bot.api import Done, Failure, ModelError
+from bot.api import Done, Failure, ModelError, OverBudgetError
 from bot.controls.persona_editing import Checked
 from bot.dashboard import trial
 from bot.dashboard.api.outcomes import Outcome, outcome
 from bot.dashboard.visit import Managing
 from bot.dashboard.words import WORDS
-from bot.llm import OverBudgetError
 
 MAX_LINES, MAX_MESSAGE, MAX_REPLY = 20, 2000, 8000
 UNSAVED = "unsaved"  # the id under which the calls for a new persona are counted

@@ -77,9 +77,7 @@ async def lorebook(visit: Managing, book: str = "", part: int = 1, entry: int | 
 
 
 async def _shown(visit: Visit, persona_id: str) -> tuple[Persona, PersonaDetails]:
-    cast = visit.hearth.casts.of(visit.caller.room.server)
-    if not (found := next((one for one in cast if one.id == persona_id), None)):
-        raise DeniedError(404, "cast.no_persona")
+    found = visit.persona(persona_id)
     shown = await visit.run("persona show", persona=found)
     if not isinstance(shown, PersonaDetails):
         raise DeniedError(403, shown.code, **shown.as_data())
