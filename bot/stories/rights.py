@@ -17,10 +17,22 @@ def is_game_master(caller: Caller, story: Story) -> bool:
     return caller.is_moderator or caller.author.id == story.game_master
 
 
-def sight_of(caller: Caller, story: Story) -> Callable[[Witnessed], bool]:
-    """Raises RefusalError if they may see none of it."""
+def check_game_master(caller: Caller, story: Story) -> None:
+    if not is_game_master(caller, story):
+        raise RefusalError.because("table.not_game_master", WORDS)
+
+
+def check_may_read_back(caller: Caller) -> None:
     if not caller.may_read_back:
         raise RefusalError.because("world.no_history", WORDS)
+
+
+def sight_of(caller: Caller, story: Story) -> Callable[[Witnessed], bool]:
+    """All but what they were away for. That includes what came before they joined, which they could scroll up to.
+
+    Raises RefusalError if they may see none of it.
+    """
+    check_may_read_back(caller)
     sees_all = is_game_master(caller, story)
     return lambda part: sees_all or part.is_shown_to(caller.author.id)
 
@@ -39,8 +51,7 @@ class Rights:
 
     def run_by(self, caller: Caller) -> Story:
         """The one that is going, for its game master."""
-        if not is_game_master(caller, story := self.going(caller)):
-            raise RefusalError.because("table.not_game_master", WORDS)
+        check_game_master(caller, story := self.going(caller))
         return story
 
     async def latest(self, caller: Caller) -> Story:

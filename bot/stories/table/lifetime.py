@@ -6,7 +6,7 @@ from typing import Annotated
 from bot.api import WHOLE_SERVER, Button, Caller, Done, Hearth, Option, Question, RefusalError, command
 from bot.scenes.window import WINDOW
 from bot.stories.log import Log
-from bot.stories.rights import Rights, is_game_master
+from bot.stories.rights import Rights, check_game_master
 from bot.stories.stories import DAYS_KEPT, Stories
 from bot.stories.words import WORDS
 
@@ -30,8 +30,7 @@ class LifetimeCommands:
             return Done("table.begun", catalogue=WORDS)
         if not (story := await self.stories.last_ended(caller.room)):
             raise RefusalError.because("table.none_ended", WORDS, days=DAYS_KEPT)
-        if not is_game_master(caller, story):
-            raise RefusalError.because("table.not_game_master", WORDS)
+        check_game_master(caller, story)
         # A game master may steer all evening without a post, and is no passer-by to the scene's own players.
         players = {one.account for one in await self.log.beats(story, last=WINDOW)}
         await self.hearth.engine.scenes.fill(caller.room)
@@ -50,8 +49,7 @@ class LifetimeCommands:
     ) -> Done | Question:
         """End the scene. It is kept for a while, to be exported or resumed."""
         story = await self.rights.latest(caller) if erase else self.rights.going(caller)
-        if not is_game_master(caller, story):
-            raise RefusalError.because("table.not_game_master", WORDS)
+        check_game_master(caller, story)
         if erase and not sure:
             button = Button(WORDS.say("table.erase_button"), "scene end erase=true sure=true")
             return Question("table.confirm_erase", buttons=(button,), catalogue=WORDS)

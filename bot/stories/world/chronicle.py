@@ -4,13 +4,21 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
-from bot.api import Records, where
+from bot.api import Caller, Records, where
 from bot.stories.kinds import Beat, Story
 from bot.stories.log import CACHED_STORIES, Log
+from bot.stories.rights import sight_of
 from bot.stories.world.kinds import Chapter, Correction, Position
 from bot.stories.world.outline import Outline
 
 MOST_LOOSE = 1000  # beats that are read for one prompt, where no model has made chapters of them
+
+
+class Seen(NamedTuple):
+    """As much of a story as one member may see."""
+
+    outline: Outline
+    loose: list[Beat]  # the latest that are in no chapter, oldest first
 
 
 class _Read(NamedTuple):
@@ -40,6 +48,12 @@ class Chronicle:
             outline = Outline(chapters, corrections)
         cache[story.key] = _Read(edition, ids, outline)
         return outline
+
+    async def seen_by(self, caller: Caller, story: Story) -> Seen:
+        """Raises RefusalError if they may see none of it."""
+        may_see, outline = sight_of(caller, story), await self.outline(story)
+        loose = await self.beats(story, outside=outline, limit=MOST_LOOSE)
+        return Seen(outline.only(may_see), [*filter(may_see, loose)])
 
     async def beats(self, story: Story, *, limit: int | None = None, outside: Outline | None = None) -> list[Beat]:
         """The latest, oldest first."""

@@ -6,13 +6,13 @@ from typing import Annotated, Any, Literal, Self
 
 from bot.api import Caller, Done, Hearth, Option, Reading, RefusalError, Result, command, where
 from bot.stories.kinds import Story
-from bot.stories.rights import Rights, sight_of
+from bot.stories.rights import Rights
 from bot.stories.stories import Stories
 from bot.stories.words import WORDS, Worded
-from bot.stories.world.chronicle import MOST_LOOSE, Chronicle, position_of
+from bot.stories.world.chronicle import Chronicle, Seen, position_of
 from bot.stories.world.chronicler import Chronicler
 from bot.stories.world.kinds import Correction, Topic
-from bot.stories.world.outline import SINGLE, Item, Outline, key_of
+from bot.stories.world.outline import SINGLE, Outline, key_of
 
 NAME_LENGTH, STATE_LENGTH, SUMMARY_LENGTH = 60, 200, 2000
 MOST_CORRECTIONS = 500
@@ -25,10 +25,6 @@ class ItemShown:
     state: str
     is_corrected: bool
 
-    @classmethod
-    def of(cls, item: Item) -> Self:
-        return cls(item.topic, item.name, item.state, isinstance(item.origin, Correction))
-
 
 @dataclass(frozen=True, kw_only=True)
 class WorldShown(Worded):
@@ -37,6 +33,17 @@ class WorldShown(Worded):
     summary: tuple[str, ...]
     untold: int  # messages that neither takes in yet
     is_kept_up: bool  # False where no model is trusted to
+
+    @classmethod
+    def of(cls, seen: Seen, hearth: Hearth, **more: Any) -> Self:
+        outline = seen.outline
+        return cls(
+            items=tuple(ItemShown(x.topic, x.name, x.state, isinstance(x.origin, Correction)) for x in outline.items),
+            summary=tuple(part.text for part in outline.summary),
+            untold=len(seen.loose),
+            is_kept_up=not hearth.gateway.models.is_cautious,
+            **more,
+        )
 
 
 @dataclass
@@ -50,17 +57,9 @@ class WorldCommands:
     @command("scene world")
     async def world(self, caller: Caller) -> Result:
         """Show this scene's world and summary."""
-        may_see = sight_of(caller, story := self.rights.going(caller))
-        outline = await self.chronicle.outline(story)
-        loose = await self.chronicle.beats(story, outside=outline, limit=MOST_LOOSE)
+        seen = await self.chronicle.seen_by(caller, story := self.rights.going(caller))
         self.chronicler.wake(story)
-        seen = outline.only(may_see)
-        return WorldShown(
-            items=tuple(map(ItemShown.of, seen.items)),
-            summary=tuple(part.text for part in seen.summary),
-            untold=sum(map(may_see, loose)),
-            is_kept_up=not self.hearth.gateway.models.is_cautious,
-        )
+        return WorldShown.of(seen, self.hearth)
 
     @command("scene correct", needs="consent")
     async def correct(
@@ -71,8 +70,8 @@ class WorldCommands:
         name: Annotated[str, Option("Which person, thing or thread", suggest="names", most=NAME_LENGTH)] = "",
     ) -> Result:
         """Put right this scene's world or summary."""
-        sight_of(caller, story := self.rights.run_by(caller))
-        outline, text = await self.chronicle.outline(story), " ".join(text.split())
+        whole = await self.chronicle.seen_by(caller, story := self.rights.run_by(caller))
+        outline, text = whole.outline, " ".join(text.split())
         name = "" if what in (*SINGLE, "summary") else " ".join(name.split())
         if not self.hearth.choices.remembers(story.server):
             raise RefusalError.because("world.memory_off", WORDS)
@@ -91,7 +90,7 @@ class WorldCommands:
             seen_by=self._present(caller, story),
             missed_by=story.away,
         )
-        new = await (self._of_summary(new, story, outline) if what == "summary" else self._of_item(new, story, outline))
+        new = await (self._of_summary(new, story, whole) if what == "summary" else self._of_item(new, story, outline))
         await self.hearth.records.keep(new)
         if old := [one.id for one in outline.corrections if _subject(one) == _subject(new)]:
             await self.hearth.records.erase(where.one_of("id", old))
@@ -101,7 +100,7 @@ class WorldCommands:
     async def names(self, caller: Caller, values: Mapping[str, Any]) -> Sequence[str]:
         if not (story := self.stories.at(caller.room.id)) or not caller.may_read_back:
             return []
-        items = (await self.chronicle.outline(story)).only(sight_of(caller, story)).items
+        items = (await self.chronicle.seen_by(caller, story)).outline.items
         return [item.name for item in items if item.name and values.get("what") in (None, item.topic)]
 
     def _present(self, caller: Caller, story: Story) -> list[str]:
@@ -124,12 +123,12 @@ class WorldCommands:
         at, last = max([(0.0, 0), *latest, *outline.marks])
         return replace(new, at=at, last=last)
 
-    async def _of_summary(self, new: Correction, story: Story, outline: Outline) -> Correction:
+    async def _of_summary(self, new: Correction, story: Story, whole: Seen) -> Correction:
         """It may tell of anything so far, so it is known only to those who missed nothing."""
         if not new.text:
             raise RefusalError.because("world.needs_summary", WORDS, option="text")
-        parts, reading = outline.summary, Reading(self.hearth.records.retracted)
-        told = [*parts, *await self.chronicle.beats(story, outside=outline, limit=MOST_LOOSE)]
+        parts, reading = whole.outline.summary, Reading(self.hearth.records.retracted)
+        told = [*parts, *whole.loose]
         await reading.add_records(self.hearth.records, told)
         seen_by = set(new.seen_by).intersection(*(part.seen_by for part in told))
         at, last = max((part.position for part in parts), default=(0.0, 0))

@@ -21,7 +21,7 @@ from bot.api import (
 )
 from bot.stories.kinds import Beat, Story
 from bot.stories.players.characters import Characters
-from bot.stories.rights import Rights, sight_of
+from bot.stories.rights import Rights, check_may_read_back
 from bot.stories.stories import Stories
 from bot.stories.words import WORDS
 
@@ -40,7 +40,8 @@ class Moves:
         channel: Annotated[RoomId, Option("A thread or channel with no readers that this one lacks")],
     ) -> Result:
         """Carry this scene on in another thread or channel."""
-        sight_of(caller, story := self.rights.run_by(caller))
+        story = self.rights.run_by(caller)
+        check_may_read_back(caller)
         venue = self.hearth.venue
         here, there = venue.room(caller.room.id) or caller.room, await self._fit_for(story, caller, venue.room(channel))
         names = {"by": caller.author.name, "old": here.name, "new": there.name}

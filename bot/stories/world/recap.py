@@ -9,9 +9,9 @@ from cachetools import TTLCache
 from bot.api import Caller, Hearth, ModelError, OutdatedError, Reading, Refusal, Result, Tag, command
 from bot.clock import DAY, MINUTE
 from bot.stories.kinds import Witnessed
-from bot.stories.rights import Rights, sight_of
+from bot.stories.rights import Rights
 from bot.stories.words import WORDS, Worded
-from bot.stories.world.chronicle import MOST_LOOSE, Chronicle, position_of
+from bot.stories.world.chronicle import Chronicle, position_of
 from bot.stories.world.fitting import chosen, foremost, line_of
 from bot.stories.world.judgements import RECAP, Material
 
@@ -41,11 +41,9 @@ class Recaps:
     @command("scene recap")
     async def recap(self, caller: Caller) -> Result:
         """Catch up on this scene, in private."""
-        story = await self._rights.latest(caller)
-        may_see = sight_of(caller, story)
-        records, outline = self._hearth.records, (await self._chronicle.outline(story)).only(may_see)
+        outline, loose = await self._chronicle.seen_by(caller, await self._rights.latest(caller))
+        records = self._hearth.records
         tokens = min(MOST_TOKENS, self._hearth.gateway.prompt_tokens(utility=True) * 2 // 3)
-        loose = [*filter(may_see, await self._chronicle.beats(story, outside=outline, limit=MOST_LOOSE))]
         parts = chosen(outline.summary, lambda part: part.text, tokens * 2 // 5)
         beats = chosen(loose, line_of, tokens * 2 // 5)
         items = foremost(outline.items, tokens // 5, "")

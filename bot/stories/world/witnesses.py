@@ -7,9 +7,8 @@ from bot.api import Caller, Hearth, command, where
 from bot.stories.kinds import Beat, Story, Witnessed
 from bot.stories.rights import Rights, sight_of
 from bot.stories.table.steering import RECENT_BEATS
-from bot.stories.words import Worded
-from bot.stories.world.chronicle import MOST_LOOSE, Chronicle
-from bot.stories.world.commands import ItemShown
+from bot.stories.world.chronicle import Chronicle
+from bot.stories.world.commands import WorldShown
 from bot.stories.world.kinds import Chapter, Correction
 from bot.stories.world.outline import Outline
 
@@ -28,15 +27,11 @@ class Witness:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Witnesses(Worded):
+class Witnesses(WorldShown):
     """Of what the caller may see, so that it does not even count what they missed."""
 
     code: str = "world.witnesses"
     witnesses: tuple[Witness, ...]
-    items: tuple[ItemShown, ...]
-    summary: tuple[str, ...]
-    untold: int  # messages that neither takes in yet
-    is_kept_up: bool
 
 
 @dataclass
@@ -48,10 +43,7 @@ class WitnessCommands:
     @command("scene who")
     async def who(self, caller: Caller) -> Witnesses:
         """Show who witnessed which parts of this scene."""
-        may_see = sight_of(caller, story := self.rights.going(caller))
-        outline = await self.chronicle.outline(story)
-        loose = [*filter(may_see, await self.chronicle.beats(story, outside=outline, limit=MOST_LOOSE))]
-        seen = outline.only(may_see)
+        seen, loose = view = await self.chronicle.seen_by(caller, story := self.rights.going(caller))
         pieces = [_told_in(part, seen) for part in seen.summary]
 
         def witness(key: str, name: str, *, is_player: bool) -> Witness:
@@ -71,16 +63,14 @@ class WitnessCommands:
                 untold=sum(map(knows, loose)),
             )
 
-        players = await self._players(caller, story, may_see)
-        return Witnesses(
+        players = await self._players(caller, story, sight_of(caller, story))
+        return Witnesses.of(
+            view,
+            self.hearth,
             witnesses=(
                 *(witness(one.id, one.name, is_player=False) for one in self.hearth.casts.at(caller.room)),
                 *(witness(account, name, is_player=True) for account, name in players.items()),
             ),
-            items=tuple(map(ItemShown.of, seen.items)),
-            summary=tuple(part.text for part in seen.summary),
-            untold=len(loose),
-            is_kept_up=not self.hearth.gateway.models.is_cautious,
         )
 
     async def _players(self, caller: Caller, story: Story, may_see: Callable[[Witnessed], bool]) -> dict[str, str]:
