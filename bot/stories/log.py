@@ -23,6 +23,7 @@ log = structlog.get_logger()
 MAX_WAITING = 10_000
 RETRY_SECONDS = 10
 CACHED_STORIES = 32
+PLAYERS_BEATS = 500  # among which a player is looked for
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +66,14 @@ class Log:
                 return found[::-1]
             for erased in {*wanted} - {one.id for one in found}:
                 ids.pop(erased, None)
+
+    async def by_players(self, story: Story) -> list[Beat]:
+        """The latest that people wrote, oldest first."""
+        its = where.detail("story", story.key)
+        beats = await self._records.of(Beat, its, server=story.server, persona="", limit=PLAYERS_BEATS)
+        bots = {one.author.id for one in self._hearth.engine.scenes[story.room].events if one.author.is_other_bot}
+        bots |= {one.account for one in beats if one.shown}
+        return [one for one in reversed(beats) if one.account not in bots]
 
     async def _ids_of(self, story: Story) -> dict[int, None]:
         """No index finds a story's beats, so they are sought once, and from then on only among newer records."""

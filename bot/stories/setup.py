@@ -61,13 +61,13 @@ async def setup(hearth: Hearth) -> AsyncIterator[Parts]:
     yield Parts(
         commands=[
             lifetime,
-            SteeringCommands(hearth, stories, rights),
+            SteeringCommands(hearth, stories, log, rights),
             CueCommands(hearth, stories),
             replies,
             whispering,
             PlayerCommands(hearth, characters, stories),
             WorldCommands(hearth, stories, rights, chronicle, chronicler),
-            WitnessCommands(hearth, rights, chronicle),
+            WitnessCommands(hearth, log, rights, chronicle),
             recaps,
             Exports(records, chronicle),
             moves,

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from bot.api import Caller, Done, Hearth, Option, Persona, RefusalError, command, where
-from bot.stories.kinds import Beat, Note, Story
+from bot.stories.kinds import Note, Story
+from bot.stories.log import Log
 from bot.stories.rights import Rights, is_game_master
 from bot.stories.stories import Stories
 from bot.stories.table.screening import screen
 from bot.stories.words import WORDS, Worded
 
 MAX_NOTE = 1000
-RECENT_BEATS = 500  # among which a player is looked for
 
 Character = Annotated[Persona | None, Option("A character")]
 Player = Annotated[str | None, Option("A player's name or @mention; with neither option, you", most=100)]
@@ -38,6 +38,7 @@ class Status(Worded):
 class SteeringCommands:
     hearth: Hearth
     stories: Stories
+    log: Log
     rights: Rights
 
     @command("scene narrator")
@@ -159,15 +160,13 @@ class SteeringCommands:
         return await self.status(caller)
 
     async def _player(self, story: Story, who: str) -> tuple[str, str]:
-        """The account and name of somebody who has written in the scene, and so has not opted out."""
-        its, who = where.detail("story", story.key), who.strip()
-        beats = await self.hearth.records.of(Beat, its, server=story.server, persona="", limit=RECENT_BEATS)
+        """The account and name of somebody who has written in the scene, is away or runs it."""
+        who, known = who.strip(), [(one.account, one.speaker) for one in await self.log.by_players(story)]
         authors = [one.author for one in self.hearth.engine.scenes[story.room].events if not one.author.is_bot]
-        known = [(one.account, one.speaker) for one in reversed(beats)]
         known += [(one.id, name) for one in authors for name in (one.label, one.name)]
         wanted = mention[1] if (mention := re.fullmatch(r"<@!?(.+)>", who)) else who.removeprefix("@").casefold()
         found = {account: name for account, name in known if wanted in (account, name.casefold())}
-        if not found and wanted in story.away:
+        if not found and wanted and wanted in (story.game_master, *story.away):
             return wanted, who
         if len(found) != 1:
             raise RefusalError.because("table.several_players" if found else "table.no_such_player", WORDS)
