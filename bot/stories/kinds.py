@@ -22,7 +22,7 @@ class Story(Kind):
     account: str = ""
     text: str = ""
     key: str  # what its records name it by. Its room changes with a move
-    game_master: str  # an account; empty once that is erased, which leaves the story to the moderators
+    game_master: str  # an account. Empty, as once that is erased, leaves the story to the moderators
     narrator: str | None = None  # a persona's id
     present: Sequence[str] | None = None  # the ids of the personas who are here; None is the whole cast
     away: Sequence[str] = ()  # the accounts of the players who are not

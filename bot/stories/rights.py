@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from bot.agents import is_agent
 from bot.api import Caller, Hearth, Post, RefusalError, Room, VenueError
 from bot.attention.exchange import CROWD
 from bot.personas.cast import LARGE_SERVER
@@ -64,7 +65,8 @@ class Rights:
             await self.check_may_begin(caller)
         if not self.stories.at(caller.room.id):  # somebody may have been quicker
             await self.announce(caller, "began")  # first, so that nothing is stored unless the room was told
-            await self.stories.begin(caller.room, caller.author.id, self.hearth.scheduler.clock.now())
+            master = "" if is_agent(caller.author.id) else caller.author.id  # a program leaves it to the moderators
+            await self.stories.begin(caller.room, master, self.hearth.scheduler.clock.now())
         return self.run_by(caller)
 
     async def check_may_begin(self, caller: Caller, *, is_expected: bool = False) -> None:

@@ -1,10 +1,13 @@
+import base64
 import os
+import re
 
 import pytest
 from lxml import html
 from playwright.async_api import expect
 
 from bot.stories.world import exporting
+from tests.dashboard.programs import ROOM, program
 from tests.stories.test_world import act
 from tests.world import ANA, BEN, OWNER
 
@@ -84,6 +87,62 @@ async def test_only_its_game_master_is_offered_an_ended_scene_to_go_on_with(web,
     await table.command("scene end")
     masters, players = (await opened(web, ANA)).text_content(), (await opened(web, BEN)).text_content()
     assert "Go on with it" in masters and "Go on with it" not in players and "Download as a page" in players
+
+
+async def run(client, command, **values):
+    return (await client.post(f"{ROOM}/commands/scene/{command}", json=values)).json()
+
+
+async def test_what_came_before_a_player_joined_has_its_own_mark(web, table):
+    await act(table, "*knocks*", by=OWNER)
+    main = await opened(web, ANA)
+    assert marks(main, "Chapter 1")["owner"] == marks(main, "Brass key")["owner"] == "before joining"
+
+
+async def test_a_token_reads_and_does_what_the_page_does(web, world):
+    tool = await program(web, "everything")
+    for command, values in [("begin", {}), ("narrator", {"persona": "mira"}), ("note", {"text": "The cook did it"})]:
+        assert (await run(tool, command, **values))["outcome"] == "done"
+    assert "the moderators" in await world.command("scene status")
+    await play(world)
+    await world.command("scene away", by=OWNER)
+    await run(tool, "correct", what="time", text="Dusk")
+    await run(tool, "present", player=f"<@{BEN.id}>")
+    status, known = (await run(tool, "status"))["data"], (await run(tool, "who"))["data"]
+    assert (status["note"], status["narrator"], status["away"]) == ("The cook did it", "Mira", [OWNER.id])
+    main = await opened(web, OWNER)
+    assert [one["name"] for one in known["witnesses"]] == main.xpath("//thead//strong/text()")
+    assert known["summary"] == main.xpath("//ol[@class='chapters']/li/text()") != []
+    assert [one["state"] for one in known["items"]] == ["The Lantern Inn", "Dusk", "in Ana's boot"]
+    assert (await run(tool, "recap"))["data"]["recap"] == "You came to an inn."
+    assert (await run(tool, "end"))["outcome"] == "done"
+    assert b"steals down step 13" in base64.b64decode((await run(tool, "export"))["files"][0]["data"])
+    question = await run(tool, "end", erase=True)
+    pressed = await tool.post(f"{ROOM}/press", json={"command": question["buttons"][0]["command"]})
+    assert pressed.json()["code"] == "table.erased"
+
+
+async def test_a_game_master_who_has_not_written_can_be_sent_away(web, world):
+    await world.command("scene begin", by=ANA)
+    assert "Send away ana" in (await opened(web, OWNER)).text_content()
+    assert (await run(await web.signed_in(), "away", player=f"<@{ANA.id}>"))["data"]["away"] == [ANA.id]
+
+
+async def test_no_refusal_sends_a_visitor_to_a_slash_command_or_names_an_option(web, world):
+    client = await web.signed_in()
+    refusals = [await run(client, "end")]
+    await run(client, "narrator", persona="mira")
+    refusals += [await run(client, "begin"), await run(client, "away", persona="mira")]
+    refusals += [await run(client, "away", persona="gone"), await run(client, "away", player="<@404>")]
+    typed = [await run(client, "note", text="x" * 1001), await run(client, "correct", what="summary")]
+    typed += [await run(client, "correct", what="time", text=text) for text in ("", "x" * 201)]
+    typed += [await run(client, "correct", what="thing", text="lost")]
+    assert [one["data"]["option"] for one in typed] == ["text"] * 4 + ["name"]
+    await world.hearth.privacy.erase_person(BEN.id, opts_out=True)
+    refusals += [*typed, await run(await web.signed_in(BEN), "away")]
+    own = {one.get("data-for"): one.text_content() for one in (await opened(web, OWNER)).xpath("//template")}
+    assert {one["outcome"] for one in refusals} == {"refused"}
+    assert not [text for one in refusals if re.search("[/`]", text := own.get(one["code"], one["text"]))]
 
 
 async def test_without_its_commands_the_page_says_so(web, world):

@@ -60,7 +60,7 @@ class CueCommands:
         self._check(caller, persona, event)
         self._count(caller)
         if direction:
-            await screen(self._hearth, caller, direction)
+            await screen(self._hearth, caller, direction, option="direction")
             self._check(caller, persona, event)  # that took a while
         guidance = prompt("direction", direction=redact(direction)) if direction else ""
         why = "a member asked it to go on" if goes_on else "a member called on it with /speak"

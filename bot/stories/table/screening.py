@@ -7,7 +7,7 @@ from bot.stories.words import WORDS
 from bot.turns import Trace
 
 
-async def screen(hearth: Hearth, caller: Caller, text: str) -> None:
+async def screen(hearth: Hearth, caller: Caller, text: str, *, option: str) -> None:
     """At the caller's cost, and with no trace. Raises RefusalError, or ModelError if it cannot be judged."""
     now = hearth.scheduler.clock.now()
     hearth.gateway.budget.check(caller.room.server, caller.author.id)
@@ -16,4 +16,4 @@ async def screen(hearth: Hearth, caller: Caller, text: str) -> None:
     turn.life.admit(now)
     route = await hearth.engine.router.classifier.route(turn, may_guess=False)
     if route.level is Level.MANIPULATION:
-        raise RefusalError.because("table.screened_out", WORDS)
+        raise RefusalError.because("table.screened_out", WORDS, option=option)

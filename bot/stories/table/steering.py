@@ -75,7 +75,7 @@ class SteeringCommands:
         else:
             self.rights.run_by(caller)
         if text and not caller.author.is_manager:
-            await screen(self.hearth, caller, text)
+            await screen(self.hearth, caller, text, option="text")
         story, now = await self.rights.run_or_begin(caller), self.hearth.scheduler.clock.now()
         old = where.equal(server=room.server) & where.of_kind(Note) & where.detail("story", story.key)
         if text:

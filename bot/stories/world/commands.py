@@ -112,13 +112,13 @@ class WorldCommands:
         if not new.name and new.topic not in SINGLE:
             raise RefusalError.because("world.needs_name", WORDS, option="name", topic=new.topic)
         if len(new.text) > STATE_LENGTH:
-            raise RefusalError.because("world.too_long", WORDS, most=STATE_LENGTH)
+            raise RefusalError.because("world.too_long", WORDS, option="text", most=STATE_LENGTH)
         key = key_of(new.topic, new.name)
         if old := next((one for one in outline.items if key_of(one.topic, one.name) == key), None):
             if new.topic not in SINGLE:  # whoever is here knows where and when it is
                 new = replace(new, seen_by=story.with_narrator(old.origin.seen_by), missed_by=old.origin.missed_by)
         elif not new.text:
-            raise RefusalError.because("world.no_such_item", WORDS)
+            raise RefusalError.because("world.no_such_item", WORDS, option="text")
         latest = map(position_of, await self.chronicle.beats(story, limit=1))
         at, last = max([(0.0, 0), *latest, *outline.marks])
         return replace(new, at=at, last=last)
