@@ -9,7 +9,7 @@ from typing import Any
 
 from bot.api import Erased, Records, Room, where
 from bot.clock import DAY
-from bot.stories.kinds import Beat, Story, Witnessed
+from bot.stories.kinds import Beat, Note, Story, Witnessed
 
 DAYS_KEPT = 30  # after its end, for an export or a change of mind
 
@@ -31,15 +31,14 @@ class Stories:
     def at(self, room_id: str) -> Story | None:
         return self._by_room.get(room_id)
 
-    async def begin(self, room: Room, game_master: str, now: float) -> Story:
-        """Or return the one that is going."""
+    async def begin(self, room: Room, game_master: str, now: float) -> None:
+        """Unless one is going there."""
         async with self._changing:
             if room.id not in self._by_room:
                 story = Story(
                     server=room.server, room=room.id, at=now, key=secrets.token_hex(8), game_master=game_master
                 )
                 (self._by_room[room.id],) = await self._records.keep(story)
-            return self._by_room[room.id]
 
     async def change(self, room_id: str, **changes: Any) -> Story:
         """Raises KeyError if no story is going there."""
@@ -55,7 +54,7 @@ class Stories:
                 self._by_room[new.room] = new
             return new
 
-    async def start_afresh(self, room_id: str, now: float, *, wiped: str) -> Story:
+    async def start_afresh(self, room_id: str, now: float, *, wiped: str) -> None:
         """End a room's story, and begin another with the same game master and narrator."""
         async with self._changing:
             old = self._by_room[room_id]
@@ -63,7 +62,6 @@ class Stories:
             await self._announce(old, new)
             await self._records.rewrite(replace(old, ended_at=now))
             (self._by_room[room_id],) = await self._records.keep(new)
-            return self._by_room[room_id]
 
     async def go_back(self, room_id: str, key: str) -> None:
         """To an ended story, if it is still kept. What people have said since is added to it."""
@@ -81,14 +79,26 @@ class Stories:
         ended = await self._records.of(Story, ~where.detail("ended_at", None), server=room.server, room=room.id)
         return max(ended, key=lambda one: one.ended_at or 0, default=None)
 
-    async def resume(self, story: Story) -> Story:
-        """Or return the one that is going in its room."""
+    async def resume(self, story: Story) -> None:
+        """Unless one is going in its room."""
         async with self._changing:
             if story.room not in self._by_room:
-                await self._announce(story, story := replace(story, ended_at=None))
-                await self._records.rewrite(story)
-                self._by_room[story.room] = story
-            return self._by_room[story.room]
+                await self._announce(story, resumed := replace(story, ended_at=None))
+                await self._records.rewrite(resumed)
+                self._by_room[story.room] = resumed
+
+    async def note_of(self, story: Story) -> Note | None:
+        notes = await self._records.of(Note, where.detail("story", story.key), server=story.server, persona="", limit=1)
+        return notes[0] if notes else None
+
+    async def set_note(self, story: Story, text: str, account: str, now: float) -> None:
+        """An empty text clears it. The new one is kept first, so that no reply goes without."""
+        old = where.equal(server=story.server) & where.of_kind(Note) & where.detail("story", story.key)
+        if text:
+            note = Note(server=story.server, room=story.room, account=account, at=now, text=text, story=story.key)
+            (note,) = await self._records.keep(note)
+            old &= ~where.newer_than(note.id - 1)
+        await self._records.erase(old)
 
     async def erase(self, story: Story) -> None:
         """One that is not going, with every record that names it."""

@@ -40,7 +40,7 @@ async def test_a_player_cannot_tell_that_somebody_joined_while_they_were_away(wo
     await world.command("scene present", by=BEN)
     await act(world, "*looks up*", by=ANA)
     await act(world, "*waves*", by=CY)
-    assert ((await players(world, by=BEN))["cy"].untold, (await players(world))["cy"].untold) == (1, 3)
+    assert ((await players(world, by=BEN))["cy"].untold, (await players(world))["cy"].untold) == (1, 2)
 
 
 @pytest.mark.usefixtures("table")

@@ -78,10 +78,7 @@ class Presence:
             self._retold.update(dict.fromkeys(posts, present))
             now = hearth.scheduler.clock.now()
             retelling = Retelling(server=room.server, room=room.id, at=now, posts=posts, present=present)
-            hearth.scheduler.soon(self._keep(retelling))
-
-    async def _keep(self, retelling: Retelling) -> None:
-        await self._hearth.records.keep(retelling)
+            hearth.scheduler.soon(hearth.records.keep(retelling))
 
     def _was_away(self, room_id: str, event: Event, persona: str) -> bool:
         changes = self._changes[room_id]

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from itertools import takewhile
 
-from bot.api import Author, Hearth, Persona, Turn, label, where
-from bot.stories.kinds import Note, Story
+from bot.api import Author, Hearth, Persona, Turn, label
+from bot.stories.kinds import Story
 from bot.stories.log import Log
 from bot.stories.stories import Stories
 from bot.stories.words import prompt
@@ -22,9 +22,9 @@ class RolePlay:
     async def brief(self, turn: Turn, persona: Persona, _tokens: int) -> str:
         if not (story := self.stories.at(turn.room.id)) or turn.origin == "errand":
             return ""
-        records, scenes, cast = self.hearth.records, self.hearth.engine.scenes, self.hearth.casts.at(turn.room)
-        notes = await records.of(Note, where.detail("story", story.key), server=story.server, persona="", limit=1)
-        notes = await turn.reading.add_records(records, notes)
+        scenes, cast = self.hearth.engine.scenes, self.hearth.casts.at(turn.room)
+        note = await self.stories.note_of(story)
+        notes = await turn.reading.add_records(self.hearth.records, [note] if note else [])
         seen = [*scenes.history(turn, persona.id), *(() if turn.origin == "cue" else turn.fragments)]
         people = [one.author for one in reversed(seen) if not one.author.is_bot]
         people += await self._yet_to_post(turn, story, persona, {one.id for one in people})

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Annotated
 
-from bot.api import Caller, Done, Hearth, Option, Persona, RefusalError, command, where
-from bot.stories.kinds import Note, Story
+from bot.api import Caller, Done, Hearth, Option, Persona, RefusalError, command
+from bot.stories.kinds import Story
 from bot.stories.log import Log
 from bot.stories.rights import Rights, is_game_master
 from bot.stories.stories import Stories
@@ -69,20 +69,15 @@ class SteeringCommands:
         ] = None,
     ) -> Done:
         """Set a note that every character in the scene keeps in mind. Players do not see it."""
-        room, records, text = caller.room, self.hearth.records, (text or "").strip()
-        if text and not self.stories.at(room.id):
+        text = (text or "").strip()
+        if text and not self.stories.at(caller.room.id):
             await self.rights.check_may_begin(caller)
         else:
             self.rights.run_by(caller)
         if text and not caller.author.is_manager:
             await screen(self.hearth, caller, text, option="text")
-        story, now = await self.rights.run_or_begin(caller), self.hearth.scheduler.clock.now()
-        old = where.equal(server=room.server) & where.of_kind(Note) & where.detail("story", story.key)
-        if text:
-            note = Note(server=room.server, room=room.id, account=caller.author.id, at=now, text=text, story=story.key)
-            (note,) = await records.keep(note)
-            old &= ~where.newer_than(note.id - 1)
-        await records.erase(old)
+        story = await self.rights.run_or_begin(caller)
+        await self.stories.set_note(story, text, caller.author.id, self.hearth.scheduler.clock.now())
         return Done("table.note_set" if text else "table.note_cleared", catalogue=WORDS)
 
     @command("scene present")
@@ -116,8 +111,7 @@ class SteeringCommands:
             ended = await self.stories.last_ended(caller.room)
             may_resume = bool(ended and is_game_master(caller, ended))
             raise RefusalError.because("table.no_scene", WORDS, has_ended=bool(ended), may_resume=may_resume)
-        cast = self.hearth.casts.at(caller.room)
-        notes = await self.hearth.records.of(Note, where.detail("story", story.key), server=story.server, limit=1)
+        cast, note = self.hearth.casts.at(caller.room), await self.stories.note_of(story)
         narrator = cast.personas.get(story.narrator or "")
         return Status(
             game_master=story.game_master or None,
@@ -127,8 +121,8 @@ class SteeringCommands:
             absent=tuple(one.name for one in cast if not story.has(one.id)),
             away=tuple(story.away),
             names_summon=story.names_summon,
-            has_note=bool(notes),
-            note=notes[0].text if notes and is_game_master(caller, story) else None,
+            has_note=bool(note),
+            note=note.text if note and is_game_master(caller, story) else None,
             remembers=self.hearth.choices.remembers(story.server),
             may_steer=is_game_master(caller, story),
         )
