@@ -104,7 +104,7 @@ async def test_a_manager_reads_the_month_and_sets_the_budget(web, tab, visit, lo
     await tab.get_by_label("Tokens a day").fill("150000")
     await tab.get_by_role("button", name="Set the budget").click()
     await expect(tab.locator("#days")).to_contain_text("The daily budget, 150,000 tokens")
-    await expect(tab.locator("#toasts")).to_contain_text("The budget is 150,000 tokens a day.")
+    await expect(tab.locator("#toasts")).to_contain_text("The budget is set.")
     assert web.world.hearth.gateway.budget.tokens_for("tavern") == 150_000
     await look("usage")
     await tab.locator("#server-days summary").click()

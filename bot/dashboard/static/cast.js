@@ -1,23 +1,16 @@
 // A file that is dropped anywhere on the page goes to the form in `data-drop`.
-// A form's `data-says` replaces its answer, and `data-then` is the page to go on to.
+// A form's `data-then` is the page to go on to.
 
 import { forgetDraft } from "./drafts.js";
-import { make } from "./elements.js";
-import { finish } from "./forms.js";
 
 const zone = document.querySelector("[data-drop]");
-const paragraph = (textContent) => make("p", { textContent }).outerHTML;
 
 addEventListener("done", (event) => {
-  const { target: form, detail: result } = event;
-  const { then, says = result.code === "lore.kept" && "That is a lorebook, so it is shared with the cast." } = form.dataset;
-  if (!then && !says) return;
+  const { then } = event.target.dataset;
+  if (!then) return;
   event.preventDefault();
-  forgetDraft(form);
-  if (then) return location.assign(then);
-  if (!("keep" in form.dataset)) form.reset();
-  const { notes = [], warnings = [] } = result.data;
-  finish({ ...result, html: [says, ...notes, ...warnings].map(paragraph).join("") });
+  forgetDraft(event.target);
+  location.assign(then);
 });
 
 if (zone) {
