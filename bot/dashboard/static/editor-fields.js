@@ -1,5 +1,7 @@
 // Reading the editor's fields, and the lists among them. An empty field reads as null, which means its default.
 
+import { make } from "./elements.js";
+
 const split = (text, between) => text.split(between).map((one) => one.trim()).filter(Boolean);
 const KINDS = {
   text: (field) => field.value.trim(),
@@ -31,13 +33,13 @@ export function showList(list) {
   const keep = () => write(store, items.map((item) => item.value));
 
   function addRow(item) {
-    const row = Object.assign(document.createElement("details"), { className: "item" });
-    const summary = row.appendChild(document.createElement("summary"));
+    const row = make("details", { className: "item" });
+    const summary = row.appendChild(make("summary"));
     const label = () => (summary.textContent = labelOf(item.value)?.slice(0, 120) || `New ${list.dataset.noun}`);
     label();
     // A lorebook can have thousands of entries, so the fields are made when one is opened.
     row.addEventListener("toggle", () => {
-      const body = row.appendChild(Object.assign(document.createElement("div"), { className: "stack" }));
+      const body = row.appendChild(make("div", { className: "stack" }));
       body.append(list.querySelector("template").content.cloneNode(true));
       for (const part of body.querySelectorAll("[data-key]")) bind(part, item, () => (label(), keep()));
       body.querySelector("[data-remove]").addEventListener("click", () => {

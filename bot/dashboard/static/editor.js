@@ -3,8 +3,9 @@
 
 import { forgetDraft } from "./drafts.js";
 import { orNull, read, showList, showSet } from "./editor-fields.js";
+import { make } from "./elements.js";
 import { clearError, showError } from "./forms.js";
-import { encoded, post } from "./requests.js";
+import { post } from "./requests.js";
 import { openTrial } from "./trial.js";
 
 const form = document.querySelector("#editor");
@@ -45,7 +46,7 @@ function refuse(result) {
 
 async function save() {
   const fields = changes();
-  const values = { fields: JSON.stringify(fields), picture: picture.files[0] && (await encoded(picture.files[0])) };
+  const values = { fields: JSON.stringify(fields), picture: picture.files[0] };
   const began = Object.fromEntries(Object.keys(fields).map((path) => [path, seen[path]]));
   const url = `${document.body.dataset.api}/commands/persona`;
   const result = await (persona
@@ -74,7 +75,7 @@ form.addEventListener("input", ({ target: field }) => {
 picture.addEventListener("change", () => {
   if (!picture.files.length) return;
   const src = URL.createObjectURL(picture.files[0]);
-  const image = Object.assign(new Image(), { src, alt: "", className: "face large" });
+  const image = make("img", { src, alt: "", className: "face large" });
   image.onload = () => document.querySelector("#face").replaceChildren(image); // what is no picture leaves the old face
 });
 

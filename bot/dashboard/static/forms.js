@@ -15,7 +15,9 @@ async function send(form, button) {
   const { post: url, confirm } = { ...form.dataset, ...button?.dataset };
   if (confirm && !(await ask(make("p", { textContent: confirm }), [{ label: button.firstChild.textContent, command: "yes" }]))) return;
   clearError(form);
-  const values = await valuesOf(form);
+  let isTypedInSince = false; // the answer can take a while, and what is typed meanwhile has not been sent
+  form.addEventListener("input", () => (isTypedInSince = true), { once: true });
+  const values = valuesOf(form);
   if (button?.name) values[button.name] = button.value;
   form.dispatchEvent(new CustomEvent("sending", { detail: { values, button } })); // a page may reshape them
   const result = await answered(await post(url, values));
@@ -23,9 +25,9 @@ async function send(form, button) {
   if (result.outcome !== "done") return showError(form, result);
   const detail = { ...result, button };
   if (!form.dispatchEvent(new CustomEvent("done", { detail, bubbles: true, cancelable: true }))) return;
-  forgetDraft(form);
+  if (!isTypedInSince) forgetDraft(form);
   await finish(result, document.getElementById(form.dataset.output));
-  if (!("keep" in form.dataset)) form.reset();
+  if (!isTypedInSince && !("keep" in form.dataset)) form.reset();
 }
 
 async function answered(result) {
@@ -36,7 +38,7 @@ async function answered(result) {
   return result;
 }
 
-export async function finish(result, output) {
+async function finish(result, output) {
   result.files?.forEach(download);
   if (output) output.replaceChildren(words(result));
   else if (result.html) notify(result);

@@ -5,15 +5,13 @@ import { notify, press } from "./forms.js";
 import { forgetSearch } from "./memories.js";
 import { download } from "./requests.js";
 
-async function downloadAll(result, form) {
-  form.ariaBusy = "true";
+async function downloadAll(result) {
   while (result.outcome === "done") {
     result.files.forEach(download);
     if (!result.buttons.length) break;
     const next = await press(result.buttons[0].command);
     result = next.outcome === "done" ? next : { ...next, buttons: result.buttons }; // so that it can be taken up again
   }
-  form.ariaBusy = null;
   notify(result);
 }
 
@@ -21,7 +19,7 @@ addEventListener("done", (event) => {
   const { code } = event.detail;
   if (code === "privacy.exported_part") {
     event.preventDefault();
-    downloadAll(event.detail, event.target);
+    downloadAll(event.detail);
   } else if (code === "privacy.erased" || code === "privacy.opted_out") {
     forgetDrafts();
     forgetSearch();

@@ -36,7 +36,7 @@ addEventListener("done", async (event) => {
     event.preventDefault();
     forgetDraft(event.target);
     show(event.detail.data);
-    asked = await valuesOf(event.target);
+    asked = valuesOf(event.target);
   } else if (asked && event.detail.code === "memory.forgotten") {
     const again = await post(part("#search").dataset.post, asked); // its whole exchange has gone with it
     if (again.outcome === "done") show(again.data);
