@@ -9,11 +9,14 @@ from bot.audience import Audience, Grant
 from bot.clock import DAY, HOUR
 from bot.controls import Caller
 from bot.events import Attachment, Author, Room
+from bot.judgements.routing import Level
 from bot.knowledge.helping import gaps
 from bot.knowledge.helping.gaps import Gap
 from bot.knowledge.helping.likeness import group_alike
 from bot.knowledge.kinds import Document, Passage
 from bot.llm import ModelError
+from bot.routing.reflex import Reflex
+from bot.turns import LocalVerdict
 from tests.knowledge.test_answering import answering
 from tests.world import ANA, ASIDE, BEN, GENERAL, OWNER, speakers
 
@@ -105,12 +108,35 @@ async def test_a_question_in_several_messages_is_one_gap_or_one_answer(desk):
     assert await desk.say("and the game crashes on launch") and not await kept(desk)
 
 
+@pytest.mark.parametrize("is_cautious", [False, True])
 @pytest.mark.parametrize("line", ["lol", "thanks!", "ok"])
-async def test_a_slight_line_costs_nothing_even_after_an_answer(desk, line):
-    await desk.say(CRASH)
-    desk.model.calls.clear()
+async def test_thanks_and_banter_get_no_answer_and_are_no_gap(desk, line, is_cautious):
+    await desk.restart(cautious=is_cautious)
+    assert await desk.say(CRASH)
+    judge(desk, "thanking")
     assert not await desk.say(line) and not await desk.say(line, by=BEN)
-    assert not desk.model.calls and not await kept(desk)
+    assert not await kept(desk)
+
+
+async def test_a_bare_no_may_mean_that_the_answer_did_not_work(desk):
+    desk.model.script["reply"] = "Delete shadercache.bin, and tell me if that helps."
+    await desk.say(CRASH)
+    judge(desk, "following_up", "do_not_answer")
+    assert await desk.say("nope") and await kept(desk) == [f"{CRASH}\nnope"]
+
+
+@pytest.mark.parametrize("line", ["cant log in", "VR?", "how to use it?"])
+async def test_a_question_is_a_gap_however_short(desk, line):
+    assert not await desk.say(line) and await kept(desk) == [line]
+
+
+async def test_a_message_with_no_words_costs_nothing(desk):
+    assert not await desk.say("👍") and not desk.model.calls and not await kept(desk)
+
+
+async def test_with_no_judgement_a_question_about_nothing_is_no_gap(desk):
+    await desk.restart(cautious=True)
+    assert not await desk.say("what?") and not await kept(desk)
 
 
 @pytest.mark.parametrize(
@@ -313,6 +339,16 @@ async def test_a_question_that_names_a_persona_can_be_a_gap(desk, doing, is_gap)
     judge(desk, doing, "do_not_answer")
     assert await desk.say(f"Mira, {LINUX}")
     assert await kept(desk) == [f"Mira, {LINUX}"] * is_gap
+
+
+async def test_a_named_question_that_the_reflex_takes_for_plain_chat_can_be_a_gap(desk, monkeypatch):
+    async def settled(*_):
+        return LocalVerdict(level=Level.SIMPLE, is_settled=True, may_be_request=False)
+
+    monkeypatch.setattr(Reflex, "is_ready", True)
+    monkeypatch.setattr(Reflex, "judge", settled)
+    assert await desk.say("Mira, do you sell posters?") and not desk.model.asked("complexity")
+    assert await kept(desk) == ["Mira, do you sell posters?"]
 
 
 async def test_a_named_question_is_not_judged_if_it_was_cited_or_is_in_another_channel(desk):

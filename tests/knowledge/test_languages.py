@@ -84,12 +84,13 @@ async def test_the_reflex_settles_english_only_beside_english_documents(world, m
     assert len(world.model.asked("complexity")) == calls
 
 
-async def test_a_help_channel_answers_a_foreign_question(world):
+@pytest.mark.parametrize("question", ["¿cómo pido un reembolso?", "reembolso", "退款"])
+async def test_a_help_channel_answers_a_foreign_question(world, question):
     await teach(world, refunds())
     await world.command("/channel mode help where=server")
     translate(world, "Can I have a refund?")
     world.model.script["author_is"] = {"author_is": "asking", "passages": "answer"}
-    assert await world.say("¿cómo pido un reembolso?")
+    assert await world.say(question)
     assert "Zorblax" in world.model.asked("author_is")[-1].prompt and "Zorblax" in world.model.last_prompt
 
 

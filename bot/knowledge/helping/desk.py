@@ -26,11 +26,9 @@ from bot.api import (
     Verdict,
     redact,
 )
-from bot.attention.attention import SHORTEST_QUESTION
-from bot.attention.wording import ACKNOWLEDGES, is_question, may_need_no_answer
+from bot.attention.wording import is_question, may_need_no_answer
 from bot.clock import deadline
 from bot.events import MESSAGE
-from bot.judgements.routing import GOODBYE
 from bot.knowledge.answering.asking import query_of
 from bot.knowledge.answering.leads import Leads
 from bot.knowledge.finding.finder import LIKELY, RELATED, Finder, Found, Query
@@ -39,7 +37,6 @@ from bot.knowledge.helping.gaps import Gaps, is_its_own_echo
 from bot.knowledge.helping.judgement import HELP, Assessment, Plea
 from bot.knowledge.words import WORDS
 from bot.prompts import Chat
-from bot.routing import Classifier
 from bot.text.topics import topic_of
 
 log = structlog.get_logger()
@@ -48,6 +45,7 @@ PASSAGES_SHOWN, LINES_SHOWN, LINE_TOKENS = 3, 6, 60
 RUNNER_UP = RELATED / 2  # the confidence from which a passage is shown beside a related one
 JUDGING_SECONDS = 30  # and then the confidence decides, while there is still time to answer
 ADVICE_KEPT = 1000
+UNANSWERED = "the documents do not answer it"
 NOT_ASKING = {
     "thanking": "the message is a thanks",
     "chatting": "the message is not a request for help",
@@ -69,10 +67,8 @@ class Lead:
         near = [one for one in self.passages if one.confidence >= RUNNER_UP]
         return near[:PASSAGES_SHOWN] if self.confidence >= RELATED else ()
 
-    def answers(self, found: Assessment | None) -> bool:
-        if found:
-            return found.passages == "answer" and bool(self.shown)
-        return any(one.is_trusted for one in self.passages)
+    def answers(self, found: Assessment) -> bool:
+        return found.passages == "answer" and bool(self.shown)
 
 
 @dataclass
@@ -83,10 +79,6 @@ class HelpDesk(Director):
     leads: Leads
     name: str = "help"
     _advice: LRUCache[str, None] = field(default_factory=lambda: LRUCache(ADVICE_KEPT))  # lines judged to be help
-
-    @property
-    def _classifier(self) -> Classifier:
-        return self.hearth.engine.router.classifier
 
     def direct(self, cue: Cue) -> Direction | None:
         event = cue.event
@@ -108,12 +100,13 @@ class HelpDesk(Director):
         if why_not := why_stand_back(said, scene, self._advice):  # the window has been refilled since `direct`
             return Settlement(None, why_not)
         post, asked = last_answer(said, scene) or (None, [])
+        if not (post or _opens_a_thread(turn.fragments) or any(map(str.isalnum, said.text))):
+            return Settlement(None, "the message has no words to look up")
         preferred = post and post.author.persona, self.hearth.choices.at(turn.room).host
         candidates = sorted(candidates, key=lambda one: [one.id != key for key in preferred])
         lines = whole_question(turn.fragments, scene)
         lead = await self._lead(turn, lines, candidates, is_follow_up=bool(post))
-        may_find_more = lead.confidence < LIKELY and not _is_slight(turn, post)
-        if may_find_more and (query := await self._classifier.translation(turn)):
+        if lead.confidence < LIKELY and (query := await self.hearth.engine.router.classifier.translation(turn)):
             translated = await self._lead(turn, lines, candidates, is_follow_up=False, translation=query)
             lead = max(lead, translated, key=lambda one: one.confidence)
         speaker, reason = await self._weigh(turn, lead, lines, post, asked)
@@ -128,10 +121,9 @@ class HelpDesk(Director):
         cast, scene = self.hearth.casts.at(turn.room), self.hearth.engine.scenes[turn.room.id]
         if cast.mode != "help" or turn.director == self.name or turn.said.author.is_bot or not cast.personas:
             return
-        replies = [one.reply for one in turn.life.spoken]
-        post, asked = last_answer(turn.said, scene) or (None, [])
-        if _is_slight(turn, post) or not all(map(_is_unsupported, replies)):
+        if not all(_is_unsupported(one.reply) for one in turn.life.spoken):
             return
+        post, asked = last_answer(turn.said, scene) or (None, [])
         lead = await self._lead(turn, turn.fragments, list(cast), is_follow_up=bool(post))
         with suppress(OverBudgetError):
             if (found := await self._assess(turn, lead)) and found.wants_help and not lead.answers(found):
@@ -143,39 +135,45 @@ class HelpDesk(Director):
     ) -> Settlement:
         """`post` is the cast's last answer to this member, and `asked` what that answered."""
         said, speaker = turn.said, lead.speaker.id
-        local = await self._classifier.reflex.judge(said.text)
+        local = await self.hearth.engine.router.classifier.reflex.judge(said.text)
         if DISTRESS in local.intents:
             return Settlement(speaker, "this member may be in danger")
         if local.level is Level.MANIPULATION:
             return Settlement(None, "the message seems to be manipulation")
-        if lead.confidence < RELATED and (GOODBYE in local.intents or _is_slight(turn, post)):
-            return Settlement(None, "the message is too slight to be a question, and no document bears on it")
         try:
             found = await self._assess(turn, lead)
         except OverBudgetError as error:
             return Settlement(None, f"the daily {error.limit} limit is reached")
-        if found and found.author_is == "helping":
+        if not found:
+            return await self._guess(said, lead, lines, is_follow_up=bool(post))
+        if found.author_is == "helping":
             self._advice[said.id] = None
-        if found and not found.wants_help:
+        if not found.wants_help:
             return Settlement(None, NOT_ASKING[found.author_is])
-        if not found and post and may_need_no_answer(said.text):  # it is as sure of an answer as the question before it
-            return Settlement(None, "by its words alone, the message is a thanks")
-        if not found and seems_to_go_on_talking(said, self.hearth.engine.scenes[turn.room.id]):
-            return Settlement(None, "this member seems to be helping, or talking with, somebody else")
         if lead.answers(found):
             await self.gaps.withdraw(lines)
-            how = "the documents answer it" if found else "going by the search alone, the documents answer it"
-            return Settlement(speaker, how)
-        if not (found or _opens_a_thread(lines) or is_question(said.text)):
-            return Settlement(None, "going by the search alone, the documents do not answer it")
-        # Whoever is in the middle of being helped is told so, and not just left.
-        goes_on = bool(post and found and found.author_is == "following_up")
-        is_kept = await self.gaps.keep([*asked, *lines] if goes_on else lines, lead.passages)
-        reason = (
-            "the documents do not answer it" if found else "going by the search alone, the documents do not answer it"
-        )
-        reason += ", so it is on the list in /knowledge gaps" if is_kept else ""
-        return Settlement(speaker, f"the asker went on, and {reason}") if goes_on else Settlement(None, reason)
+            return Settlement(speaker, "the documents answer it")
+        if post and found.author_is == "following_up":  # whoever is in the middle of being helped is not just left
+            return Settlement(speaker, f"the asker went on, and {await self._leave_open([*asked, *lines], lead)}")
+        return Settlement(None, await self._leave_open(lines, lead))
+
+    async def _guess(self, said: Event, lead: Lead, lines: Sequence[Event], *, is_follow_up: bool) -> Settlement:
+        """Only where there is no judgement do word lists have a say."""
+        if is_follow_up and may_need_no_answer(said.text):  # it is as sure of an answer as the question before it
+            return Settlement(None, "by its words alone, the message is a thanks")
+        if seems_to_go_on_talking(said, self.hearth.engine.scenes[said.room.id]):
+            return Settlement(None, "this member seems to be helping, or talking with, somebody else")
+        if any(one.is_trusted for one in lead.passages):
+            await self.gaps.withdraw(lines)
+            return Settlement(lead.speaker.id, "going by the search alone, the documents answer it")
+        seems_to_ask = _opens_a_thread(lines) or (is_question(said.text) and topic_of(said.text))
+        reason = await self._leave_open(lines, lead) if seems_to_ask else UNANSWERED
+        return Settlement(None, f"going by the search alone, {reason}")
+
+    async def _leave_open(self, lines: Sequence[Event], lead: Lead) -> str:
+        """Keep the question as a gap, and give the reason for /why."""
+        is_kept = await self.gaps.keep(lines, lead.passages)
+        return f"{UNANSWERED}, so it is on the list in /knowledge gaps" if is_kept else UNANSWERED
 
     async def _lead(
         self,
@@ -193,8 +191,6 @@ class HelpDesk(Director):
         alone, title = redact(turn.said.text), room.name if room.parent else ""
         if translation:
             queries = [Query(translation, title=title)]
-        elif _only_acknowledges(turn.said.text) and not _opens_a_thread(turn.fragments):
-            queries = [Query(alone)]  # or a thanks would be as sure of an answer as the question before it
         else:
             whole = redact("\n".join(one.text for one in lines))
             queries = [Query(text, title=title) for text in dict.fromkeys([alone, whole])]
@@ -234,25 +230,10 @@ def _knows(persona: Persona, found: Found) -> bool:
 
 
 def _is_unsupported(reply: Reply) -> bool:
-    """Whether it may have been an "I don't know"."""
-    is_other_talk = reply.route and (reply.route.is_small_talk or DISTRESS in reply.route.intents)
-    return reply.outcome == "answered" and not (reply.citations or reply.has_acted or is_other_talk)
+    """Whether it may have been an "I don't know". A route of small talk says nothing: plain questions take it too."""
+    is_distress = reply.route and DISTRESS in reply.route.intents
+    return reply.outcome == "answered" and not (reply.citations or reply.has_acted or is_distress)
 
 
 def _opens_a_thread(lines: Sequence[Event]) -> bool:
     return lines[0].id == lines[0].room.id
-
-
-def _only_acknowledges(text: str) -> bool:
-    """A bare "ok" or "thanks". With one word more, it is for the judgement."""
-    return bool(ACKNOWLEDGES.fullmatch(text.rstrip(" .!")))
-
-
-def _is_slight(turn: Turn, post: Event | None) -> bool:
-    """After an answer even a few words may matter, and a bare "yes" does if the persona asked something."""
-    text = turn.said.text
-    if _opens_a_thread(turn.fragments) or len(text.encode(errors="replace")) >= SHORTEST_QUESTION:
-        return False
-    if is_question(text) and topic_of(text):
-        return False
-    return not post or (_only_acknowledges(text) and not is_question(post.text))
