@@ -53,6 +53,7 @@ from bot.scenes.activity import Archive, Connected, HasArchive, Heard, RoomChang
 from bot.settings import Settings, load_settings
 from bot.speech.amending import Amending
 from bot.store import WHOLE_SERVER, Kind, Record, Records, Source, where
+from bot.store.kinds import Deferral
 from bot.text.redaction import redact
 from bot.tools import Tool, ToolError, Use, tool
 from bot.turns import Decision, Prelude, Reading, Reply, Route, Turn, Verdict
@@ -88,6 +89,7 @@ __all__ = [
     "Cue",
     "Decided",
     "Decision",
+    "Deferral",
     "Direction",
     "Director",
     "Done",

@@ -56,8 +56,8 @@ def _channels(hearth: Hearth, shelf: Shelf, audiences: Audiences) -> Channels | 
     if not isinstance(venue := hearth.venue, HasArchive):
         return None
     mirror = Mirror(venue.archive, venue.link_to, shelf, hearth.records, hearth.engine.scenes)
-    following = Following(mirror, hearth.venue, hearth.scheduler)
-    following.listen(hearth.activity, hearth.notifier)
+    following = Following(mirror, hearth)
+    following.listen()
     return Channels(following, audiences)
 
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 
 from cachetools import LRUCache
 
-from bot.api import ModelError, Reach, Record, Records, where
+from bot.api import ModelError, Reach, Record, Records, RefusalError, where
 from bot.clock import HOUR
 from bot.knowledge.cutting import cut
 from bot.knowledge.kinds import Document, Excerpt, Loose, Passage, edition_token, shelf_of
@@ -21,7 +21,6 @@ from bot.knowledge.words import WORDS
 from bot.memory import Search
 from bot.store.index import Index, Scope
 from bot.store.posts import Posts
-from bot.wording import WordedError
 
 Progress = Callable[[int], object]
 """Is told how many more of the passages that were handed in are done."""
@@ -32,7 +31,7 @@ ABANDONED_SECONDS = 6 * HOUR  # of real time. No process is still at work on an 
 DOCUMENTS_CACHED = 10_000  # on all servers together
 
 
-class NotKept(WordedError):
+class NotKept(RefusalError):
     """Nothing was added, and any document of that name stays as it was."""
 
 

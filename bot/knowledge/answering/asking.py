@@ -1,8 +1,7 @@
 """What a turn asks of the documents."""
 
-from bot.api import Scenes, Turn, redact
+from bot.api import Hearth, Turn, redact
 from bot.knowledge.finding.finder import Query
-from bot.personas import Cast
 from bot.text.address import without_address
 
 EXCHANGE = 2  # lines
@@ -10,18 +9,18 @@ LOOKED_BACK = 12  # lines, for the asker's own among other people's
 STALE_SECONDS = 3600
 
 
-def query_of(turn: Turn, scenes: Scenes, cast: Cast) -> Query:
+def query_of(turn: Turn, hearth: Hearth) -> Query:
     """Its message, or the classifier's search query for that, after the asker's last exchange and what it replies to.
 
     Other people's lines count only in a thread: in a busy channel they are about something else.
     """
     said, room = turn.said, turn.room
-    names = [name for persona in cast for name in persona.names]
+    names = [name for persona in hearth.casts.at(room) for name in persona.names]
 
     def plain(text: str) -> str:
         return without_address(redact(text), names)
 
-    recent = [one for one in scenes.before(turn, LOOKED_BACK) if one.id != said.reply_to]
+    recent = [one for one in hearth.engine.scenes.before(turn, LOOKED_BACK) if one.id != said.reply_to]
     if not room.parent:
         own = {one.id for one in recent if one.author.id == said.author.id}
         recent = [one for one in recent if one.id in own or (one.author.persona and one.reply_to in own)]

@@ -70,8 +70,7 @@ class Answering:
 
     async def _search(self, turn: Turn, reach: Reach) -> Finding:
         """With a search query, the member's own words are tried too: some documents may be in their language."""
-        scenes, cast = self.hearth.engine.scenes, self.hearth.casts.at(turn.room)
-        queries = dict.fromkeys(query_of(one, scenes, cast) for one in (turn, replace(turn, route=None)))
+        queries = dict.fromkeys(query_of(one, self.hearth) for one in (turn, replace(turn, route=None)))
         findings = await asyncio.gather(*(self.finder.find(query, reach) for query in queries))
         return max(findings, key=lambda one: one.confidence)
 

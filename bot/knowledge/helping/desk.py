@@ -194,7 +194,7 @@ class HelpDesk(Director):
         else:
             whole = redact("\n".join(one.text for one in lines))
             queries = [Query(text, title=title) for text in dict.fromkeys([alone, whole])]
-            queries += [query_of(turn, self.hearth.engine.scenes, self.hearth.casts.at(room))] if is_follow_up else []
+            queries += [query_of(turn, self.hearth)] if is_follow_up else []
         reach = await self.hearth.memory.visibility.reach(room, "")
         for query in queries:
             finding = await self.finder.find(query, reach)

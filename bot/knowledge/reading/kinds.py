@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Self
 
+from bot.api import RefusalError
 from bot.knowledge.kinds import Passage
 from bot.knowledge.words import WORDS
-from bot.wording import WordedError
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Read:
     left_out: list[str] = field(default_factory=list)  # a sentence for each, with its name and the cause
 
 
-class Unreadable(WordedError):
+class Unreadable(RefusalError):
     @classmethod
     def of(cls, name: str, cause: str, **data: object) -> Self:
         return cls.because(f"reading.{cause}", WORDS, name=name, **data)

@@ -10,6 +10,7 @@ from bot.api import (
     Amending,
     Button,
     Caller,
+    Deferral,
     Done,
     Event,
     FindsMessages,
@@ -26,7 +27,6 @@ from bot.api import (
 from bot.controls.arguments import MAX_NUMBER
 from bot.knowledge.rulings.rulings import MAX_ANSWER, Ruling, Rulings
 from bot.knowledge.words import WORDS, Worded
-from bot.store.kinds import Deferral
 
 LISTED, LISTED_TOKENS, MAX_QUESTION = 50, 40, 400
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from bot.api import Caller, RefusalError, Room, VenueDownError, VenueError
 from bot.knowledge.audiences import Audiences
 from bot.knowledge.kinds import Document
+from bot.knowledge.shelf import NotKept
 from bot.knowledge.sources.following import FOLLOWED, Following
 from bot.knowledge.sources.mirror import MAX_IN_THREAD, MAX_MESSAGES, MAX_THREADS, Tally
 from bot.knowledge.sources.results import Added
 from bot.knowledge.words import WORDS
-from bot.wording import WordedError
 
 MAX_CHANNELS = 20  # of one server, since each is read again at every start
 
@@ -54,7 +54,7 @@ class Channels:
             tally = await self.following.begin(
                 document, room, lambda read: caller.progress(WORDS.say("sources.reading_channel", count=read.messages))
             )
-        except WordedError:  # the shelf is full
+        except NotKept:  # the shelf is full
             await self._shelf.remove(document)
             raise
         return Added(

@@ -13,10 +13,10 @@ from bot.api import (
     Connected,
     Edited,
     Erased,
+    Hearth,
     OutdatedError,
     Room,
     RoomChanged,
-    Venue,
     VenueDownError,
     VenueError,
     where,
@@ -25,8 +25,6 @@ from bot.clock import DAY, MINUTE
 from bot.knowledge.kinds import Document
 from bot.knowledge.shelf import NotKept
 from bot.knowledge.sources.mirror import Mirror, Tally
-from bot.notifications import Notifier
-from bot.scheduler import Scheduler
 
 log = structlog.get_logger()
 
@@ -45,13 +43,13 @@ class _Due(NamedTuple):
 @dataclass
 class Following:
     mirror: Mirror
-    venue: Venue
-    scheduler: Scheduler
+    hearth: Hearth
     _documents: dict[str, Document] = field(default_factory=dict)  # by channel
     _waiting: dict[_Due, float] = field(default_factory=dict)  # with how far back each must go
 
-    def listen(self, activity: Notifier, notifier: Notifier) -> None:
-        activity.subscribe(Connected, lambda _: self.scheduler.soon(self._resume()))
+    def listen(self) -> None:
+        activity, notifier = self.hearth.activity, self.hearth.notifier
+        activity.subscribe(Connected, lambda _: self.hearth.scheduler.soon(self._resume()))
         activity.subscribe(RoomChanged, self._changed)
         notifier.subscribe(Edited, self._edited)
         notifier.subscribe(Erased, self._erased)
@@ -68,8 +66,8 @@ class Following:
 
     async def _resume(self) -> None:
         followed = where.detail("origin", FOLLOWED[0]) | where.detail("origin", FOLLOWED[1])
-        for document in reversed(await self.mirror.records.of(Document, followed)):
-            if document.address and self.venue.serves(document.server):
+        for document in reversed(await self.hearth.records.of(Document, followed)):
+            if document.address and self.hearth.venue.serves(document.server):
                 self._documents[document.address] = document
                 self._plan(_Due(document.address, None, SOON))
 
@@ -82,20 +80,21 @@ class Following:
 
     def _edited(self, edited: Edited) -> None:
         event = edited.event
-        thread = self.venue.room(event.id) if self._documents else None  # which has the id of its first message
+        thread = self.hearth.venue.room(event.id) if self._documents else None  # which has the id of its first message
         for room in filter(None, (event.room, thread)):
             for channel in self._documents.keys() & (room.id, room.parent):
                 self._plan(_Due(channel, room.id, SOON), event.at)
 
     def _erased(self, erased: Erased) -> None:
         if erased.room and self._documents:
-            self.scheduler.soon(self.mirror.drop_room(erased.room))
+            self.hearth.scheduler.soon(self.mirror.drop_room(erased.room))
             if erased.room in self._documents:
                 self._plan(_Due(erased.room, None, SOON))
 
     def _plan(self, due: _Due, since: float = 0) -> None:
         if due not in self._waiting:
-            self.scheduler.at(self.scheduler.clock.now() + due.delay, lambda: self._read(due))
+            scheduler = self.hearth.scheduler
+            scheduler.at(scheduler.clock.now() + due.delay, lambda: self._read(due))
         self._waiting[due] = min(since, self._waiting.get(due, since))
 
     async def _read(self, due: _Due) -> None:
