@@ -78,7 +78,7 @@ async def test_a_channel_is_read_and_then_followed_even_where_the_cast_is_off(in
 async def test_a_members_question_is_kept_only_beside_what_follows_it(inn, boss):
     await inn.ana.send(inn.general, "When do you open?")
     await boss.send(inn.general, "At nine.")
-    await inn.ben.send(inn.general, "Is there parking?")
+    await inn.ben.send(inn.general, "Is there parking?!")
     assert "- 1 message: " in await follow(inn, boss)
     assert [(*one.asked, one.text) for one in await passages(inn)] == [("When do you open?", "At nine.")]
 

@@ -37,6 +37,16 @@ async def wrong_answer(world, text="You get 365 days."):
     return question, posts
 
 
+async def test_a_moderators_long_question_is_kept_whole_and_replaces_no_other(world):
+    first, second, third = (
+        f"{'очень ' * 25}{subject}{' долго' * 25}?" for subject in ("возврат", "доставка", "ремонт")
+    )
+    for question in (first, second):
+        await world.command(f'ruling add "{question}" "14 days."', **MOD)
+    await world.command(f'ruling replace {await latest(world)} "30 days." "{third}"', **MOD)
+    assert [one.question for one in await world.hearth.records.of(Ruling)] == [third, first]
+
+
 async def test_rulings_are_listed_replaced_and_removed_one_by_one(world):
     await world.command('ruling add "How long for refunds?" "14 days."', **MOD)
     await world.command('ruling add "Where are saves?" "In XYZZY."', **MOD)

@@ -9,7 +9,7 @@ import pytest
 from bot.audience import PRIVATE, Audience, Grant
 from bot.controls import Caller
 from bot.events import Attachment, Author, Room
-from bot.knowledge.reading import MAX_BYTES
+from bot.knowledge.reading.limits import MAX_BYTES
 from bot.tools import ToolError, fetching
 from tests.world import ANA, ASIDE, ELSEWHERE, GENERAL, OWNER
 
@@ -94,7 +94,7 @@ async def test_personas_are_named_checked_and_completed(world):
         ({"page": "example.org"}, "sources.one_source"),
         ({"file": None, "page": "example.org"}, "sources.no_web"),
         # The venue has no such file, so a download would fail.
-        ({"file": Attachment(name="big.pdf", media_type="", size=MAX_BYTES + 1, url="big")}, "sources.too_large"),
+        ({"file": Attachment(name="big.pdf", media_type="", size=MAX_BYTES + 1, url="big")}, "reading.too_large"),
     ],
 )
 async def test_what_cannot_be_added_is_refused_with_its_cause(world, how, code):

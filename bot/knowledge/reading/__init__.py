@@ -5,9 +5,8 @@ from pathlib import Path
 from bot.knowledge.reading.bundles import read_folder, read_zip
 from bot.knowledge.reading.formats import bytes_at, read_file, read_html, suffix_of
 from bot.knowledge.reading.kinds import Manuscript, Read, Unreadable
-from bot.knowledge.reading.limits import MAX_BYTES
 
-__all__ = ["MAX_BYTES", "Manuscript", "Read", "Unreadable", "read", "read_html", "read_path"]
+__all__ = ["Manuscript", "Read", "Unreadable", "read", "read_html", "read_path"]
 
 
 def read(name: str, data: bytes) -> Read:

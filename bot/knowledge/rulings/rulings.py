@@ -13,7 +13,7 @@ from bot.knowledge.words import WORDS
 from bot.text.words import pieces
 
 MAX_ANSWER = 4000  # characters: all that a form's field holds
-QUESTION_TOKENS = 75
+QUESTION_TOKENS = 75  # of a member's, which may be a whole message
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +62,8 @@ class Rulings:
 
         `asked` are the messages that the question is quoted from. It goes with any of them, and the answer stays.
         """
-        question = clip(" ".join(question.split()), QUESTION_TOKENS)
+        question = " ".join(question.split())
+        question = clip(question, QUESTION_TOKENS) if asked else question
         blank = await self._blank(caller, room or caller.room, whole_server=whole_server)
         return await self._keep(
             replace(blank, text=answer, question=question, asked=list(asked), link=link, corrects=corrects)
@@ -78,7 +79,7 @@ class Rulings:
 
     async def reword(self, old: Ruling, answer: str, question: str) -> Ruling:
         """The answer is now the moderator's own, and so is a question that they changed."""
-        question = clip(" ".join(question.split()), QUESTION_TOKENS)
+        question = " ".join(question.split())
         asked = old.asked if question == old.question else ()
         new = replace(old, text=answer, question=question, asked=asked, account="", message=None, link=None)
         return await self._keep(replace(new, at=self.clock.now()), replacing=old.id)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from bot.api import Attachment, RefusalError, Settings, ToolError, Venue, bytes_of, redact
 from bot.files.text import encoding_of
-from bot.knowledge.reading import MAX_BYTES, Manuscript, Read, read, read_html
+from bot.knowledge.reading import Manuscript, Read, limits, read, read_html
 from bot.knowledge.words import WORDS
 
 if TYPE_CHECKING:
@@ -27,8 +27,7 @@ class Intake:
             self.fetcher = fetching.Fetcher()
 
     async def file(self, file: Attachment) -> Read:
-        if file.size > MAX_BYTES:
-            raise RefusalError.because("sources.too_large", WORDS, name=file.name, megabytes=MAX_BYTES // 10**6)
+        limits.check(file.name, "too_large", file.size, limits.MAX_BYTES)  # before it is downloaded
         async with self._one_at_a_time:
             return await asyncio.to_thread(read, file.name, await bytes_of(file, self._venue))
 
@@ -52,7 +51,8 @@ def _read_page(name: str, page: "Page") -> Read:
     from bot.tools import fetching
 
     if len(page.body) >= fetching.MAX_BYTES:  # the fetcher has cut it short
-        raise RefusalError.because("sources.too_large", WORDS, name=name, megabytes=fetching.MAX_BYTES // 10**6)
+        megabytes = fetching.MAX_BYTES // 10**6
+        raise RefusalError.because("sources.too_large", WORDS, name=name, megabytes=megabytes, option="page")
     text = page.body.decode(page.charset or encoding_of(page.body), errors="replace")
     suffix = _SUFFIXES.get(page.media_type)
     found = read(f"page.{suffix}", text.encode()) if suffix else read_html(name, text)

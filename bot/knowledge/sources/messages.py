@@ -9,12 +9,12 @@ from textwrap import shorten
 from bot.api import Event, Room, Scenes, Source, Stretch, Written, redact
 from bot.knowledge.kinds import Passage
 from bot.knowledge.reading import Unreadable, read
+from bot.knowledge.reading.sections import is_question
 from bot.knowledge.words import WORDS
 
 QUESTION_LENGTH = 300  # as it is repeated beside a reply
 
 _BY_A_BOT = ("embed", "panel")
-_ASKS = re.compile(r"[?？؟][\s*_`]*\Z")
 _HEADING = re.compile(r"^#{1,3} ", re.MULTILINE)
 
 
@@ -58,7 +58,7 @@ class Excerpting:
     def _of(self, message: Written, previous: Written | None) -> Iterator[tuple[Event, Passage]]:
         if not (event := self.admitted.get(message.event.id)) or not (text := self._words(event)):
             return
-        if event.id not in self._official and _ASKS.search(text) and not self.only_pins:
+        if event.id not in self._official and is_question(text) and not self.only_pins:
             return  # it would be the best match for whoever asks the same, and tell them nothing
         question = self._question(event, previous)
         if question and self._outranks(event, question) and self._edited_at.get(question.id, 0) > event.at:
@@ -95,7 +95,7 @@ class Excerpting:
         if event.reply_to and event.reply_to in self.admitted:
             return self.admitted[event.reply_to]
         above = self.admitted.get(previous.event.id) if previous and not event.reply_to else None
-        if above and _ASKS.search(self._words(above)):
+        if above and is_question(self._words(above)):
             return above
         return self._opener if self._opener and self._opener.id != event.id else None
 
