@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import discord
 from cachetools import TTLCache
 
+from bot.agents import answerable_for
 from bot.clock import HOUR
 from bot.events import Room
 from bot.scenes.activity import Stretch, Threads, Written
@@ -38,7 +39,7 @@ class DiscordArchive:
     async def may_read_back(self, room: Room, account: str) -> bool:
         home = self._home(room)
         with as_venue_error(self.client):
-            return _may_read_back(home, await home.guild.fetch_member(int(account)))
+            return _may_read_back(home, await home.guild.fetch_member(int(answerable_for(account))))
 
     async def threads(self, room: Room, limit: int) -> Threads:
         if room.parent or not isinstance(home := self._home(room), discord.TextChannel | discord.ForumChannel):

@@ -5,6 +5,7 @@ import asyncio
 import discord
 import pytest
 
+from bot.agents import agent_of
 from bot.clock import DAY, MINUTE
 from bot.controls import Caller
 from bot.events import Author
@@ -204,6 +205,13 @@ async def test_what_happened_while_away_is_made_good(inn, boss):
     await boss.send(inn.general, "Closed on Sundays.")
     await come_back(inn)
     assert await texts(inn) == ["Open at ten.", "Closed on Sundays."]
+
+
+async def test_an_api_token_follows_a_channel_by_its_makers_rights(inn, boss):
+    await boss.send(inn.general, "Open at nine.")
+    token = Caller(author=Author(id=agent_of(str(boss.id), "key"), name="sync", is_manager=True), room=inn.room())
+    await inn.hearth.controls.execute(token, "knowledge add", {"channel": inn.general.id})
+    assert await texts(inn) == ["Open at nine."]
 
 
 async def test_a_private_channel_needs_a_reader_and_is_widened_only_after_a_question(inn, boss):

@@ -1,11 +1,15 @@
+from base64 import b64encode
 from dataclasses import replace
 
 import pytest
 from lxml import html
 from playwright.async_api import expect
 
+from bot.knowledge.reading.limits import MAX_BYTES
+from tests.dashboard.programs import ROOM, came, program
 from tests.knowledge.test_help import CY, FAQ, LINUX, MODERATOR, STAFF, judge, teach
-from tests.world import ANA, BEN, OWNER
+from tests.privacy.test_nothing_comes_back_from_documents import Archive
+from tests.world import ANA, ANAS_DM, BEN, OWNER
 
 PAGE, MARKUP = "/rooms/10/knowledge", "<img src=x id=planted>"
 
@@ -71,6 +75,69 @@ async def test_without_its_commands_the_page_says_so(web, world):
     for path in [one for one in world.hearth.controls.commands if one.startswith(("knowledge", "ruling"))]:
         del world.hearth.controls.commands[path]
     assert "keeps no documents" in (await opened(web, question="refund")).text_content()
+
+
+async def test_a_dm_is_offered_no_form_that_would_be_refused(web):
+    page = await (await web.signed_in(ANA, ANAS_DM)).get(f"/rooms/{ANAS_DM.id}/knowledge")
+    main = html.fromstring(page.raise_for_status().text).get_element_by_id("main")
+    assert "belong to a server" in main.text_content() and not main.xpath(".//form")
+
+
+async def test_the_page_knows_the_largest_file(web):
+    assert (await opened(web)).xpath("//@data-megabytes") == [str(MAX_BYTES // 10**6)]
+
+
+async def test_a_token_does_what_the_page_does(web, world):
+    client = await program(web, "everything")
+
+    async def send(path, **values):
+        return await client.post(f"{ROOM}/commands/{path}", json=values)
+
+    async def run(path, **values):
+        return (await send(path, **values)).raise_for_status().json()["data"]
+
+    added = await run("knowledge/add", file={"name": "faq.md", "data": b64encode(FAQ.encode()).decode()})
+    assert (added["names"], added["passages"]) == (["faq.md"], 3)
+    assert came(await send("knowledge/add", file={"name": "faq.md", "data": ""})) == (422, "reading.empty")
+    best, *_ = (await run("knowledge/search", question="can I have a refund?"))["passages"]
+    assert best["headings"] == ["Refunds"] and "14 days" in best["text"]
+
+    await run("channel/mode", mode="help")
+    judge(world, passages="do_not_answer")
+    await world.say("which controllers work?", by=CY)
+    await world.say(LINUX)
+    linux, controllers = (await run("knowledge/gaps"))["gaps"]
+    await run("knowledge/answer", number=linux["number"], answer="It comes in May.")
+    await run("knowledge/dismiss", number=controllers["number"])
+    assert not (await run("knowledge/gaps"))["gaps"]
+
+    (ruling,) = (await run("ruling/list"))["rulings"]
+    changed = (await run("ruling/replace", number=ruling["number"], answer="It comes in June."))["ruling"]
+    assert (changed["question"], changed["answer"]) == (LINUX, "It comes in June.")
+    await run("ruling/remove", number=changed["number"])
+    _, faq = (await run("knowledge/list"))["documents"]
+    await run("knowledge/remove", name=faq["number"])
+    assert not (await run("knowledge/search", question="a refund on Linux?"))["passages"]
+
+
+@pytest.mark.slow
+async def test_a_refusal_and_a_question_are_in_the_pages_own_words(web, world, tab, visit):
+    world.venue.rooms[STAFF.id], world.venue.archive = STAFF, Archive(world.venue)
+    await world.restart()
+    await visit("knowledge")
+    await tab.get_by_text("Follow a channel", exact=True).click()
+    form = tab.locator("#follow")
+    await form.get_by_label("Channel to follow").select_option(STAFF.id)
+    await form.get_by_text("Who gets answers").click()
+    await form.get_by_label("For everyone").check()
+    await form.get_by_label("Only these personas").fill("Mirra")
+    await form.get_by_role("button").click()
+    await expect(form.locator(".error")).to_contain_text("is no persona's. Did you mean Mira?")
+    await form.get_by_label("Only these personas").fill("Mira")
+    await form.get_by_role("button").click()
+    await expect(tab.get_by_role("dialog")).to_contain_text("read #staff. If you share it")
+    await tab.get_by_role("button", name="Share with the whole server").click()
+    await expect(tab.locator("#documents")).to_contain_text("Answers everybody on the server, through Mira alone")
 
 
 @pytest.mark.slow
