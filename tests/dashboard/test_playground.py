@@ -77,9 +77,31 @@ async def test_a_bot_on_discord_has_no_playground(web):
 async def test_pages_open_while_the_models_load(asleep):
     assert (await asleep.client.get("/", follow_redirects=True)).url.path == f"{PAGES}/live"
     assert "waking up" in await asleep.panels()
-    assert (await asleep.say("hi Mira"))["code"] == "playground.not_ready" and asleep.lines() == []
+    event = await asleep.client.post(f"/api{PAGES}/events", json={"kind": "move", "author": "White", "text": "e4"})
+    assert (event.status_code, event.json()["code"]) == (503, "events.not_started")
     await asleep.opened.wake()
     assert "waking up" not in await asleep.panels()
+
+
+async def test_lines_typed_while_the_models_load_are_shown_at_once_and_answered_afterwards(asleep):
+    typed = [("You", "hi Mira"), ("Guest 1", "hi Rook")]
+    for member, text in typed:
+        assert (await asleep.say(text, member))["code"] == "playground.said"
+    assert asleep.lines() == typed and not asleep.model.calls
+    asleep.hearth.scheduler.clock.advance(900)  # a slow download
+    await asleep.opened.wake()
+    await asleep.hearth.idle()
+    assert asleep.lines()[:2] == typed and [name for name, _ in asleep.lines()[2:]] == ["Mira", "Rook"]
+
+
+async def test_a_line_that_is_erased_while_it_waits_is_never_heard(asleep):
+    await asleep.say("hi Mira, I keep bees", "Guest 1")
+    asked = await asleep.say("/privacy erase", "Guest 1")
+    await asleep.say(f"/{asked['buttons'][0]['command']}", "Guest 1")
+    asleep.hearth.scheduler.clock.advance(60)
+    await asleep.opened.wake()
+    await asleep.hearth.idle()
+    assert asleep.lines() == [] and not asleep.hearth.engine.scenes[GENERAL.id].events
 
 
 async def test_only_whoever_opened_the_link_may_type(play):
@@ -244,6 +266,27 @@ async def test_a_newcomer_plays(play, tab, look):
     await confirm.click()  # it is still Zoë's
     await expect(feed).not_to_contain_text("<i>two</i>")
     await expect(feed).to_contain_text("Hello Mira")
+
+
+@pytest.mark.slow
+async def test_a_first_line_outlasts_slow_scripts_and_slow_models(asleep, tab):
+    may_load = asyncio.Event()
+
+    async def held(route):
+        await may_load.wait()
+        await route.continue_()
+
+    await tab.route("**/composer.js", held)
+    await tab.goto(await asleep.opened.link(), wait_until="commit")
+    await tab.wait_for_url("**/live", wait_until="commit")
+    feed, send = tab.get_by_role("log"), tab.get_by_role("button", name="Send")
+    await tab.get_by_label("Message", exact=True).fill("hi Mira, am I early?")
+    await expect(send).to_be_disabled()
+    may_load.set()
+    await send.click()
+    await feed.get_by_text("am I early?").wait_for()
+    await asleep.opened.wake()
+    await feed.get_by_text(REPLY).wait_for()
 
 
 @pytest.mark.slow

@@ -105,8 +105,8 @@ def _check(visit: Visit, happening: Happening) -> None:
     if not caller.may_write(caller.room):
         raise DeniedError(403, "events.may_not_write")
     visit.check_consent()
-    if visit.site.playground and not visit.site.playground.is_ready:
-        raise DeniedError(503, "playground.not_ready")
+    if not visit.hearth.is_started:
+        raise DeniedError(503, "events.not_started")
     visit.site.rates.count("events", caller.room.server)
 
 

@@ -26,11 +26,15 @@ class Opened:
         return str(result.as_data()["url"])
 
     async def wake(self) -> None:
-        """Load the models, which may mean a download. The pages work meanwhile."""
+        """Load the models, which may mean a download. The pages work meanwhile, and typed lines wait their turn."""
         await self.hearth.gateway.prepare()
         if self.hearth.gateway.models.is_cautious:  # the reflex routes, so the first line needs it
             await self.hearth.memory.search.embedder.load()
         await self.hearth.start()
+        while self.venue.unheard:
+            event = self.venue.unheard.popleft()
+            if await self.venue.message(event.room, event.id):  # its author may have erased it
+                await self.hearth.engine.hear(replace(event, at=self.hearth.scheduler.clock.now()))
         self.venue.is_ready = True
 
 

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Depends, Response
 from pydantic import BaseModel, StringConstraints
 
-from bot.api import Done, Failure
+from bot.api import Done
 from bot.dashboard.api.commands import Press, press
 from bot.dashboard.api.outcomes import Outcome, outcome
 from bot.dashboard.denial import DeniedError
@@ -40,9 +40,11 @@ async def say(visit: Managing, venue: TheVenue, typed: Typed) -> Response:
     author, room, text = person(typed.member), visit.caller.room, typed.text
     if text.startswith("/") and not text.startswith("//"):
         return await press(replace(visit, caller=caller_of(author, room)), Press(command=text))
-    if not venue.is_ready:
-        return outcome(Failure("playground.not_ready", catalogue=WORDS))
-    await visit.hearth.engine.hear(event := venue.write(room, author, text))
+    event = venue.write(room, author, text)
+    if venue.is_ready:
+        await visit.hearth.engine.hear(event)
+    else:
+        venue.unheard.append(event)
     return outcome(Done("playground.said", {"id": event.id}, catalogue=WORDS))
 
 

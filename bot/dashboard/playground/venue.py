@@ -1,7 +1,7 @@
 """The playground as a venue: each room is a transcript, kept in memory for a page to show."""
 
 import time
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
@@ -61,6 +61,7 @@ class Playground:
     def __init__(self, clock: Clock) -> None:
         self.changes = Notifier()
         self.is_ready = False  # the models have loaded
+        self.unheard = deque[Event]()  # what was typed before that
         self._clock = clock
         self._lines = defaultdict[str, dict[str, Line]](dict)
         self._writers = Counter[str]()

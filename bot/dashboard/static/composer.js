@@ -62,6 +62,8 @@ form.addEventListener("submit", (event) => {
   box.focus();
 });
 
+form.querySelector("button").disabled = false;
+
 box.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
   event.preventDefault();
