@@ -21,8 +21,7 @@ class Site:
     def __post_init__(self) -> None:
         self.address = urlsplit(self.hearth.settings.web_address)
         self.playground = self.hearth.venue if isinstance(self.hearth.venue, Playground) else None
-        notifiers = [self.hearth.notifier, self.hearth.activity]
-        self.watchers = Watchers([*notifiers, self.playground.changes] if self.playground else notifiers)
+        self.watchers = Watchers([self.hearth.notifier, self.hearth.activity])
         self.root = self.address.path  # "" or "/bot"
         self.rates = Rates()
         self.replaying: set[str] = set()  # the servers, each of which may have one replay running

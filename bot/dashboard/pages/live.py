@@ -16,7 +16,7 @@ from bot.dashboard.visit import Here, still_here
 
 BEAT_SECONDS = 5  # time alone changes the page, since personas cool
 GATHER_SECONDS = 0.05  # changes come in bursts
-REST_SECONDS, PLAYGROUND_REST_SECONDS = 0.5, 0.15
+REST_SECONDS = 0.5  # or less, to keep up with a venue whose replies grow faster
 
 router = APIRouter()
 
@@ -43,11 +43,12 @@ async def changes(
     request: Request, visit: Here, changed: Annotated[asyncio.Event, Depends(_watching)]
 ) -> AsyncIterator[str]:
     """Says that something has changed, and never what."""
+    rest = min(REST_SECONDS, visit.hearth.venue.seconds_between_edits or REST_SECONDS)
     with suppress(DeniedError, VenueError):
         while not (visit.site.watchers.is_closed or (await still_here(request, visit)).why_unserved):
             changed.clear()
             yield "changed"
-            await visit.site.watchers.rest(PLAYGROUND_REST_SECONDS if visit.site.playground else REST_SECONDS)
+            await visit.site.watchers.rest(rest)
             with suppress(TimeoutError):
                 await asyncio.wait_for(changed.wait(), BEAT_SECONDS)
             await visit.site.watchers.rest(GATHER_SECONDS)

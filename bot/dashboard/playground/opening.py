@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from bot.api import Caller, Clock, Config, ConfigError, Erased, Hearth, Posted, Provider, open_hearth
 from bot.clock import SystemClock
 from bot.dashboard.playground.members import GENERAL, HELP, MANAGER, SERVER
-from bot.dashboard.playground.venue import Playground
+from bot.dashboard.playground.venue import Changed, Playground
 from bot.personas.reloading import reloading
 
 LOOPBACK, USUAL_PORT = "127.0.0.1", 4327  # a browser keeps its drafts by port
@@ -46,6 +46,7 @@ async def open_playground(
     venue = Playground(clock := clock or SystemClock())
     opening = open_hearth(replace(config, settings=settings), venue, clock, providers)
     async with opening as hearth, reloading(settings, hearth.casts):
+        venue.changes.subscribe(Changed, hearth.activity.publish)  # where the Live page listens
         hearth.notifier.subscribe(Posted, venue.note_answer)
         hearth.notifier.subscribe(Erased, venue.erase)
         await hearth.choices.change(SERVER, HELP.id, lambda chosen: {"mode": chosen.mode or "help"})
