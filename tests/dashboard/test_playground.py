@@ -104,6 +104,12 @@ async def test_a_line_that_is_erased_while_it_waits_is_never_heard(asleep):
     assert asleep.lines() == [] and not asleep.hearth.engine.scenes[GENERAL.id].events
 
 
+async def test_a_newcomer_who_names_nobody_is_told_how_to_get_an_answer(play):
+    for text, is_told in [("hi everyone", True), ("Hello, Mira", False), ("lovely weather", False)]:
+        await play.say(text, "Guest 1" if "Mira" in text else "You")
+        assert ("“Hello, Mira”" in (await play.client.get(f"{PAGES}/live")).text) == is_told
+
+
 async def test_only_whoever_opened_the_link_may_type(play):
     play.client.cookies.clear()
     assert (await play.say("hi Mira"))["code"] == "dashboard.signed_out" and play.lines() == []

@@ -41,6 +41,10 @@ class Why:
         return f"at least {money}" if self.cost.is_partial else money
 
     @property
+    def is_silence(self) -> bool:
+        return all(one.verdict is Verdict.SILENT for one in self.told.decisions)
+
+    @property
     def alike(self) -> list[list[DecisionSummary]]:
         """Neighbours who decided the same for the same reason. Those who speak come first."""
         ordered = sorted(self.told.decisions, key=lambda one: one.verdict is Verdict.SILENT)
