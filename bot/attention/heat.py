@@ -85,6 +85,11 @@ class Heat:
         lost = {persona: profile.decay_rate * (then - at) for persona, profile in self._profiles.items()}
         return _balanced({persona: max(0.0, values.get(persona, 0.0) - lost[persona]) for persona in lost})
 
+    def has_sample(self, start: float, end: float) -> bool:
+        """Whether `recall` knows of a change in this stretch. It does not if that was merged into a later one."""
+        index = bisect_right(self._times, end)
+        return index > 0 and self._times[index - 1] >= start
+
     def _row(self, index: int) -> bytearray:
         return self._past[index * len(self._profiles) : (index + 1) * len(self._profiles)]
 

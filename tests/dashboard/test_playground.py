@@ -161,6 +161,18 @@ async def test_a_slow_reply_grows_by_edits(play):
     assert is_shown.is_set() and play.lines() == [("You", "hi Mira"), ("Mira", "Look up. The sky is clear.")]
 
 
+async def test_the_chart_does_not_dip_while_a_reply_is_written(play):
+    clock = play.hearth.scheduler.clock
+    await play.say("hi everyone")
+    clock.advance(5)
+    await play.say("hi Mira")
+    clock.advance(5)
+    play.hearth.engine.attention.note_post(GENERAL, "mira")  # Heat merges the line into this
+    clock.advance(5)
+    mira, _ = (await play.client.get(f"/api{PAGES}/live")).json()["data"]["temperatures"]
+    assert mira["history"][-16] < 0.2 and min(mira["history"][-10:]) > 0.4
+
+
 async def test_each_room_has_its_own_manner(play):
     assert play.hearth.casts.at(HELP).mode == "help"
     assert play.hearth.casts.at(STORY).profiles["mira"].name == "game"

@@ -72,9 +72,10 @@ class _Past:
 
     def at(self, then: float) -> Mapping[str, float]:
         reading, index = self._heat.recall(then), bisect_right(self._times, then)
-        if 0 < index < len(self._times):
-            earlier, later = self._times[index - 1 : index + 1]
-            if later - earlier < SAMPLE_SECONDS:
-                first, second, share = self._known[earlier], self._known[later], (then - earlier) / (later - earlier)
-                return reading | {key: first[key] + (second[key] - first[key]) * share for key in first.keys() & second}
-        return reading
+        if not index or then - (earlier := self._times[index - 1]) >= SAMPLE_SECONDS:
+            return reading
+        first = self._known[earlier]
+        if index < len(self._times) and (later := self._times[index]) - earlier < SAMPLE_SECONDS:
+            second, share = self._known[later], (then - earlier) / (later - earlier)
+            return reading | {key: first[key] + (second[key] - first[key]) * share for key in first.keys() & second}
+        return reading if self._heat.has_sample(earlier, then) else reading | first
