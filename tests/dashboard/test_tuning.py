@@ -7,6 +7,7 @@ import pytest
 from playwright.async_api import expect
 
 from bot.dashboard.tuning import sources
+from bot.personas.schema import ThermalOverrides
 from tests.world import ANA, BEN, GENERAL, OWNER
 
 SAVE, REPLAY = "/api/rooms/10/tuning", "/api/rooms/10/tuning/replay"
@@ -29,6 +30,13 @@ async def compared(client, **body):
 
 def speakers(side):
     return {one["name"]: len(one["speaks"]) for one in side["personas"] if one["speaks"]}
+
+
+async def add_wren(world):
+    """Who warms at her own rate, whatever the channel's profile."""
+    casts, thermal = world.hearth.casts, ThermalOverrides(ambient_absorption=0.05, activation_threshold=0.5)
+    own = {"id": "wren", "name": "Wren", "aliases": (), "interests": ("baking", "snacks"), "thermal": thermal}
+    await casts.server_personas.keep(GENERAL.server, casts.at(GENERAL).personas["mira"].model_copy(update=own), 0)
 
 
 async def test_only_a_manager_tunes(web):
@@ -70,6 +78,37 @@ async def test_the_sample_shows_a_calmer_setting_as_less_to_consider(web, change
     assert data["after"]["considers"] < data["before"]["considers"]
     assert data["after"]["calls"] < data["before"]["calls"]
     assert data["after"]["speaks"] == data["before"]["speaks"] > 0
+
+
+async def test_level_totals_are_traced_to_a_personas_own_values(web):
+    await add_wren(web.world)
+    client, log = await web.signed_in(), upload(log_of(*["hm"] * 12))
+    assert "gain from a message, warmth needed" in (await client.get("/rooms/10/tuning")).text
+    data = await compared(client, **log, channel={"profile": "code"})
+    assert (data["is_level"], data["profile"], data["holdouts"]) == (True, "code", ["wren"])
+    assert data["causes"][1:3] == [
+        "Rook never gets warm enough to join in, either way.",
+        "Wren keeps its own gain from a message and warmth needed. It is warm enough to join in on 5 messages either way.",
+    ]
+    data = await compared(client, **log, channel={"profile": "code", "personas": {"wren": "code", "rook": "game"}})
+    assert data["holdouts"] == ["rook"]
+    assert data["causes"][1].startswith("Rook has a profile of its own, game.")
+    assert data["causes"][2] == "Wren is warm enough to join in on 0 messages instead of 5."
+
+
+@pytest.mark.parametrize(
+    ("saved", "change", "cause"),
+    [
+        ("channel mode mention", {"channel": {"profile": "game"}}, "in mention mode either way"),
+        ("channel mode mention", {"channel": {"mode": "help"}}, "mention mode and help mode"),
+        ("channel profile code", {"server": {"profile": "game"}}, "come to the same settings"),
+        ("channel profile code", {"server": {"host": "rook"}}, "Only the host differs"),
+    ],
+)
+async def test_a_change_that_cannot_matter_here_is_explained(web, saved, change, cause):
+    await web.world.command(saved)
+    (told,) = (await compared(await web.signed_in(), **upload(log_of("Mira, hello")), **change))["causes"]
+    assert cause in told
 
 
 async def test_the_replay_has_this_servers_cast(web):
@@ -187,3 +226,19 @@ async def test_a_manager_compares_two_profiles_and_saves_one(web, tab, visit, lo
     await expect(tab.locator("#unsaved")).to_be_hidden()
     cast = web.world.hearth.casts.at(GENERAL)
     assert (cast.mode, cast.profiles["mira"].name, cast.pacing) == ("always", "game", "quiet")
+
+
+@pytest.mark.slow
+async def test_a_manager_overrules_a_personas_own_values_from_the_comparison(web, tab, visit, look):
+    await add_wren(web.world)
+    await visit("tuning")
+    await tab.get_by_label("Profile", exact=True).select_option("code")
+    await tab.get_by_role("button", name="Compare").click()
+    await tab.get_by_text("Wren keeps its own gain from a message").wait_for()
+    await look("tuning-causes")
+    await tab.get_by_role("button", name="everybody on code in full").click()
+    await tab.locator("#comparison").wait_for()  # the click has hidden the last one
+    await expect(tab.locator("#parts figcaption").last).not_to_contain_text("its own values")
+    await expect(tab.locator("#overrule")).to_be_hidden()
+    await expect(tab.locator("#unsaved")).to_contain_text("2 unsaved changes")
+    assert web.world.hearth.casts.at(GENERAL).profiles["wren"].ambient_absorption == 0.05  # nothing is saved yet

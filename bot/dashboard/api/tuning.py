@@ -10,6 +10,7 @@ from bot.dashboard.api.commands import attached
 from bot.dashboard.api.outcomes import Blob, Outcome, outcome, outcome_with
 from bot.dashboard.denial import DeniedError
 from bot.dashboard.tuning import sources
+from bot.dashboard.tuning.causes import Trial
 from bot.dashboard.tuning.changes import Changes, steps_to, supposing
 from bot.dashboard.tuning.comparison import compare
 from bot.dashboard.tuning.present import Tuning, tuning_of
@@ -49,7 +50,7 @@ async def replay_changes(visit: Managing, replay: Replay) -> Response:
         runs = await rehearse(hearth, log, *((old, new) if steps else (old,)))
     finally:
         visit.site.replaying.discard(room.server)
-    return outcome(compare(log, runs[0], runs[-1], is_changed=bool(steps)))
+    return outcome(compare(log, Trial(runs[0], room, old), Trial(runs[-1], room, new), is_changed=bool(steps)))
 
 
 @router.post("/rooms/{room}/tuning", response_model=Outcome)

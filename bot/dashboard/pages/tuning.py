@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 
 from bot.dashboard.rendering import page
 from bot.dashboard.tuning import sources
+from bot.dashboard.tuning.causes import own_values
 from bot.dashboard.visit import Managing
 from bot.personas.cast import LARGE_SERVER
 from bot.personas.profiles import profile_by_name
@@ -28,6 +29,7 @@ async def tuning(visit: Managing) -> Response:
         cast=hearth.casts.at(room),
         everybody=hearth.casts.of(room.server),
         profiles=profiles,
+        kept={one.name: values for one in hearth.casts.at(room) if (values := own_values(one))},
         named=profile_by_name(profiles, room.name, room.parent_name),
         is_large=room.server_size > LARGE_SERVER,
         source="recent" if visit.caller.may_read_back and heard >= ENOUGH_LINES else "sample",

@@ -48,7 +48,7 @@ function part(one, title, isGated) {
   return styled(
     "figure",
     "",
-    styled("figcaption", "row apart", styled("span", "", styled("strong", "", one.name), styled("small", "", styled("span", "side-name", ` · ${title}`), ` · ${one.profile}${one.is_adjusted ? ", adjusted" : ""}`)), styled("small", "", counts)),
+    styled("figcaption", "row apart", styled("span", "", styled("strong", "", one.name), styled("small", "", styled("span", "side-name", ` · ${title}`), ` · ${one.profile}${one.is_adjusted ? ", with its own values" : ""}`)), styled("small", "", counts)),
     chart(one),
     styled("ul", "reasons", ...reasons),
   );
@@ -67,12 +67,22 @@ function difference({ author, text, personas }) {
   return styled("li", "", styled("p", "text", styled("strong", "", author), " ", text), styled("div", "sides", ...SIDES.map(side)));
 }
 
+function showCauses({ causes, is_level, holdouts, profile }) {
+  const [heading, list, offer] = byId("causes").children;
+  byId("causes").hidden = !causes.length;
+  heading.textContent = is_level ? "Why the totals are the same" : `Who does not follow the ${profile} profile in full`;
+  list.replaceChildren(...causes.map((cause) => styled("li", "", cause)));
+  offer.hidden = !holdouts.length;
+  byId("overrule").textContent = `Compare with everybody on ${profile} in full`;
+}
+
 export function showComparison({ html, data }) {
   const sides = data.is_changed ? [data.before, data.after] : [data.before];
   const shown = data.differences.length < data.differing ? `, of which these are the first ${data.differences.length}` : "";
   const invitation = styled("div", "empty", styled("p", "", "Change a setting above and compare again, to see the difference here."));
   byId("verdict").textContent = new DOMParser().parseFromString(html, "text/html").body.textContent;
   byId("totals").replaceChildren(...sides.map((side, index) => total(side, SIDES[index], data.has_gate)), data.is_changed ? "" : invitation);
+  showCauses(data);
   byId("parts").replaceChildren(
     ...data.before.personas.map((_, row) => styled("div", "sides", ...sides.map((side, index) => part(side.personas[row], SIDES[index], data.has_gate)))),
   );

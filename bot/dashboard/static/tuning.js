@@ -44,11 +44,21 @@ form.addEventListener("sending", ({ detail: { values, button } }) => {
   if (button?.id === "save") values.source = values.log = undefined;
 });
 
+// A profile that is chosen for one persona replaces its own values too.
+function overrule({ holdouts, profile }) {
+  for (const field of holdouts.map((id) => form.elements[`channel.personas.${id}`]).filter(Boolean)) {
+    field.value = profile;
+    field.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+  form.requestSubmit();
+}
+
 form.addEventListener("done", (event) => {
   if (event.detail.button?.id === "save") return outdate();
   event.preventDefault();
   if (sentAt !== edits) return setTimeout(() => form.requestSubmit()); // changed meanwhile
   showComparison(event.detail);
+  document.querySelector("#overrule").onclick = () => overrule(event.detail.data);
   comparison.hidden = false;
   comparison.focus({ preventScroll: true });
   comparison.scrollIntoView({ block: "start" });

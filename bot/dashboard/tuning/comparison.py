@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from bot.api import Event, Result
 from bot.attention.adapters import MAY_FOLLOW
+from bot.dashboard.tuning.causes import Trial, causes, holdouts
 from bot.dashboard.words import WORDS
 from bot.operations.rehearsal import Rehearsed
 
@@ -65,9 +66,14 @@ class Comparison(Result):
     after: Side
     differing: int
     differences: list[Difference]  # the first of them
+    is_level: bool  # the totals are the same
+    causes: list[str]  # of that, or of a profile's doing less than it might
+    profile: str  # the room's, with the changes
+    holdouts: list[str]  # the ids of the personas that do not take it whole
 
 
-def compare(log: Sequence[Event], before: Rehearsed, after: Rehearsed, *, is_changed: bool) -> Comparison:
+def compare(log: Sequence[Event], saved: Trial, tried: Trial, *, is_changed: bool) -> Comparison:
+    before, after = saved.run, tried.run
     old, new = _acts(before), _acts(after)
     changed = {pair for pair in old.keys() | new.keys() if _does(old, pair) != _does(new, pair)}
     events = {event for event, _ in changed}
@@ -83,15 +89,21 @@ def compare(log: Sequence[Event], before: Rehearsed, after: Rehearsed, *, is_cha
         )
         for line in [line for line in after.replayed.lines if line.id in events][:SHOWN_LINES]
     ]
+    first, second = _side(before, old), _side(after, new)
+    is_level = (first.speaks, first.considers) == (second.speaks, second.considers)
     return Comparison(
         catalogue=WORDS,
         is_changed=is_changed,
         has_gate=after.gate is not None,
         lines=len(log),
-        before=_side(before, old),
-        after=_side(after, new),
+        before=first,
+        after=second,
         differing=len(events),
         differences=differences,
+        is_level=is_level,
+        causes=list(causes(saved, tried, is_level=is_level)) if is_changed else [],
+        profile=tried.profile.name,
+        holdouts=holdouts(saved, tried),
     )
 
 
