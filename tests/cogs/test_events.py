@@ -21,6 +21,7 @@ def settings(settings):
 async def client(inn, monkeypatch):
     # The simulator lacks this route.
     monkeypatch.setattr(inn.bot.http, "get_guild_application_command_permissions", AsyncMock(return_value=[]))
+    await inn.hearth.start()
     inn.manager = inn.member_with("manage_guild")
     await inn.settle()
     member = await inn.venue.member(str(inn.guild.id), str(inn.manager.id))

@@ -34,7 +34,7 @@ def speakers(side):
 
 async def add_wren(world):
     """Who warms at her own rate, whatever the channel's profile."""
-    casts, thermal = world.hearth.casts, ThermalOverrides(ambient_absorption=0.05, activation_threshold=0.5)
+    casts, thermal = world.hearth.casts, ThermalOverrides(ambient_absorption=0.05, activation_threshold=0.42)
     own = {"id": "wren", "name": "Wren", "aliases": (), "interests": ("baking", "snacks"), "thermal": thermal}
     await casts.server_personas.keep(GENERAL.server, casts.at(GENERAL).personas["mira"].model_copy(update=own), 0)
 
@@ -88,12 +88,13 @@ async def test_level_totals_are_traced_to_a_personas_own_values(web):
     assert (data["is_level"], data["profile"], data["holdouts"]) == (True, "code", ["wren"])
     assert data["causes"][1:3] == [
         "Rook never gets warm enough to join in, either way.",
-        "Wren keeps its own gain from a message and warmth needed. It is warm enough to join in on 5 messages either way.",
+        "Wren has values of its own (gain from a message, warmth needed). "
+        "It is warm enough to join in on 6 messages either way.",
     ]
     data = await compared(client, **log, channel={"profile": "code", "personas": {"wren": "code", "rook": "game"}})
     assert data["holdouts"] == ["rook"]
     assert data["causes"][1].startswith("Rook has a profile of its own, game.")
-    assert data["causes"][2] == "Wren is warm enough to join in on 0 messages instead of 5."
+    assert data["causes"][2] == "Wren is warm enough to join in on 0 messages instead of 6."
 
 
 @pytest.mark.parametrize(
@@ -234,7 +235,7 @@ async def test_a_manager_overrules_a_personas_own_values_from_the_comparison(web
     await visit("tuning")
     await tab.get_by_label("Profile", exact=True).select_option("code")
     await tab.get_by_role("button", name="Compare").click()
-    await tab.get_by_text("Wren keeps its own gain from a message").wait_for()
+    await tab.get_by_text("Wren has values of its own").wait_for()
     await look("tuning-causes")
     await tab.get_by_role("button", name="everybody on code in full").click()
     await tab.locator("#comparison").wait_for()  # the click has hidden the last one

@@ -80,7 +80,7 @@ async def test_an_undo_works_once_and_can_itself_be_undone(world):
     assert "already" in await world.command("trait undo change=1")
     await world.command("trait undo change=2")
     assert "rhyme" in await world.command("trait list Mira")
-    assert "no such change" in await world.command("trait undo change=1", where=ELSEWHERE)
+    assert "no change of yours" in await world.command("trait undo change=1", where=ELSEWHERE)
 
 
 async def test_the_cap_stops_a_new_trait_or_an_undo_but_not_an_update(world):
