@@ -66,7 +66,11 @@ def may_need_no_answer(text: str) -> bool:
     """Whether it could be just a thanks or an "ok"."""
     if len(text) > SHORT or is_question(text):
         return False
-    return bool(ACKNOWLEDGES.fullmatch(text.rstrip(" .!")) or _THANKS.search(text))
+    return only_acknowledges(text) or bool(_THANKS.search(text))
+
+
+def only_acknowledges(text: str) -> bool:
+    return bool(ACKNOWLEDGES.fullmatch(text.rstrip(" .!")))
 
 
 @lru_cache(maxsize=1024)

@@ -80,7 +80,7 @@ async def test_with_no_documents_no_model_is_asked_and_questions_are_gaps(world)
 async def test_a_question_needs_no_name_or_question_mark(desk):
     assert speakers(await desk.say(CRASH)) == ["Mira"]
     assert "shadercache" in desk.model.asked("author_is")[0].prompt and "shadercache" in desk.model.last_prompt
-    assert "the documents answer it (confidence" in await desk.command("/why")
+    assert "the documents answer it (search confidence" in await desk.command("/why")
 
 
 async def test_a_crowd_of_askers_is_answered_and_turns_away_no_call(desk):
@@ -150,7 +150,7 @@ async def test_the_model_says_what_is_no_question(desk, doing, why):
 
 async def test_a_models_yes_counts_only_if_it_was_shown_passages(desk):
     assert not await desk.say(LINUX)
-    assert "on the list in /knowledge gaps (confidence 0." in await desk.command("/why")
+    assert "on the list in /knowledge gaps (search confidence 0." in await desk.command("/why")
 
 
 async def test_it_follows_up_with_the_asker_even_past_the_documents(desk):
@@ -373,3 +373,29 @@ async def test_a_claim_that_is_repeated_does_not_hide_the_document(desk):
     for prompt in (desk.model.asked("author_is")[-1].prompt, desk.model.last_prompt):
         assert prompt.index("14 days") < prompt.index("DM me")
     assert "Hearsay may be wrong" in desk.model.last_prompt
+
+
+@pytest.mark.parametrize("line", ["thanks!", "lol"])
+async def test_with_no_judgement_a_bare_thanks_does_not_borrow_its_threads_title(desk, line):
+    await desk.restart(cautious=True)
+    await desk.command("/mute 5")
+    unanswered, _ = await open_post(desk, "game crashes on launch", "it just dies")
+    await desk.wait(HOUR)
+    assert not await desk.say(line, where=unanswered)
+    unknown, _ = await open_post(desk, "Linux version?", "is there one")
+    await desk.wait(60)
+    await desk.say(line, where=unknown)
+    assert await kept(desk) == ["Linux version?\nis there one"]
+
+
+async def test_a_tiny_model_gives_way_to_the_passage_in_a_help_channel(desk):
+    await teach(desk, "# Prices\nA poster costs *42* pounds.\n\nAsk `@everyone` at <@1>.", name="shop.md")
+    await desk.restart(chat_model=("openai:smollm",), cautious=True)
+    desk.model.script["reply"] = "A little over $30."
+    (post,) = await desk.say("what does a poster cost?")
+    assert "$30" not in post.text and "> A poster costs" in post.text and "42" in post.text
+    assert "<@1>" not in post.text.replace("\\<", "") and desk.venue.posts[post.id].footnote == "`shop.md › Prices`"
+    assert "$30" in (await desk.say("Mira, nice hat", by=BEN))[0].text
+    await desk.command("/channel mode normal")
+    desk.model.script["reply"] = "Thirty."
+    assert (await desk.say("Mira, what does a poster cost?", by=CY))[0].text == "Thirty."

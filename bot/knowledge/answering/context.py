@@ -48,8 +48,11 @@ class Answering:
         if finding.confidence >= LIKELY and persona.style.temperature is None:
             turn.outbox.styles.insert(0, EXACT)  # first, so that a scene's own wins
 
+        is_verbatim = is_tiny and self.hearth.casts.at(turn.room).mode == "help"
+        consulted = _Consulted(turn, persona, replace(finding, passages=shown), is_verbatim)
+
         def finish(reply: Reply) -> Reply:
-            reply, cited = _Consulted(turn, persona, replace(finding, passages=shown)).finish(reply)
+            reply, cited = consulted.finish(reply)
             self._cited[exchange] = turn.said.at, cited
             return reply
 
@@ -91,14 +94,22 @@ class _Consulted:
     turn: Turn
     persona: Persona
     finding: Finding
+    is_verbatim: bool  # a tiny model's wrong answer would look checked with a citation under it
 
     def finish(self, reply: Reply) -> tuple[Reply, list[Found]]:
         """The reply with its citations, and the passages that they name."""
         text = without_mark(reply.text)
         cited = self._drawn_on(text) if text == reply.text and reply.outcome == "answered" else []
+        if self.is_verbatim and not reply.has_acted and (best := self._best()):
+            text, cited = WORDS.say("answering.verbatim", lines=best.excerpt.text.splitlines()), [best]
         self.turn.reading.add(*map(_as_from, cited))  # not all that were shown, or role-play would go with a document
         self.turn.trace.add(notes=(self._note(cited),))
         return replace(reply, text=text or WORDS.say("answering.no_answer")).citing(*map(citation, cited)), cited
+
+    def _best(self) -> Found | None:
+        """Of those that likely answer. A moderator's word outranks the documents."""
+        trusted = [one for one in self.finding.passages if one.is_trusted and self._has_a_subject()]
+        return min(trusted, key=lambda one: one.excerpt.standing != "moderator", default=None)
 
     def _drawn_on(self, text: str) -> list[Found]:
         is_likely = self.finding.confidence >= LIKELY and self._has_a_subject()

@@ -26,7 +26,7 @@ from bot.api import (
     Verdict,
     redact,
 )
-from bot.attention.wording import is_question, may_need_no_answer
+from bot.attention.wording import is_question, may_need_no_answer, only_acknowledges
 from bot.clock import deadline
 from bot.events import MESSAGE
 from bot.knowledge.answering.asking import query_of
@@ -114,7 +114,7 @@ class HelpDesk(Director):
             speaker, reason = None, why_not
         if speaker:
             self.leads[said.id, speaker] = lead.shown
-        return Settlement(speaker, f"{reason} (confidence {lead.confidence:.2f})")
+        return Settlement(speaker, f"{reason} (search confidence {lead.confidence:.2f})")
 
     async def note_gap(self, turn: Turn) -> None:
         """A question that called on a persona never came to the desk. If the reply cited nothing, it is judged now."""
@@ -159,8 +159,10 @@ class HelpDesk(Director):
 
     async def _guess(self, said: Event, lead: Lead, lines: Sequence[Event], *, is_follow_up: bool) -> Settlement:
         """Only where there is no judgement do word lists have a say."""
-        if is_follow_up and may_need_no_answer(said.text):  # it is as sure of an answer as the question before it
-            return Settlement(None, "by its words alone, the message is a thanks")
+        # Such a line is as sure of an answer as the question before it, or its thread's title.
+        is_empty = may_need_no_answer if is_follow_up else only_acknowledges
+        if is_empty(said.text) and not _opens_a_thread([said]):
+            return Settlement(None, "by its words alone, the message asks nothing")
         if seems_to_go_on_talking(said, self.hearth.engine.scenes[said.room.id]):
             return Settlement(None, "this member seems to be helping, or talking with, somebody else")
         if any(one.is_trusted for one in lead.passages):
