@@ -106,6 +106,7 @@ async def test_a_token_reads_and_does_what_the_page_does(web, world):
     assert "the moderators" in await world.command("scene status")
     await play(world)
     await world.command("scene away", by=OWNER)
+    assert (await run(tool, "away"))["code"] == "table.program_is_no_player"
     await run(tool, "correct", what="time", text="Dusk")
     await run(tool, "present", player=f"<@{BEN.id}>")
     status, known = (await run(tool, "status"))["data"], (await run(tool, "who"))["data"]

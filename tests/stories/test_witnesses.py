@@ -49,3 +49,10 @@ async def test_a_dice_bot_is_no_player(world):
     await act(world, "17", by=DICE_BOT)
     assert DICE_BOT.name not in await players(world)
     assert "Nobody of that name" in await world.command(f"scene master {DICE_BOT.name}")
+
+
+async def test_nobody_is_late_for_what_was_set_before_the_first_line(world):
+    await world.command("scene begin")
+    await world.command('scene correct place "The Lantern Inn"')
+    await act(world, "*walks in*")
+    assert ((ana := (await players(world))["ana"]).items, ana.items_before) == ((1,), ())

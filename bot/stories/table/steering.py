@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Annotated
 
+from bot.agents import is_agent
 from bot.api import Caller, Done, Hearth, Option, Persona, RefusalError, command
 from bot.stories.kinds import Story
 from bot.stories.log import Log
@@ -135,6 +136,8 @@ class SteeringCommands:
         account = (await self._player(story, player))[0] if player else None
         if not (persona or player or only):
             account = caller.author.id
+        if account and is_agent(account):
+            raise RefusalError.because("table.program_is_no_player", WORDS)
         if account in self.hearth.privacy.access.opted_out:
             raise RefusalError.because("commands.opted_out")
         story, cast = self.rights.going(caller), self.hearth.casts.at(caller.room)  # as it is after that wait

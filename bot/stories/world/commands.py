@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from bot.api import Caller, Done, Hearth, Option, Reading, RefusalError, Result, command, where
 from bot.stories.kinds import Story
-from bot.stories.rights import Rights
+from bot.stories.rights import Rights, sight_of
 from bot.stories.stories import Stories
 from bot.stories.words import WORDS, Worded
 from bot.stories.world.chronicle import Chronicle, Seen, position_of
@@ -100,7 +100,7 @@ class WorldCommands:
     async def names(self, caller: Caller, values: Mapping[str, Any]) -> Sequence[str]:
         if not (story := self.stories.at(caller.room.id)) or not caller.may_read_back:
             return []
-        items = (await self.chronicle.seen_by(caller, story)).outline.items
+        items = (await self.chronicle.outline(story)).only(sight_of(caller, story)).items
         return [item.name for item in items if item.name and values.get("what") in (None, item.topic)]
 
     def _present(self, caller: Caller, story: Story) -> list[str]:

@@ -87,7 +87,7 @@ def _witness(story: Story, seen: Seen, key: str, name: str, *, is_player: bool =
         return part.is_shown_to(key) if is_player else part.is_known_to(key)
 
     def saw(part: Chapter | Correction) -> bool:
-        return may_know(part) and part.last >= joined
+        return may_know(part) and (part.last >= joined or not part.last)  # nobody is late for what was set before play
 
     whole, in_part, before = list[int](), list[int](), list[int]()
     for number, part in enumerate(seen.outline.summary, 1):
