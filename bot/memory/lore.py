@@ -20,6 +20,7 @@ from bot.prompts import label, render
 from bot.scenes import Scenes
 from bot.text.redaction import redact
 from bot.turns import Turn
+from bot.wording import say
 
 log = structlog.get_logger()
 
@@ -60,7 +61,10 @@ class Lore:
         if alike := await self._alike(turn, persona, books):
             new = [entry for entry in await asyncio.to_thread(scan.allowed, alike) if entry.content not in contents]
             contents += await asyncio.to_thread(fitting, new, tokens - sum(map(cost, contents)), latest)
-        return render("lore", contents=contents) if contents else ""
+        if not contents:
+            return ""
+        turn.trace.add(notes=(say("lore.was_told", persona=persona.name, count=len(contents)),))
+        return render("lore", contents=contents)
 
     async def _alike(self, turn: Turn, persona: Persona, books: Sequence[Sequence[LoreEntry]]) -> list[LoreEntry]:
         if not (self._meaning and persona.lore.by_meaning):

@@ -114,6 +114,7 @@ async def test_a_personas_own_lore_reaches_nobody_else(world):
     await world.extend("rook", "lorebook:\n  - keys: [cellar]\n    content: A basilisk sleeps there.\n")
     await world.say("Rook, what is in the Cellar?")
     assert "basilisk" in world.model.last_prompt
+    assert "Rook was told 1 lorebook entry." in (why := await world.command("why")) and "basilisk" not in why
     await world.say("Mira, what is in the cellar?")
     assert "basilisk" not in world.model.last_prompt
 
