@@ -34,7 +34,7 @@ class Referee:
                 ruling = await self._carry_out(ruling, turn, asking, state)
         if not (ruling or self.gate or turn.is_prompted or first.is_likely):
             ruling, adapter = who_joins_in(turn.said, asking, cast), "heuristic"
-        ruling = ruling or _by_likelihood(first, "with no model to ask")
+        ruling = ruling or _by_likelihood(first, "without asking a model")
         if turn.room.is_dm and first.adapter == MAY_BE_NAMED and not ruling.speaker:
             ruling = Ruling(first.persona, "nobody else was brought into this private conversation")
         decisions = list(after_the_gate(turn.decisions, ruling.speaker, adapter, ruling.reason))

@@ -20,4 +20,4 @@ def who_joins_in(event: Event, asking: Sequence[Decision], cast: Cast) -> Ruling
             return Ruling(one.persona, "it is warm, and this is one of its subjects")
     if warm and (warm[0].reason == OVERDUE or (is_question(event.text) and SAYS_ANYONE.search(event.text))):
         return Ruling(warm[0].persona, "it is warm, and the question is open")
-    return Ruling(None, "with no model to ask, it joins in only when warm, on its own subject or an open question")
+    return Ruling(None, "without asking a model, it joins in only when warm, on its own subject or an open question")

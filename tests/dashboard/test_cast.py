@@ -207,7 +207,7 @@ async def test_a_dropped_card_joins_the_cast_and_a_lorebook_is_edited(web, tab, 
     await tab.get_by_label("What the cast is then told").fill("It turns at seven.")
     await look("cast-lorebook")
     await tab.get_by_role("button", name="Save entry").click()
-    await expect(tab.get_by_role("heading", name="New entry")).to_be_visible()
+    await expect(tab.get_by_text("Entry 1 is saved.")).to_be_visible()
     assert "seven" in await web.world.command("lore show sea 1")
     await tab.goto(f"{web.address}{PAGES}/personas/{own(web.world)[0].id}")
     await drop("card.json", {"name": "Tamsin", "description": "You mend kites.", "first_mes": "Hello."})

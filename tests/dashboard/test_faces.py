@@ -1,5 +1,6 @@
 import base64
 import io
+import os
 import re
 
 import pytest
@@ -23,14 +24,21 @@ async def size_at(client, address):
     return Image.open(io.BytesIO(answer.content)).size
 
 
-async def test_a_page_and_a_program_get_a_small_picture_which_is_made_once(web, file):
+async def test_a_page_and_a_program_get_a_small_picture(web, file):
     member = await web.signed_in(ANA)
     (address,) = re.findall(
         r'<img class="face[^>]* src="([^"]+)"', (await member.get(f"/rooms/{GENERAL.id}/cast")).text
     )
     assert await size_at(member, address) == (128, 128)
-    file.unlink()
     assert await size_at(await program(web, "everything"), f"{ROOM}/faces/mira") == (128, 128)
+
+
+async def test_a_picture_that_is_replaced_on_disk_is_served_anew(web, file):
+    member = await web.signed_in(ANA)
+    before = (await member.get(f"{ROOM}/faces/mira")).content
+    Image.new("RGB", (600, 900), "red").save(file)
+    os.utime(file, (1, 1))
+    assert (await member.get(f"{ROOM}/faces/mira")).raise_for_status().content != before
 
 
 async def test_a_new_upload_is_served_at_once(web, world):

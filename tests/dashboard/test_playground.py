@@ -110,6 +110,20 @@ async def test_a_newcomer_who_names_nobody_is_told_how_to_get_an_answer(play):
         assert ("“Hello, Mira”" in (await play.client.get(f"{PAGES}/live")).text) == is_told
 
 
+async def test_the_hint_about_warmth_is_not_given_where_warmth_plays_no_part(play):
+    await play.say("/channel mode mention")
+    await play.say("hi everyone")
+    assert "No answer?" not in (await play.client.get(f"{PAGES}/live")).text
+
+
+async def test_a_waiting_line_is_heard_once_though_a_command_has_filled_the_window(asleep):
+    await asleep.say("hi Mira")
+    await asleep.say("/scene begin", "Guest 1")
+    await asleep.opened.wake()
+    await asleep.hearth.idle()
+    assert [one.text for one in asleep.hearth.engine.scenes[GENERAL.id].events].count("hi Mira") == 1
+
+
 async def test_only_whoever_opened_the_link_may_type(play):
     play.client.cookies.clear()
     assert (await play.say("hi Mira"))["code"] == "dashboard.signed_out" and play.lines() == []

@@ -95,6 +95,8 @@ async def test_level_totals_are_traced_to_a_personas_own_values(web):
     assert data["holdouts"] == ["rook"]
     assert data["causes"][1].startswith("Rook has a profile of its own, game.")
     assert data["causes"][2] == "Wren is warm enough to join in on 0 messages instead of 6."
+    await client.post(SAVE, json={"channel": {"personas": {"wren": "code"}}})
+    assert "gain from a message, warmth needed" not in (await client.get("/rooms/10/tuning")).text
 
 
 @pytest.mark.parametrize(

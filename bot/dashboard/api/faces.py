@@ -2,6 +2,7 @@
 
 import asyncio
 from functools import lru_cache
+from pathlib import Path
 
 from fastapi import APIRouter, Response
 
@@ -28,6 +29,10 @@ async def read_face(visit: Here, persona: str) -> Response:
     return Response(picture, media_type="image/png", headers={"Cache-Control": "private, max-age=3600"})
 
 
-@lru_cache(maxsize=128)  # of at most 66 kB each
 def _thumbnail_of(file: str) -> bytes:
+    return _thumbnail(file, Path(file).stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=128)  # of at most 66 kB each
+def _thumbnail(file: str, _changed_at: int) -> bytes:
     return thumbnail(read_picture(file))

@@ -14,7 +14,7 @@ from bot.dashboard.visit import Managing
 from bot.dashboard.words import WORDS
 
 MAX_LINES, MAX_MESSAGE, MAX_REPLY = 20, 2000, 8000
-UNSAVED = "unsaved"  # the id under which the calls for a new persona are counted
+UNSAVED = "trial chat"  # the id under which the calls for a new persona are counted, and shown
 
 router = APIRouter()
 

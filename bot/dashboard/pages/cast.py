@@ -68,12 +68,14 @@ async def edit_persona(visit: Managing, persona: str) -> Response:
 
 
 @router.get("/rooms/{room}/cast/lorebook")
-async def lorebook(visit: Managing, book: str = "", part: int = 1, entry: int | None = None) -> Response:
+async def lorebook(
+    visit: Managing, book: str = "", part: int = 1, entry: int | None = None, saved: int = 0
+) -> Response:
     listed = await visit.run("lore show", book=book, page=part)
     if not isinstance(listed, BookPage):
         return page(visit, "cast/lorebook.html", listed=listed)
     opened = await visit.run("lore show", book=book, entry=entry) if entry else None
-    return page(visit, "cast/lorebook.html", listed=listed, opened=opened)
+    return page(visit, "cast/lorebook.html", listed=listed, opened=opened, saved=saved)
 
 
 async def _shown(visit: Visit, persona_id: str) -> tuple[Persona, PersonaDetails]:

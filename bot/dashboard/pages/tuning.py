@@ -19,6 +19,7 @@ async def tuning(visit: Managing) -> Response:
     hearth, room = visit.hearth, visit.caller.room
     profiles = hearth.casts.library.profiles
     heard = sum(not event.author.persona for event in hearth.engine.scenes[room.id].events)
+    picked = hearth.choices.at(room).profiles
     return page(
         visit,
         "tuning.html",
@@ -29,7 +30,7 @@ async def tuning(visit: Managing) -> Response:
         cast=hearth.casts.at(room),
         everybody=hearth.casts.of(room.server),
         profiles=profiles,
-        kept={one.name: values for one in hearth.casts.at(room) if (values := own_values(one))},
+        kept={one.name: own_values(one) for one in hearth.casts.at(room) if own_values(one) and one.id not in picked},
         named=profile_by_name(profiles, room.name, room.parent_name),
         is_large=room.server_size > LARGE_SERVER,
         source="recent" if visit.caller.may_read_back and heard >= ENOUGH_LINES else "sample",

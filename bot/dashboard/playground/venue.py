@@ -131,7 +131,8 @@ class Playground:
 
     async def history(self, room: Room, *, limit: int, before: str | None = None) -> list[Event]:
         end = int(before) if before and before.isdecimal() else inf  # an event need not be a line
-        earlier = [line for line in self.transcript(room.id) if int(line.id) < end]
+        unheard = {event.id for event in self.unheard}  # or a window would get them twice
+        earlier = [line for line in self.transcript(room.id) if int(line.id) < end and line.id not in unheard]
         return [_event(room, line) for line in earlier[max(0, len(earlier) - limit) :]]
 
     async def message(self, room: Room, event_id: str) -> Event | None:

@@ -3,7 +3,7 @@
 import { make } from "./elements.js";
 import { htmlOf } from "./forms.js";
 import { refresh } from "./regions.js";
-import { encoded, post, valuesOf } from "./requests.js";
+import { post, valuesOf } from "./requests.js";
 
 const form = document.querySelector("#upload");
 const chooser = form?.querySelector("[type=file]");
@@ -11,13 +11,11 @@ const chooser = form?.querySelector("[type=file]");
 async function add(file, options) {
   const { megabytes } = chooser.dataset;
   if (file.size > megabytes * 1e6) return { html: `It is over ${megabytes} MB. Split it, and add the parts.` };
-  const read = await encoded(file).catch(() => null);
-  if (!read) return { html: "It could not be read. If it is a folder, zip it first." };
-  return post(form.dataset.url, { ...options, file: read });
+  return post(form.dataset.url, { ...options, file });
 }
 
 async function addAll(files) {
-  const options = await valuesOf(form);
+  const options = valuesOf(form);
   const rows = files.map((file) => {
     const [row, tag] = [make("li"), make("span", { className: "tag", textContent: "Waiting" })];
     row.append(make("strong", { className: "grow text", textContent: file.name }), tag);

@@ -35,7 +35,7 @@ export function valuesOf(form) {
   return values;
 }
 
-export function encoded(file) {
+function encoded(file) {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve({ name: file.name, data: reader.result.split(",")[1] ?? "" });

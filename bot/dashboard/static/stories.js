@@ -6,7 +6,7 @@ import { download, post, valuesOf } from "./requests.js";
 addEventListener("done", async ({ target: form, detail: { code, data } }) => {
   if (code === "table.erased") document.querySelector("#recap").replaceChildren();
   if (code !== "world.exported") return;
-  const values = await valuesOf(form);
+  const values = valuesOf(form);
   for (let part = data.part + 1; part <= data.parts; part++) {
     const result = await post(form.dataset.post, { ...values, part });
     if (result.outcome !== "done") return notify(result);

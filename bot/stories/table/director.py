@@ -78,7 +78,7 @@ class StoryDirector(Director):
         if ruling and ruling.speaker:
             return Settlement(ruling.speaker, ruling.reason)
         if not ruling and (character := next((key for key in likely if key != story.narrator), None)):
-            return Settlement(character, "with no model to ask, the message is probably meant for it")
+            return Settlement(character, "without asking a model, the message is probably meant for it")
         return Settlement(story.narrator, UNADDRESSED) if story.narrator in likely else Settlement(None, AMONG_PLAYERS)
 
     def gather(self, decided: Decided) -> None:
