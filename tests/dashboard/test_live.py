@@ -262,7 +262,7 @@ async def test_a_model_too_small_to_deliberate_gets_no_badge_for_it(web, world):
     assert "Deliberation weighed first 1" in words and "Serious matter" not in words
     world.hearth.gateway.models = replace(world.hearth.gateway.models, is_cautious=True)
     words = await words_on(client)
-    assert "Serious matter answered unchecked 1" in words and words.count("Serious matter") == 2
+    assert "Serious matter not weighed 1" in words and words.count("Serious matter") == 2
     assert "Deliberation" not in words
 
 
