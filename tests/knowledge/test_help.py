@@ -399,3 +399,10 @@ async def test_a_tiny_model_gives_way_to_the_passage_in_a_help_channel(desk):
     await desk.command("/channel mode normal")
     desk.model.script["reply"] = "Thirty."
     assert (await desk.say("Mira, what does a poster cost?", by=CY))[0].text == "Thirty."
+
+
+async def test_a_passage_never_replaces_a_tiny_models_refusal(desk):
+    await desk.restart(chat_model=("openai:smollm",), cautious=False)
+    desk.model.classify("COMPLEX_HIGH")
+    desk.model.script |= {"action": {"action": "reject"}, "reply": "I will not."}
+    assert [post.text for post in await desk.say(f"Mira, {CRASH}")] == ["I will not."]

@@ -100,7 +100,7 @@ class _Consulted:
         """The reply with its citations, and the passages that they name."""
         text = without_mark(reply.text)
         cited = self._drawn_on(text) if text == reply.text and reply.outcome == "answered" else []
-        if self.is_verbatim and not reply.has_acted and (best := self._best()):
+        if self.is_verbatim and reply.outcome == "answered" and not reply.has_acted and (best := self._best()):
             text, cited = WORDS.say("answering.verbatim", lines=best.excerpt.text.splitlines()), [best]
         self.turn.reading.add(*map(_as_from, cited))  # not all that were shown, or role-play would go with a document
         self.turn.trace.add(notes=(self._note(cited),))
