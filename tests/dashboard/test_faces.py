@@ -33,6 +33,14 @@ async def test_a_page_and_a_program_get_a_small_picture(web, file):
     assert await size_at(await program(web, "everything"), f"{ROOM}/faces/mira") == (128, 128)
 
 
+async def test_a_picture_is_made_small_only_once(web, file):
+    member, saved = await web.signed_in(ANA), file.stat()
+    await size_at(member, f"{ROOM}/faces/mira")
+    file.write_text("no picture")
+    os.utime(file, ns=(saved.st_atime_ns, saved.st_mtime_ns))
+    assert await size_at(member, f"{ROOM}/faces/mira") == (128, 128)
+
+
 async def test_a_picture_that_is_replaced_on_disk_is_served_anew(web, file):
     member = await web.signed_in(ANA)
     before = (await member.get(f"{ROOM}/faces/mira")).content
