@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.api import Author, Caller, Event, Hearth, ModelError, Persona, Reply, Scenes, Turn
+from bot.api import Author, Caller, Event, Hearth, Persona, Reply, Scenes, Turn
 from bot.memory.lore import Lore
 from bot.memory.moments import Moments
 from bot.memory.zones import Zones
@@ -25,14 +25,8 @@ async def answer(hearth: Hearth, caller: Caller, draft: Persona, lines: Sequence
     scenes = Scenes(hearth.venue, hearth.engine.scenes.admission, hearth.scheduler, hearth.records.retracted, ())
     scenes[caller.room.id].events.extend(events)
     turn = Turn(events[-1:], Trace((events[-1].id,), now, ()))
-    turn.life.admit(now)
-    try:
-        async with turn.life.in_time(clock):
-            return await _router(hearth, scenes).in_private(turn, draft)
-    except TimeoutError:
-        raise ModelError("a trial was not answered in time") from None
-    finally:
-        turn.ended.set()
+    async with turn.life.alone(clock, "a trial"):
+        return await _router(hearth, scenes).in_private(turn, draft)
 
 
 def _router(hearth: Hearth, scenes: Scenes) -> Router:

@@ -9,7 +9,7 @@ from bot.events import Event, Room
 from bot.personas.first_names import first_names, words_of
 from bot.personas.library import Library
 from bot.personas.names import Mention, Names
-from bot.personas.profiles import Profile, profile_by_name
+from bot.personas.profiles import Profile, Profiles, profile_by_name
 from bot.personas.schema import Persona
 from bot.personas.server_personas import ServerPersonas
 from bot.store import Choices, Chosen, Mode
@@ -62,6 +62,11 @@ class Cast:
         return text, mentions
 
 
+def room_profile(profiles: Profiles, chosen: Chosen, room: Room) -> Profile:
+    """The one that was chosen, or else the one that its name calls for."""
+    return profiles.get(chosen.profile or "") or profile_by_name(profiles, room.name, room.parent_name)
+
+
 class Casts:
     """Gives the cast of each room: the personas that may speak there."""
 
@@ -109,7 +114,7 @@ class Casts:
 
     def _gather(self, room: Room) -> Cast:
         chosen, profiles = self._choices.at(room), self.library.profiles
-        profile = profiles.get(chosen.profile or "") or profile_by_name(profiles, room.name, room.parent_name)
+        profile = room_profile(profiles, chosen, room)
         mode = chosen.mode or ("mention" if room.server_size > LARGE_SERVER else "normal")
         if not room.can_post:  # an answer would be paid for and then refused
             mode = "off"

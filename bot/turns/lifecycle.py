@@ -2,10 +2,11 @@
 
 import asyncio
 import secrets
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 
 from bot.clock import Clock, deadline
-from bot.llm import Attempts
+from bot.llm import Attempts, ModelError
 from bot.turns.values import Spoken
 
 DEADLINE_SECONDS = 90
@@ -45,6 +46,18 @@ class Lifecycle:
     def in_time(self, clock: Clock) -> AbstractAsyncContextManager[None]:
         """Raises TimeoutError at the deadline."""
         return deadline(clock, self.deadline)
+
+    @asynccontextmanager
+    async def alone(self, clock: Clock, what: str) -> AsyncIterator[None]:
+        """The whole life of a turn that the engine does not run. Raises ModelError at the deadline."""
+        self.admit(clock.now())
+        try:
+            async with self.in_time(clock):
+                yield
+        except TimeoutError:
+            raise ModelError(f"{what} was not answered in time") from None
+        finally:
+            self.ended.set()
 
     def commit(self, spoken: Spoken | None = None) -> None:
         self.is_committed = True

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from bot.api import Persona, Room
 from bot.dashboard.words import WORDS
 from bot.operations.rehearsal import Rehearsed
-from bot.personas.profiles import Profile, profile_by_name
+from bot.personas.cast import room_profile
+from bot.personas.profiles import Profile
 from bot.store import Choices
 
 # As the persona editor calls them.
@@ -35,8 +36,7 @@ class Trial:
     @property
     def profile(self) -> Profile:
         """The room's, before any persona departs from it."""
-        profiles, chosen = self.run.profiles, self.choices.at(self.room)
-        return profiles.get(chosen.profile or "") or profile_by_name(profiles, self.room.name, self.room.parent_name)
+        return room_profile(self.run.profiles, self.choices.at(self.room), self.room)
 
     def picked_for(self, key: str) -> Profile | None:
         return self.run.profiles.get(self.choices.at(self.room).profiles.get(key, ""))

@@ -11,7 +11,6 @@ from bot.api import (
     Done,
     Event,
     Hearth,
-    ModelError,
     Option,
     OutdatedError,
     Persona,
@@ -149,13 +148,7 @@ class WhisperCommands:
     async def _answer(self, turn: Turn, persona: Persona) -> Reply:
         engine, clock = self._hearth.engine, self._hearth.scheduler.clock
         self._hearth.gateway.budget.check(turn.room.server, turn.said.author.id)
-        turn.life.admit(clock.now())
-        try:
-            async with turn.life.in_time(clock):
-                await engine.scenes.fill(turn.room)
-                await engine.absences.erase_deleted(turn.room)
-                return await engine.router.in_private(turn, persona)
-        except TimeoutError:
-            raise ModelError("a whisper was not answered in time") from None
-        finally:
-            turn.ended.set()
+        async with turn.life.alone(clock, "a whisper"):
+            await engine.scenes.fill(turn.room)
+            await engine.absences.erase_deleted(turn.room)
+            return await engine.router.in_private(turn, persona)
